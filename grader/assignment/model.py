@@ -1,0 +1,45 @@
+"""An assignment, once it has been read and found in order."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class Reveal(StrEnum):
+    """How much a report tells about hidden checks."""
+
+    SCORE = "score"
+    HINTS = "hints"
+    EXAMPLES = "examples"
+
+
+class Assignment(Struct, frozen=True, kw_only=True):
+    """An author's `solutions/<name>/`, or a student's handout, which has no reference."""
+
+    name: str
+    title: str
+    folder: Path
+    # None for a handout.
+    course: Path | None
+    seed: int
+    # In the order of the handout. Only earlier ones stand in for later ones.
+    exercises: tuple[str, ...]
+    # Every top-level name that students fill in or that a check reads.
+    names: frozenset[str]
+    cpu_seconds: float
+    memory_megabytes: int
+    libraries: tuple[str, ...]
+    # For an exercise, the dotted names of the functions that it may not call.
+    forbid: Mapping[str, tuple[str, ...]]
+    reveal: Reveal
+    public_tests: tuple[Path, ...]
+    hidden_tests: tuple[Path, ...]
+    # Where the tests' own imports are found.
+    import_paths: tuple[Path, ...]
+    # What students get beside `<name>.py`, by relative path: data, helpers, further stubs.
+    given: Mapping[str, bytes]
+    # `<name>.py` and any further module that students fill in: as they get it, and solved.
+    stub: Mapping[str, bytes]
+    solution: Mapping[str, bytes]

@@ -1,0 +1,12 @@
+"""The `grade` command. Commands import their work when called, so that `--help` stays quick."""
+
+import click
+
+from grader import __version__
+from grader.cli.terminal import Commands
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="grade")
+def main() -> None:
+    """Grade numerical and machine-learning assignments."""

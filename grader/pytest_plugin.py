@@ -1,0 +1,1 @@
+"""Lets plain `pytest` run the checks of an assignment."""
