@@ -15,6 +15,15 @@ class Reveal(StrEnum):
     EXAMPLES = "examples"
 
 
+class Variant(Struct, frozen=True, kw_only=True):
+    """A known mistake or a right alternative: a definition that can take an exercise's place."""
+
+    name: str
+    exercise: str
+    path: Path
+    line: int
+
+
 class Assignment(Struct, frozen=True, kw_only=True):
     """An author's `solutions/<name>/`, or a student's handout, which has no reference."""
 
@@ -43,3 +52,7 @@ class Assignment(Struct, frozen=True, kw_only=True):
     # `<name>.py` and any further module that students fill in: as they get it, and solved.
     stub: Mapping[str, bytes]
     solution: Mapping[str, bytes]
+    # The author's file behind each entry of `solution`.
+    masters: Mapping[str, Path] = {}
+    mistakes: tuple[Variant, ...] = ()
+    alternatives: tuple[Variant, ...] = ()

@@ -1,0 +1,83 @@
+"""A master: the handout's text with the reference in it, as a script or a notebook."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from grader.assignment.percent import PercentCell, cell_lines
+from grader.assignment.reading import parse, read_bytes
+from grader.errors import GraderError
+from grader.text import decode_text
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+@dataclass(frozen=True)
+class Master:
+    path: Path
+    # The lines of the plain script, and for a notebook where each of them stands in it.
+    lines: Sequence[str]
+    cell_places: Sequence[str] = ()
+
+    @cached_property
+    def script(self) -> str:
+        return "\n".join(self.lines) + "\n"
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        return parse(self.script, self.place)
+
+    def position(self, line: int) -> str:
+        if not self.cell_places:
+            return f"line {line}"
+        return self.cell_places[min(line, len(self.cell_places)) - 1]
+
+    def place(self, line: int) -> str:
+        return f"{self.path}, {self.position(line)}"
+
+    def error(self, line: int, problem: str) -> GraderError:
+        return GraderError(f"{self.place(line)}: {problem}")
+
+
+def read_master(path: Path) -> Master:
+    data = read_bytes(path)
+    if path.suffix != ".ipynb":
+        return Master(path, _plain_line_ends(decode_text(data)).rstrip().split("\n"))
+
+    from grader.source import read_cells
+
+    lines: list[str] = []
+    places: list[str] = []
+    for cell in read_cells(data, str(path)):
+        if cell.text.strip():
+            text = _plain_line_ends(cell.text)
+            added = [*cell_lines(PercentCell(cell.kind == "markdown", text)), ""]
+            lines += added
+            places += (f"{cell.label}, line {max(number, 1)}" for number in range(len(added)))
+    return Master(path, lines[:-1], places)
+
+
+def _plain_line_ends(text: str) -> str:
+    return re.sub("\r\n?", "\n", text)
+
+
+def same_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """A node and what it holds, except the insides of definitions and comprehensions."""
+    yield node
+    if not isinstance(node, Definition | ast.Lambda | ast.comprehension):
+        for child in ast.iter_child_nodes(node):
+            yield from same_scope(child)
+
+
+def bound_names(node: ast.AST) -> Iterator[str]:
+    for inner in same_scope(node):
+        match inner:
+            case ast.Name(ctx=ast.Store()):
+                yield inner.id
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield inner.name
+            case ast.alias():
+                yield inner.asname or inner.name.partition(".")[0]

@@ -1,0 +1,157 @@
+"""The solution regions of a master, and the stub that is left without them."""
+
+import ast
+import io
+import re
+import tokenize
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from grader.assignment.master import Definition, Master, same_scope
+from grader.assignment.percent import HEADER
+
+# As lenient as can be: a marker that is taken for a comment hands out the solution.
+_MARKER = re.compile(r"#\W*(begin|end)[ _-]*solutions?\b", re.IGNORECASE)
+_TRAILING = re.compile(r"#\s*(SOLUTION\b|(?i:solution)\s*$)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Region:
+    # Line numbers, markers included.
+    first: int
+    last: int
+    statements: Sequence[ast.stmt]
+    # The definitions around it, outermost first.
+    scopes: Sequence[Definition]
+
+    @property
+    def in_function(self) -> bool:
+        return any(not isinstance(scope, ast.ClassDef) for scope in self.scopes)
+
+    @property
+    def assigned(self) -> list[str]:
+        targets = (
+            target
+            for statement in self.statements
+            for node in same_scope(statement)
+            for target in _targets(node)
+        )
+        names = (
+            node.id
+            for target in targets
+            for node in ast.walk(target)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        )
+        return list(dict.fromkeys(names))
+
+    @property
+    def names(self) -> list[str]:
+        """The top-level names that a student fills in here."""
+        return [self.scopes[0].name] if self.scopes else self.assigned
+
+
+def find_regions(master: Master) -> list[Region]:
+    blocks = list(_blocks(master.tree, ()))
+    return [_region(master, blocks, first, last) for first, last in _marked_lines(master, blocks)]
+
+
+def make_stub(master: Master, regions: Sequence[Region]) -> str:
+    lines: list[str] = []
+    done = 0
+    for region in regions:
+        lines += master.lines[done : region.first - 1]
+        blanks = _blanks(master, region)
+        if lines[-1:] != blanks:
+            lines += blanks
+        done = region.last
+    return "\n".join([*lines, *master.lines[done:]]).rstrip() + "\n"
+
+
+def _blanks(master: Master, region: Region) -> list[str]:
+    if not region.statements:
+        return []
+    indent = master.lines[region.statements[0].lineno - 1][: region.statements[0].col_offset]
+    if region.in_function:
+        return [f"{indent}raise NotImplementedError"]
+    blanks = [f"{indent}{name} = ..." for name in region.assigned]
+    return blanks or ([f"{indent}..."] if indent else [])
+
+
+_Block = tuple[Sequence[ast.stmt], tuple[Definition, ...]]
+
+
+def _blocks(node: ast.AST, scopes: tuple[Definition, ...]) -> Iterator[_Block]:
+    """Every run of statements, outer ones first."""
+    if isinstance(node, Definition):
+        scopes = (*scopes, node)
+    for _, children in ast.iter_fields(node):
+        if isinstance(children, list) and children:
+            if isinstance(children[0], ast.stmt):
+                yield children, scopes
+            if isinstance(children[0], ast.stmt | ast.ExceptHandler | ast.match_case):
+                for child in children:
+                    yield from _blocks(child, scopes)
+
+
+def _marked_lines(master: Master, blocks: Sequence[_Block]) -> Iterator[tuple[int, int]]:
+    opened = done = 0
+    for token in tokenize.generate_tokens(io.StringIO(master.script).readline):
+        if token.type != tokenize.COMMENT:
+            continue
+        line = token.start[0]
+        follows_code = bool(token.line[: token.start[1]].strip())
+        if marker := _MARKER.match(token.string):
+            begins = marker[1].lower() == "begin"
+            if follows_code:
+                raise master.error(line, "a solution marker needs a line of its own.")
+            if begins and opened:
+                problem = "this `# BEGIN SOLUTION` is still open when the next one comes"
+                raise master.error(opened, f"{problem}. Close it with `# END SOLUTION`.")
+            if not begins and not opened:
+                raise master.error(line, "this `# END SOLUTION` has no `# BEGIN SOLUTION`.")
+            if not begins:
+                yield opened, line
+            opened = line if begins else 0
+        elif opened and HEADER.match(token.line):
+            break
+        elif not opened and line > done and follows_code and _TRAILING.search(token.string):
+            around = [s for block, _ in blocks for s in block if _first(s) <= line <= _last(s)]
+            if not around:
+                raise master.error(line, "`# SOLUTION` belongs at the end of a statement.")
+            done = _last(around[-1])
+            yield _first(around[-1]), done
+    if opened:
+        problem = "this `# BEGIN SOLUTION` is never closed. Add `# END SOLUTION` in the same cell."
+        raise master.error(opened, problem)
+
+
+def _region(master: Master, blocks: Sequence[_Block], first: int, last: int) -> Region:
+    inside: list[ast.stmt] = []
+    around: tuple[Definition, ...] = ()
+    for block, scopes in blocks:
+        if inside := [s for s in block if first <= _first(s) and _last(s) <= last]:
+            around = scopes
+            break
+    covered = range(_first(inside[0]), _last(inside[-1]) + 1) if inside else range(0)
+    for line in range(first, last + 1):
+        if line not in covered and master.lines[line - 1].strip()[:1] not in ("", "#"):
+            problem = "the solution region cuts through a statement. Mark whole statements."
+            raise master.error(line, problem)
+    if inside and master.lines[inside[0].lineno - 1].encode()[: inside[0].col_offset].strip():
+        raise master.error(first, "give the solution a line of its own.")
+    return Region(first=first, last=last, statements=inside, scopes=around)
+
+
+def _targets(node: ast.AST) -> Sequence[ast.expr]:
+    if isinstance(node, ast.Assign):
+        return node.targets
+    return [node.target] if isinstance(node, ast.AnnAssign | ast.AugAssign) else []
+
+
+def _first(statement: ast.stmt) -> int:
+    decorators = statement.decorator_list if isinstance(statement, Definition) else []
+    return min([statement.lineno, *(decorator.lineno for decorator in decorators)])
+
+
+def _last(statement: ast.stmt) -> int:
+    return statement.end_lineno or statement.lineno

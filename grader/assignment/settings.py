@@ -1,0 +1,108 @@
+"""assignment.toml: what it may say, and where in the file it says it."""
+
+import re
+import sys
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader.assignment.model import Reveal
+from grader.assignment.reading import read_bytes, suggest
+from grader.errors import GraderError
+from grader.text import decode_text
+
+Word = Annotated[str, Meta(min_length=1)]
+DottedName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*$")]
+
+
+class Handout(Struct, frozen=True, kw_only=True):
+    """What `grade build` writes down because a student's folder cannot tell it."""
+
+    name: str
+    names: tuple[str, ...]
+    # Students overwrite these files, and their work is told from what they were given.
+    stub: dict[str, str]
+
+
+class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    title: str = ""
+    seed: Annotated[int, Meta(ge=0)] | None = None
+    exercises: Annotated[tuple[Word, ...], Meta(min_length=1)]
+    files: tuple[Word, ...] = ()
+    libraries: tuple[DottedName, ...] = ()
+    cpu_seconds: Annotated[float, Meta(gt=0, le=sys.maxsize)] = 2.0
+    memory_megabytes: Annotated[int, Meta(gt=0)] = 1024
+    reveal: Reveal = Reveal.EXAMPLES
+    forbid: dict[str, tuple[DottedName, ...]] = {}
+    handout: Handout | None = None
+
+
+_EXPECTED = {
+    "title": 'text in quotes, such as "Gradient descent"',
+    "seed": "a long random whole number, without quotes",
+    "exercises": 'a list of one or more names, such as ["computeCost"]',
+    "files": 'a list of paths, such as ["data.csv"]',
+    "libraries": 'a list of names as they are imported, such as ["sklearn"]',
+    "cpu_seconds": "a number above 0",
+    "memory_megabytes": "a whole number above 0",
+    "reveal": '"examples", "hints" or "score"',
+    "forbid": 'a table of lists, such as leastSquares = ["numpy.linalg.lstsq"]',
+}
+
+
+class TomlFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lines = decode_text(read_bytes(path)).splitlines()
+        try:
+            self.values: dict[str, Any] = tomllib.loads("\n".join(self._lines) + "\n")
+        except tomllib.TOMLDecodeError as error:
+            raise GraderError(f"{path} is not valid TOML: {error}.") from error
+
+    def error(self, *words: str, problem: str) -> GraderError:
+        """An error at a key, or at a word that follows the key."""
+        line = 0
+        for word in words:
+            pattern = re.compile(rf"^[^#]*(?<!\w){re.escape(word)}(?!\w)")
+            if word == words[0]:
+                pattern = re.compile(rf"""^[\s\["']*{re.escape(word)}["']?\s*[=.\]]""")
+            later = range(line, len(self._lines))
+            line = next((index for index in later if pattern.match(self._lines[index])), line)
+        return GraderError(f"{self.path}, line {line + 1}: {problem}")
+
+
+def read_settings(file: TomlFile) -> Settings:
+    _refuse_bad_keys(file)
+    settings = msgspec.convert(file.values, Settings)
+    if settings.seed is None and settings.handout is None:
+        raise GraderError(f"{file.path} has no `seed`. Add one: {_EXPECTED['seed']}.")
+    for exercise in settings.exercises:
+        if settings.exercises.count(exercise) > 1:
+            raise file.error("exercises", exercise, problem=f"{exercise!r} is listed twice.")
+    for key in settings.forbid:
+        if key not in settings.exercises:
+            problem = f"{key!r} is not an exercise. {suggest(key, settings.exercises)}"
+            raise file.error("forbid", key, problem=problem)
+    return settings
+
+
+def _refuse_bad_keys(file: TomlFile) -> None:
+    types = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+    forbid = file.values.get("forbid")
+    for key in forbid if isinstance(forbid, dict) else ():
+        if key in _EXPECTED:
+            problem = f"`{key}` counts as part of [forbid] here. Move it above that line."
+            raise file.error(key, problem=problem)
+    for key, value in file.values.items():
+        if key not in types:
+            raise file.error(key, problem=f"unknown key {key!r}. {suggest(key, _EXPECTED)}")
+        try:
+            msgspec.convert(value, types[key])
+        except msgspec.ValidationError as error:
+            expected = _EXPECTED.get(key, "left as `grade build` wrote it")
+            raise file.error(key, problem=f"`{key}` must be {expected}.") from error
+    if "exercises" not in file.values:
+        raise GraderError(f"{file.path} has no `exercises`. Add {_EXPECTED['exercises']}.")
