@@ -1,6 +1,5 @@
 """Random regression problems for hidden tests. Not handed out."""
 
-import numpy as np
 
 
 def regression(rng, n, d):

@@ -1,0 +1,43 @@
+"""Random arguments for the hidden tests, each built to bring out one kind of mistake."""
+
+import numpy as np
+from common.regression import regression
+
+
+def grid_problem(rng, sizes):
+    """Uneven, unsorted grids over a narrow valley, where no parameter can be chosen alone."""
+    y, tX, beta = regression(rng, n=8, d=len(sizes) - 1)
+    y += 3 * beta[1:].sum()
+    tX[:, 1:] += 3
+    return y, tX, [b + rng.uniform(-2, 2, size) for b, size in zip(beta, sizes, strict=True)]
+
+
+def distant_grids(rng, side):
+    """Sorted grids with huge costs. The best point is their first (side 1) or last (side -1)."""
+    y, tX, _ = regression(rng, n=5, d=1)
+    return y, np.abs(tX), [np.sort(side * rng.uniform(1e6, 9e6, size)) for size in (3, 2)]
+
+
+def tied_grids(rng):
+    """`(y, tX, grids)` and its two best points. Small integers keep the tie exact."""
+    low, gap = rng.integers(1, 9, 2).astype(float)
+    # The only feature equals the intercept's column, so only the sum of the parameters counts.
+    y = 2 * low + gap + rng.permutation([-3.0, -1.0, 1.0, 3.0]) * rng.integers(1, 9)
+    grid = np.array([low - 2 * gap, low, low + gap])
+    return (y, np.ones((4, 2)), [grid, grid.copy()]), [grid[[1, 2]], grid[[2, 1]]]
+
+
+def start_with_slope(rng, squared_length):
+    """A problem whose gradient g at the start has this g @ g, and which is nowhere very flat."""
+    y, tX, _ = regression(rng, n=8, d=2)
+    tX[:, 1:] = np.linalg.qr(tX)[0][:, 1:] * np.sqrt([6, 12])
+    g = rng.uniform(1, 2, 3) * rng.choice([-1, 1], 3)
+    g *= np.sqrt(squared_length / (g @ g))
+    return y, tX, (g + tX.T @ y / 8) / [1, 0.75, 1.5]
+
+
+def halving_gradient(rng):
+    """With step size 0.5, g @ g is exactly 16, 4, 1, 0.25, ... however it is summed."""
+    y = rng.integers(-99, 100, 4).astype(float)
+    tX = np.array([[1.0, 1.0], [1.0, -1.0]] * 2)
+    return y, tX, tX.T @ y / 4 + [4, 0]

@@ -1,0 +1,242 @@
+import numpy as np
+from common.regression import regression
+from descent_problems import (
+    distant_grids,
+    grid_problem,
+    halving_gradient,
+    start_with_slope,
+    tied_grids,
+)
+
+from grader import check, choice, curves, expect, keeps_arguments, shaped
+
+
+def cost_curve(call):
+    both = {"yours": call.returned[1], "expected": call.expected[1]}
+    return curves("The entries of costs", both, x_label="index", y_label="cost")
+
+
+@check("addIntercept")
+def test_intercept_one_feature(compare, rng):
+    """One feature"""
+    compare.addIntercept(rng.standard_normal((6, 1)))
+
+
+@check("addIntercept")
+def test_intercept_shapes(compare, rng):
+    """A square X, a single row, and a feature that is all ones"""
+    compare.addIntercept(rng.standard_normal((4, 4)))
+    compare.addIntercept(rng.standard_normal((1, 2)))
+    compare.addIntercept(regression(rng, n=5, d=1)[1])
+
+
+@check("addIntercept")
+def test_intercept_keeps_arguments(compare, rng):
+    """Three features, and X stays unchanged"""
+    keeps_arguments(compare.addIntercept, rng.standard_normal((5, 3)))
+
+
+@check("computeCost")
+def test_cost_one_feature(compare, rng):
+    """One feature"""
+    compare.computeCost(*regression(rng, n=12, d=1))
+
+
+@check("computeCost", points=2)
+def test_cost_shapes(compare, rng):
+    """A square tX, a single data point, and no feature but the intercept"""
+    for n, d in [(5, 4), (1, 2), (6, 0)]:
+        compare.computeCost(*regression(rng, n, d))
+
+
+@check("computeCost")
+def test_cost_keeps_arguments(compare, rng):
+    """Three features, and the arguments stay unchanged"""
+    keeps_arguments(compare.computeCost, *regression(rng, n=9, d=3))
+
+
+@check("computeMAE")
+def test_mae_one_feature(compare, rng):
+    """One feature"""
+    compare.computeMAE(*regression(rng, n=20, d=1))
+
+
+@check("computeMAE")
+def test_mae_shapes(compare, rng):
+    """A square tX, and a single data point"""
+    compare.computeMAE(*regression(rng, n=5, d=4))
+    compare.computeMAE(*regression(rng, n=1, d=2))
+
+
+@check("computeMAE")
+def test_mae_keeps_arguments(compare, rng):
+    """Three features, and the arguments stay unchanged"""
+    keeps_arguments(compare.computeMAE, *regression(rng, n=13, d=3))
+
+
+@check("gridSearch", points=2)
+def test_grid_two_parameters(compare, rng):
+    """Two parameters, with grids of equal and of different lengths"""
+    compare.gridSearch(*grid_problem(rng, sizes=(4, 4)))
+    compare.gridSearch(*grid_problem(rng, sizes=(4, 6)))
+
+
+@check("gridSearch")
+def test_grid_one_parameter(compare, rng):
+    """One parameter"""
+    compare.gridSearch(*grid_problem(rng, sizes=(7,)))
+
+
+@check("gridSearch")
+def test_grid_keeps_arguments(compare, rng):
+    """Three parameters, and the arguments stay unchanged"""
+    keeps_arguments(compare.gridSearch, *grid_problem(rng, sizes=(3, 2, 4)))
+
+
+@check("gridSearch")
+def test_grid_edges(compare, rng):
+    """Very large costs, with the lowest on the grid's edge"""
+    compare.gridSearch(*distant_grids(rng, side=1))
+    compare.gridSearch(*distant_grids(rng, side=-1))
+
+
+@check("gridSearch")
+def test_grid_tie(student, reference, rng):
+    """Two points tie, and either is right"""
+    problem, best = tied_grids(rng)
+    beta, cost = shaped(student.gridSearch(*problem), (np.zeros(2), 0.0))
+    expect(beta, min(best, key=lambda point: np.abs(point - beta).max()), what="beta")
+    expect(cost, reference.gridSearch(*problem)[1], what="the cost")
+
+
+@check("computeGradient")
+def test_gradient_one_feature(compare, rng):
+    """One feature"""
+    compare.computeGradient(*regression(rng, n=12, d=1))
+
+
+@check("computeGradient", points=2)
+def test_gradient_shapes(compare, rng):
+    """A square tX, and a single data point"""
+    compare.computeGradient(*regression(rng, n=5, d=4))
+    compare.computeGradient(*regression(rng, n=1, d=2))
+
+
+@check("computeGradient")
+def test_gradient_keeps_arguments(compare, rng):
+    """Three features, and the arguments stay unchanged"""
+    keeps_arguments(compare.computeGradient, *regression(rng, n=9, d=3))
+
+
+@check("gradientDescent", points=2)
+def test_descent_final_point(student, reference, rng):
+    """The point after a few steps, whatever the costs"""
+    problem = *regression(rng, n=10, d=1), rng.uniform(0.2, 0.3), 4, 1e-12
+    result = student.gradientDescent(*problem)
+    assert isinstance(result, tuple | list) and len(result) == 2, "Return a pair: (beta, costs)."
+    expect(result[0], reference.gradientDescent(*problem)[0], what="beta")
+
+
+@check("gradientDescent", plot=cost_curve)
+def test_descent_keeps_arguments(compare, rng):
+    """Three features, and the arguments stay unchanged"""
+    keeps_arguments(compare.gradientDescent, *regression(rng, n=12, d=3), rng.uniform(0.2, 0.3), 6)
+
+
+@check("gradientDescent", plot=cost_curve)
+def test_descent_integer_start(compare, rng):
+    """A start that is an array of integers"""
+    y, tX, _ = regression(rng, n=8, d=1)
+    compare.gradientDescent(y, tX, rng.integers(2, 9, 2), rng.uniform(0.2, 0.3), 3)
+
+
+@check("gradientDescent", plot=cost_curve)
+def test_descent_default_tol(compare, rng):
+    """Stops by the default tol, after one step if the start is flat already"""
+    compare.gradientDescent(*start_with_slope(rng, 2.5e-5), 0.05, 30)
+    compare.gradientDescent(*start_with_slope(rng, 0.95e-5), 0.5, 30)
+
+
+@check("gradientDescent", plot=cost_curve)
+def test_descent_given_tol(compare, rng):
+    """Stops by a given tol, and only when g @ g is strictly below it"""
+    compare.gradientDescent(*start_with_slope(rng, 1e-4), 0.5, 30, 1e-8)
+    compare.gradientDescent(*halving_gradient(rng), 0.5, 30, 0.25)
+
+
+@check("gradientDescent", plot=cost_curve)
+def test_descent_diverges(compare, rng):
+    """Takes exactly maxIters steps when the step size is too large"""
+    compare.gradientDescent(*start_with_slope(rng, 1.0), rng.uniform(3, 4), 10)
+
+
+@check("questions")
+def test_dot_product_cost(student, reference):
+    """dotProductCost"""
+    choice(
+        student.dotProductCost,
+        reference.dotProductCost,
+        a="It is one call in numpy, but count the multiplications inside that call.",
+        b="That would leave most entries unread, and each of them can change the result.",
+        d="An entry meets only the entry at the same position, not every other one.",
+    )
+
+
+@check("questions")
+def test_matrix_product_cost(student, reference):
+    """matrixProductCost"""
+    choice(
+        student.matrixProductCost,
+        reference.matrixProductCost,
+        b="That counts the entries of the result. What does each of them take?",
+        c="That is the work of reading both matrices once, but each entry is used many times.",
+        d="That pairs every entry of one matrix with every entry of the other. Fewer pairs meet.",
+    )
+
+
+@check("questions")
+def test_gradient_cost(student, reference):
+    """gradientCost"""
+    choice(
+        student.gradientCost,
+        reference.gradientCost,
+        a="That is too little even to read all of tX.",
+        b="The formula never pairs one data point with another.",
+        c="The residuals are computed once, not once per parameter, and tX.T @ tX is not needed.",
+    )
+
+
+@check("questions")
+def test_grid_search_cost(student, reference):
+    """gridSearchCost"""
+    choice(
+        student.gridSearchCost,
+        reference.gridSearchCost,
+        a="That would do for one parameter at a time. Grid search tries every combination.",
+        c="Count the points for 2 parameters with 10 values each, and compare.",
+        d="Evaluating the cost at a point is not free: it goes through the data.",
+    )
+
+
+@check("questions")
+def test_gradient_descent_cost(student, reference):
+    """gradientDescentCost"""
+    choice(
+        student.gradientDescentCost,
+        reference.gradientDescentCost,
+        a="The gradient changes as beta moves, so one gradient does not serve all iterations.",
+        b="Each step moves all parameters at once; no combinations are tried.",
+        c="That pays for the updates of beta, but not for finding their direction.",
+    )
+
+
+@check("questions")
+def test_grid_search_weakness(student, reference):
+    """gridSearchWeakness"""
+    choice(
+        student.gridSearchWeakness,
+        reference.gridSearchWeakness,
+        a="Grid search only evaluates the cost. It works as well on the MAE, which has kinks.",
+        c="It visits every point of the grid, whatever it has seen before.",
+        d="It takes no steps that could grow: it always ends, at one of the grid's points.",
+    )
