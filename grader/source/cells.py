@@ -1,0 +1,139 @@
+"""A file as the cells that its author sees."""
+
+import json
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+from grader.errors import UnreadableError
+from grader.text import decode_text
+
+MAX_FILE_BYTES = 100_000_000
+MAX_CODE_CHARACTERS = 1_000_000
+MAX_CELLS = 10_000
+
+CELL_MARKER = re.compile(r"^# ?(?:%%(?:[ \t].*)?|In ?\[[ \d*]*\]:[ \t]*)$", re.MULTILINE)
+_PROSE_MARKER = re.compile(r"\[(?:markdown|md|raw)\]")
+_NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"')
+_OTHER_FORMATS = {
+    b"%PDF-": "a PDF",
+    b"PK\x03\x04": "a zip archive or an office document",
+    b"{\\rtf": "a rich-text document",
+    b"\x00\x05\x16\x07": "a macOS resource file",
+    b"<!doctype html": "a web page",
+    b"<html": "a web page",
+    b"version https://git-lfs": "a Git LFS pointer",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    # Raw cells count as Markdown: neither runs.
+    kind: Literal["code", "markdown"]
+    text: str
+    label: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    is_notebook: bool
+    # A script is one cell.
+    cells: tuple[Cell, ...]
+
+
+def read_cells(data: bytes, path: str) -> list[Cell]:
+    """The cells of a notebook, or of a script that marks them with `# %%`."""
+    document = read_document(data, path)
+    return list(document.cells) if document.is_notebook else _split_script(document.cells[0])
+
+
+def read_document(data: bytes, path: str) -> Document:
+    text = _text(data, path)
+    file = PurePosixPath(path)
+    if _NOTEBOOK_START.match(text) or (file.suffix.lower() == ".ipynb" and text.lstrip()[0] == "{"):
+        document = Document(is_notebook=True, cells=_notebook_cells(text, path))
+    else:
+        document = Document(is_notebook=False, cells=(Cell("code", text, file.name),))
+    if sum(len(cell.text) for cell in document.cells if cell.kind == "code") > MAX_CODE_CHARACTERS:
+        raise UnreadableError(f"{path} has more than {MAX_CODE_CHARACTERS:,} characters of code.")
+    return document
+
+
+def _text(data: bytes, path: str) -> str:
+    if len(data) > MAX_FILE_BYTES:
+        raise UnreadableError(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB.")
+    start = data[:200].lstrip().lower()
+    for signature, kind in _OTHER_FORMATS.items():
+        if start.startswith(signature.lower()):
+            raise UnreadableError(f"{path} is {kind}, not a script or a notebook.")
+    try:
+        text = decode_text(data)
+    except UnreadableError:
+        raise UnreadableError(f"{path} is not text in a known encoding.") from None
+    if not text.strip().strip("\0"):
+        raise UnreadableError(f"{path} is empty.")
+    return text
+
+
+def _notebook_cells(text: str, path: str) -> tuple[Cell, ...]:
+    import nbformat
+
+    try:
+        stored = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        where = f" on line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise UnreadableError(
+            f"{path} is a notebook that was cut off or damaged: its JSON breaks{where}."
+        ) from None
+    try:
+        notebook = nbformat.from_dict(_bare_notebook(stored, path))  # type: ignore[no-untyped-call]
+        with warnings.catch_warnings(action="ignore"):
+            cells = nbformat.convert(notebook, 4).cells  # type: ignore[no-untyped-call]
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise UnreadableError(f"{path} is a damaged notebook: its cells cannot be read.") from None
+    return tuple(
+        Cell("code" if cell.cell_type == "code" else "markdown", cell.source, f"cell {number}")
+        for number, cell in enumerate(cells, start=1)
+    )
+
+
+def _bare_notebook(stored: Any, path: str) -> dict[str, Any]:
+    """Only the kinds and texts of the cells, so that odd ids, metadata and outputs do no harm."""
+    old = "cells" not in stored
+    sheets = stored["worksheets"] if old else [stored]
+    found = [cell for sheet in sheets for cell in sheet["cells"]]
+    if len(found) > MAX_CELLS:
+        raise UnreadableError(f"{path} has more than {MAX_CELLS:,} cells.")
+    cells: list[dict[str, Any]] = []
+    for cell in found:
+        text = "".join(cell.get("source") or cell.get("input") or "")
+        # JSON can spell half of a surrogate pair, which no output could encode.
+        text = text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+        if cell["cell_type"] != "code":
+            cells.append({"cell_type": "markdown", "source": text, "metadata": {}})
+        elif old:
+            cells.append({"cell_type": "code", "input": text, "metadata": {}, "outputs": []})
+        else:
+            cells.append({"cell_type": "code", "source": text})
+    if old:
+        return {"nbformat": 3, "metadata": {}, "worksheets": [{"cells": cells}]}
+    return {"nbformat": 4, "cells": cells}
+
+
+def _split_script(script: Cell) -> list[Cell]:
+    cells = []
+    markers = ["", *CELL_MARKER.findall(script.text)]
+    for marker, body in zip(markers, CELL_MARKER.split(script.text), strict=True):
+        lines = body.strip("\n").split("\n")
+        prose = 0
+        if _PROSE_MARKER.search(marker):
+            # Code typed below the prose runs all the same.
+            while prose < len(lines) and lines[prose].strip()[:1] in ("", "#"):
+                prose += 1
+            text = "\n".join(line.removeprefix("#").removeprefix(" ") for line in lines[:prose])
+            cells.append(Cell("markdown", text.strip("\n"), script.label))
+        if (code := "\n".join(lines[prose:])).strip():
+            cells.append(Cell("code", code, script.label))
+    return cells
