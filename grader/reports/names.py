@@ -1,0 +1,34 @@
+"""Where a student's report lies."""
+
+import hashlib
+import re
+from urllib.parse import quote
+
+REPORTS_FOLDER = "reports"
+
+# File systems allow 255, and a file has a longer name while it is being written.
+_MAX_STEM_BYTES = 200
+_RESERVED = '%/\\:*?"<>|'
+_HIDDEN_OR_DEVICE = re.compile(r"\.|(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+def report_name(student: str) -> str:
+    """`<student>.html`, with percent escapes where a file's name cannot hold the id as it is."""
+    stem = "".join(c if c.isprintable() and c not in _RESERVED else _escaped(c) for c in student)
+    if _HIDDEN_OR_DEVICE.match(stem):
+        stem = _escaped(stem[0]) + stem[1:]
+    encoded = stem.encode()
+    if not 0 < len(encoded) <= _MAX_STEM_BYTES:
+        # No escape starts with "%-", so this is nobody else's name.
+        start = encoded[: _MAX_STEM_BYTES // 2].decode(errors="ignore")
+        stem = f"{start}%-{hashlib.sha256(encoded).hexdigest()[:32]}"
+    return f"{stem}.html"
+
+
+def report_link(student: str) -> str:
+    """The report's address, as seen from the class page."""
+    return f"{REPORTS_FOLDER}/{quote(report_name(student))}"
+
+
+def _escaped(character: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in character.encode(errors="surrogatepass"))

@@ -1,0 +1,89 @@
+"""Fills the templates. Every page is one file that loads nothing and keeps text as text."""
+
+import base64
+import hashlib
+import re
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from markupsafe import Markup
+
+from grader.files import TEMPLATES
+from grader.reports.highlight import highlight
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+FOLDER = TEMPLATES / "reports"
+
+# Characters that would be invisible, reorder the text around them, or cannot be saved as UTF-8.
+_UNSHOWABLE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+_WORD_START = re.compile("(?<=[a-z])(?=[A-Z])|(?<=_)")
+_MAX_OUTPUT_CHARACTERS = 4000
+_MAX_OUTPUT_LINES = 40
+
+
+class Inline(NamedTuple):
+    """A style sheet or script, and the hash by which the page's policy admits it."""
+
+    text: Markup
+    source: Markup
+
+
+def render(template: str, **values: object) -> str:
+    page = _environment().get_template(template).render(values)
+    # On the finished page, so that no field can be forgotten.
+    return _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], page)
+
+
+@cache
+def _environment() -> "Environment":
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FOLDER),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals["inline"] = _inline
+    environment.filters.update(
+        highlight=highlight, points=_points, counted=_counted, capped=_capped, breakable=_breakable
+    )
+    return environment
+
+
+@cache
+def _inline(*names: str) -> Inline:
+    text = "".join((FOLDER / name).read_text(encoding="utf-8") for name in names)
+    digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return Inline(Markup(text), Markup(f"'sha256-{digest}'"))
+
+
+def _points(value: float) -> str:
+    return f"{value:z.2f}".rstrip("0").rstrip(".").replace("-", "−")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _capped(text: str) -> str:
+    """The start and the end of a long output. An error's cause stands at the end."""
+    characters, lines = _MAX_OUTPUT_CHARACTERS // 2, _MAX_OUTPUT_LINES // 2
+    if len(text) <= _MAX_OUTPUT_CHARACTERS and text.count("\n") <= _MAX_OUTPUT_LINES:
+        return text
+    start = "\n".join(text[:characters].split("\n")[:lines])
+    end = "\n".join(text[-characters:].split("\n")[-lines:])
+    return (
+        f"{start}\n… {_counted(len(text) - len(start) - len(end), 'character')} left out …\n{end}"
+    )
+
+
+def _breakable(name: str) -> Markup:
+    """A name in camelCase or snake_case that may wrap between its words."""
+    return Markup("<wbr>").join(_WORD_START.split(name))

@@ -1,0 +1,137 @@
+"""Counts a class in one pass, and keeps of each result only what the class page shows."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grader.reports.names import report_link
+from grader.reports.report import Standing, standing
+from grader.result import (
+    Example,
+    ExerciseResult,
+    FlagKind,
+    Outcome,
+    Outline,
+    Status,
+    SubmissionResult,
+)
+
+_WITHHELD = (Status.GRADER_ERROR, Status.UNREADABLE, Status.AMBIGUOUS)
+# "Nearly everyone fails" means that at most this share passes, and needs a class to be said of.
+_SUSPECT_PASS_RATE = 0.15
+_SUSPECT_MIN_STUDENTS = 5
+
+
+class Row(NamedTuple):
+    student: str
+    name: str
+    report: str
+    status: Status
+    score: float | None
+    # Each exercise's score, or None, and its maximum, in the outline's order.
+    scores: tuple[tuple[float | None, float], ...]
+    flags: tuple[FlagKind, ...]
+    adjusted: bool
+
+
+class Case(NamedTuple):
+    row: Row
+    text: str
+
+
+@dataclass
+class CheckTally:
+    name: str
+    hidden: bool
+    students: int = 0
+    passed: int = 0
+
+    @property
+    def suspect(self) -> bool:
+        few_pass = self.passed <= _SUSPECT_PASS_RATE * self.students
+        return few_pass and self.students >= _SUSPECT_MIN_STUDENTS
+
+
+@dataclass
+class Group:
+    """Students who made one mistake."""
+
+    exercise: str
+    members: list[Row] = field(default_factory=list)
+    points_lost: float = 0
+    diagnosis: str | None = None
+    example: tuple[Row, Example] | None = None
+
+    def add(self, row: Row, result: ExerciseResult) -> None:
+        self.members.append(row)
+        self.points_lost += result.max_score - result.score
+        self.diagnosis = self.diagnosis or result.diagnosis
+        # Not the first member's: most wrong answers stay one of a kind, and examples are large.
+        if len(self.members) > 1 and result.example and not self.example:
+            self.example = (row, result.example)
+
+
+@dataclass
+class ExerciseTally:
+    name: str
+    max_score: float
+    students: int = 0
+    points: float = 0
+    standings: Counter[Standing] = field(default_factory=Counter)
+    checks: dict[tuple[str, bool, int], CheckTally] = field(default_factory=dict)
+
+    def add(self, result: ExerciseResult) -> None:
+        self.students += 1
+        self.points += result.score
+        self.standings[standing(result)] += 1
+        namesakes: dict[str, int] = {}
+        for check in result.checks:
+            namesakes[check.name] = namesakes.get(check.name, 0) + 1
+            key = (check.name, check.hidden, namesakes[check.name])
+            if key not in self.checks:
+                self.checks[key] = CheckTally(check.name, check.hidden)
+            self.checks[key].students += 1
+            self.checks[key].passed += check.outcome is Outcome.PASSED
+
+    @property
+    def suspect_checks(self) -> list[CheckTally]:
+        return [check for check in self.checks.values() if check.suspect]
+
+
+class ClassTally:
+    def __init__(self, outline: Outline) -> None:
+        self.rows: list[Row] = []
+        self.exercises = {e.name: ExerciseTally(e.name, e.max_score) for e in outline.exercises}
+        self.groups: dict[tuple[str, str], Group] = {}
+        self.withheld: dict[Status, list[Case]] = {status: [] for status in _WITHHELD}
+        self.flagged: defaultdict[FlagKind, list[Case]] = defaultdict(list)
+
+    def add(self, result: SubmissionResult) -> None:
+        scores = {exercise.name: exercise.score for exercise in result.exercises}
+        row = Row(
+            student=result.student,
+            name=result.name,
+            report=report_link(result.student),
+            status=result.status,
+            score=result.score,
+            scores=tuple((scores.get(e.name), e.max_score) for e in self.exercises.values()),
+            flags=tuple(dict.fromkeys(flag.kind for flag in result.flags)),
+            adjusted=bool(result.adjustments),
+        )
+        self.rows.append(row)
+        # A score on such a result was set by hand: a person has already seen to it.
+        if result.status in self.withheld and result.score is None:
+            self.withheld[result.status].append(Case(row, result.problem))
+        for flag in result.flags:
+            self.flagged[flag.kind].append(Case(row, flag.text))
+        if result.status is Status.GRADED:
+            for exercise in result.exercises:
+                self._add_exercise(row, exercise)
+
+    def _add_exercise(self, row: Row, result: ExerciseResult) -> None:
+        # A result from before the assignment changed may name an exercise that is gone.
+        if result.name not in self.exercises:
+            return
+        self.exercises[result.name].add(result)
+        if mistake := result.mistake or result.diagnosis:
+            self.groups.setdefault((result.name, mistake), Group(result.name)).add(row, result)
