@@ -1,0 +1,98 @@
+"""Grades as CSV, xlsx and JSON, for no platform in particular."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from grader.files import write_whole
+from grader.result import Outline, SubmissionResult
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def format_points(points: float) -> str:
+    """Without an exponent or trailing zeros, which is what every importer reads."""
+    return f"{round(points, 6) + 0.0:.6f}".rstrip("0").rstrip(".")
+
+
+def write_grades_csv(path: Path, outline: Outline, results: Iterable[SubmissionResult]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for row in _rows(outline, results):
+        writer.writerow(map(_csv_cell, row))
+    write_whole(path, text.getvalue())
+
+
+def write_grades_xlsx(path: Path, outline: Outline, results: Iterable[SubmissionResult]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book = Workbook()
+    sheet = book.worksheets[0]
+    sheet.title = "Grades"
+    sheet.freeze_panes = "B2"
+    for number, row in enumerate(_rows(outline, results), start=1):
+        for column, value in enumerate(row, start=1):
+            if not isinstance(value, str):
+                sheet.cell(number, column, value)
+                continue
+            cell = sheet.cell(number, column, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+            # Text even when it starts with "=".
+            cell.data_type = "s"
+            if number == 1:
+                sheet.column_dimensions[cell.column_letter].width = max(14, len(value) + 2)
+    content = io.BytesIO()
+    book.save(content)
+    write_whole(path, content.getvalue())
+
+
+def write_json(
+    stream: BinaryIO,
+    outline: Outline,
+    results: Iterable[SubmissionResult],
+    *,
+    seed: int,
+    strays: Iterable[str] = (),
+) -> None:
+    """One JSON document with a line for each submission, written as the results come."""
+    head = {
+        "assignment": outline.assignment,
+        "title": outline.title,
+        "max_score": outline.max_score,
+        "seed": seed,
+        "strays": list(strays),
+    }
+    stream.write(msgspec.json.encode(head).removesuffix(b"}") + b',"submissions":[')
+    for number, result in enumerate(results):
+        stream.write((b",\n" if number else b"\n") + msgspec.json.encode(result))
+    stream.write(b"\n]}\n")
+
+
+def _rows(
+    outline: Outline, results: Iterable[SubmissionResult]
+) -> Iterator[list[str | float | None]]:
+    names = [exercise.name for exercise in outline.exercises]
+    yield ["student", *names, "total", "max", "status"]
+    for result in results:
+        exercises = () if result.score is None else result.exercises
+        scores = {exercise.name: exercise.score for exercise in exercises}
+        yield [
+            result.student,
+            *map(scores.get, names),
+            result.score,
+            result.max_score,
+            result.status.value,
+        ]
+
+
+def _csv_cell(value: str | float | None) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        # A spreadsheet would run it as a formula.
+        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+    return format_points(value)
