@@ -1,0 +1,5 @@
+"""The record of a class: what was handed in, how it scored, and what the instructor decided."""
+
+from grader.gradebook.book import Gradebook, Student, open_gradebook
+
+__all__ = ["Gradebook", "Student", "open_gradebook"]

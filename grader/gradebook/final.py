@@ -1,0 +1,95 @@
+"""From what the checks found and what the instructor decided, to the result that counts."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from grader.gradebook.lateness import lateness, penalty_percent
+from grader.gradebook.model import Deadline, Decisions, HandIn, Overruling
+from grader.result import Adjustment, Flag, FlagKind, Status, SubmissionResult
+
+
+def final_result(
+    result: SubmissionResult,
+    hand_in: HandIn | None,
+    decisions: Decisions,
+    deadline: Deadline | None,
+) -> SubmissionResult:
+    """Exercises are overruled first, then lateness is charged. An overruled total is final."""
+    result = replace(result, comments=decisions.comments)
+    if decisions.excuse is not None:
+        return replace(
+            result, status=Status.EXCUSED, score=None, problem=decisions.excuse, flags=()
+        )
+    result = _flagged(result, *_outdated(decisions, hand_in))
+    result = _overrule_exercises(result, decisions.exercises)
+    if decisions.total:
+        points = decisions.total.score - (result.score or 0)
+        return _adjusted(result, "Score set by the instructor", points, decisions.total.reason)
+    if deadline and hand_in and result.score is not None:
+        return _charge_lateness(result, hand_in, decisions, deadline)
+    return result
+
+
+def _outdated(decisions: Decisions, hand_in: HandIn | None) -> Iterator[Flag]:
+    work = hand_in.work if hand_in else ""
+    for what, overruling in [("the total", decisions.total), *decisions.exercises.items()]:
+        if overruling and overruling.work != work:
+            yield Flag(
+                FlagKind.OVERRULED_WORK_CHANGED,
+                f"The work has changed since you set {what} to {overruling.score:g}. "
+                "Repeat `grade overrule` to confirm it, or undo it.",
+            )
+
+
+def _overrule_exercises(
+    result: SubmissionResult, overrulings: dict[str, Overruling]
+) -> SubmissionResult:
+    if result.score is None or not overrulings:
+        return result
+    exercises = []
+    for exercise in result.exercises:
+        if overruling := overrulings.get(exercise.name):
+            # The exercise itself takes the score, so that every table's columns show it.
+            label = f"{exercise.name} set from {exercise.score:g} to {overruling.score:g}"
+            result = _adjusted(result, f"{label}, as counted above", 0, overruling.reason)
+            exercise = replace(exercise, score=overruling.score)
+        exercises.append(exercise)
+    score = round(sum(exercise.score for exercise in exercises), 6)
+    return replace(result, exercises=tuple(exercises), score=score)
+
+
+def _charge_lateness(
+    result: SubmissionResult, hand_in: HandIn, decisions: Decisions, deadline: Deadline
+) -> SubmissionResult:
+    receipt = decisions.receipt
+    late = lateness(
+        deadline,
+        extension=decisions.extension,
+        submitted_at=receipt.at
+        if receipt and receipt.work == hand_in.work
+        else hand_in.submitted_at,
+        marked_late=hand_in.marked_late,
+    )
+    if late.doubt and deadline.penalty_percent:
+        result = _flagged(result, Flag(FlagKind.LATENESS_UNKNOWN, late.doubt))
+    if not late.periods:
+        return result
+    percent = penalty_percent(deadline, late.periods)
+    points = min(result.max_score * percent / 100, result.score or 0)
+    label = f"{late.periods} {deadline.per}{'s' * (late.periods != 1)} late"
+    cost = f" That costs {percent:g}% of the maximum." if percent else ""
+    return _adjusted(result, label, 0 - points, late.reason + cost)
+
+
+def _flagged(result: SubmissionResult, *flags: Flag) -> SubmissionResult:
+    return replace(result, flags=result.flags + flags)
+
+
+def _adjusted(result: SubmissionResult, label: str, points: float, reason: str) -> SubmissionResult:
+    adjustment = Adjustment(label=label, points=round(points, 6), reason=reason)
+    return replace(
+        result,
+        score=round((result.score or 0.0) + points, 6),
+        adjustments=(*result.adjustments, adjustment),
+    )

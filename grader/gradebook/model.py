@@ -1,0 +1,99 @@
+"""What the gradebook keeps. These records are its format: changing one changes `FORMAT`."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from grader.result import Outline
+
+
+class HandIn(Struct, frozen=True, kw_only=True):
+    """A student's attempt that counts."""
+
+    student: str
+    name: str
+    origin: str
+    platform: str
+    platform_key: str
+    submitted_at: datetime | None
+    marked_late: bool
+    # The digest of the files' names and contents.
+    work: str
+    # Why the files could not be read.
+    problem: str = ""
+
+
+class Basis(Struct, frozen=True, kw_only=True):
+    """All that a grade depends on besides the work."""
+
+    assignment: str
+    seed: int
+    confinement: str
+    grader: str
+    libraries: dict[str, str]
+
+
+class Period(StrEnum):
+    DAY = "day"
+    HOUR = "hour"
+
+
+class Deadline(Struct, frozen=True, kw_only=True):
+    due: datetime
+    zone: str
+    # Of the maximum score, for each period that has begun.
+    penalty_percent: float = 0
+    per: Period = Period.DAY
+    limit_percent: float = 100
+    grace_minutes: int = 0
+
+
+class Overruling(Struct, frozen=True, kw_only=True):
+    score: float
+    reason: str
+    # The work that the instructor judged. Empty when nothing was handed in.
+    work: str
+
+
+class Receipt(Struct, frozen=True, kw_only=True):
+    """A time of hand-in that the instructor copied from the platform."""
+
+    at: datetime
+    work: str
+
+
+class Decisions(Struct, frozen=True, kw_only=True):
+    """All that the instructor has decided about one student."""
+
+    total: Overruling | None = None
+    exercises: dict[str, Overruling] = {}
+    comments: tuple[str, ...] = ()
+    # The reason, which may be empty. None when the student is not excused.
+    excuse: str | None = None
+    extension: datetime | None = None
+    receipt: Receipt | None = None
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """What holds for the whole class."""
+
+    outline: Outline
+    basis: Basis
+    deadline: Deadline | None = None
+    # For each graded path, the files in it that belong to nobody.
+    strays: dict[str, tuple[str, ...]] = {}
+    # The paths of a run that has begun to change the gradebook and has not ended.
+    unfinished: tuple[str, ...] = ()
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    """A line of a student's history."""
+
+    at: datetime
+    student: str
+    status: str
+    score: float | None
+    max_score: float
+    exercises: dict[str, float]
+    cause: str
