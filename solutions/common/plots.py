@@ -40,6 +40,26 @@ def cost_curves(runs):
     _show(axes)
 
 
+def iterates(runs, goal):
+    """Each `{label: iterates of one parameter}` in a panel of its own, beside the goal."""
+    _, panels = plt.subplots(1, len(runs), figsize=(9, 2.8), sharey=True, layout="constrained")
+    for axes, (label, values) in zip(np.ravel(panels), runs.items(), strict=True):
+        axes.axhline(goal, color="silver")
+        axes.plot(values, "o-", markersize=3.5, linewidth=1)
+        axes.set(title=label, xlabel="iteration")
+    plt.show()
+
+
+def line_search(f, x, g, c, chosen):
+    """f along the direction -g, the line that a step must get below, and the chosen step."""
+    steps = np.linspace(0, 2.5 * chosen, 100)
+    axes = _axes(r"step size $\alpha$", "")
+    axes.plot(steps, [f(x - step * g) for step in steps], label=r"$f(x - \alpha g)$")
+    axes.plot(steps, f(x) - c * steps * (g @ g), "--", label="low enough")
+    axes.plot(chosen, f(x - chosen * g), "o", label="your step")
+    _show(axes)
+
+
 def _axes(x_label, y_label):
     _, axes = plt.subplots(figsize=(6, 4), layout="constrained")
     axes.set(xlabel=x_label, ylabel=y_label)
