@@ -1,14 +1,31 @@
-"""Python source as coloured HTML."""
+"""Python source as coloured HTML.
 
-from functools import lru_cache
+A report needs five colours. Pygments, which tells far more apart, takes longer for one student's
+code than all the rest of the report several times over, and no cache helps: all code differs.
+"""
+
+import html
+import keyword
+import re
 
 from markupsafe import Markup
 
+# Each group is named for its CSS class. An unclosed string counts too, which keeps the scan linear.
+_TOKEN = re.compile(
+    rf"""
+      (?P<comment> \#.* )
+    | (?P<string> (?:\b[bfrtuBFRTU]{{1,2}})?
+        (?: (?P<triple>'{{3}}|"{{3}}) (?:[^\\'"]++|\\[\s\S]|(?!(?P=triple))['"])*+ (?P=triple)?
+          | (?P<quote>['"]) (?:[^\\'"\n]++|\\[\s\S]|(?!(?P=quote))['"])*+ (?P=quote)? ) )
+    | \b (?: (?P<keyword> {"|".join(keyword.kwlist)} ) \b
+           | (?P<literal> \d (?:[eE][-+]\d|[\w.])*+ )
+           | (?P<defined> (?:(?<=\bdef\ )|(?<=\bclass\ )) \w+ ) )
+    """,
+    re.VERBOSE,
+)
 
-@lru_cache(maxsize=1024)
+
 def highlight(code: str) -> Markup:
-    import pygments
-    from pygments.formatters.html import HtmlFormatter
-    from pygments.lexers.python import PythonLexer
-
-    return Markup(pygments.highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)))
+    # Quotes need no escape between tags, and &amp; &lt; &gt; hold nothing that looks like a token.
+    escaped = html.escape(code, quote=False)
+    return Markup(_TOKEN.sub(lambda m: f'<span class="{m.lastgroup}">{m[0]}</span>', escaped))

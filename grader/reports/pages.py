@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -51,9 +52,7 @@ def _environment() -> "Environment":
         auto_reload=False,
     )
     environment.globals["inline"] = _inline
-    environment.filters.update(
-        highlight=highlight, points=_points, counted=_counted, capped=_capped, breakable=_breakable
-    )
+    environment.filters.update(FILTERS)
     return environment
 
 
@@ -87,3 +86,12 @@ def _capped(text: str) -> str:
 def _breakable(name: str) -> Markup:
     """A name in camelCase or snake_case that may wrap between its words."""
     return Markup("<wbr>").join(_WORD_START.split(name))
+
+
+FILTERS: dict[str, Callable[..., str]] = {
+    "breakable": _breakable,
+    "capped": _capped,
+    "counted": _counted,
+    "highlight": highlight,
+    "points": _points,
+}

@@ -1,35 +1,57 @@
 """A submission as it was handed in."""
 
+import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from grader.reports.highlight import highlight
+from grader.errors import UnreadableError
 from grader.reports.pages import render
 
-_TEXT_SUFFIXES = {".ipynb", ".json", ".md", ".py", ".txt"}
-_MAX_TEXT_BYTES = 200_000
+# Notebooks are also handed in as .json, .ipynb.txt and .py.
+_NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"')
+_SUFFIXES = {".ipynb", ".json", ".py", ".txt"}
+_LITTER = {"__MACOSX", ".ipynb_checkpoints"}
+_MAX_TEXT_CHARACTERS = 200_000
 
 
-class Shown(NamedTuple):
+class File(NamedTuple):
+    """A file with neither `notebook` nor `text` is only listed."""
+
     path: str
     size: int
     notebook: Markup | None = None
     text: str | None = None
-    note: str = ""
+    cut: bool = False
+    broken: bool = False
 
 
 def render_submission(files: Mapping[str, bytes], *, title: str) -> str:
-    """One page with the notebooks and scripts, and a list of the other files. Slow."""
-    shown = [_show(path, files[path]) for path in sorted(files)]
+    """One page with the notebooks and scripts, and a list of all files. Slow."""
+    shown = [_file(path, files[path]) for path in sorted(files)]
     return render("submission.html", title=title, files=shown)
 
 
-def _show(path: str, data: bytes) -> Shown:
-    suffix = PurePosixPath(path).suffix.lower()
-    if suffix not in _TEXT_SUFFIXES:
-        return Shown(path, len(data))
-    text = data[:_MAX_TEXT_BYTES].decode(errors="replace")
-    return Shown(path, len(data), text=highlight(text) if suffix == ".py" else text)
+def _file(path: str, data: bytes) -> File:
+    from grader.text import decode_text
+
+    file, name = File(path, len(data)), PurePosixPath(path)
+    suffix = name.suffix.lower()
+    if suffix not in _SUFFIXES or _LITTER.intersection(name.parts):
+        return file
+    try:
+        text = decode_text(data)
+    except UnreadableError:
+        return file
+    as_text = file._replace(text=text[:_MAX_TEXT_CHARACTERS], cut=len(text) > _MAX_TEXT_CHARACTERS)
+    if suffix != ".ipynb" and not _NOTEBOOK_START.match(text):
+        return as_text if suffix == ".py" else file
+
+    from grader.reports.notebook import render_notebook
+
+    try:
+        return file._replace(notebook=render_notebook(text))
+    except Exception:  # JSON of the wrong shape can fail anywhere inside nbformat and nbconvert.
+        return as_text._replace(broken=True)

@@ -1,22 +1,24 @@
 "use strict";
 const table = document.querySelector("#students table");
 const headers = [...table.tHead.rows[0].cells];
-const body = table.tBodies[0];
+const batches = [...table.tBodies];
+const batchSize = batches[0]?.rows.length;
 const search = document.getElementById("search");
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 // Without case and accents, so that "muller" finds "Müller".
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const rows = [...body.rows].map((element) => ({
+const rows = [...table.querySelectorAll("tbody tr")].map((element) => ({
   element,
-  words: plain(`${element.cells[0].textContent} ${element.cells[2].textContent}`),
+  words: plain([...element.querySelectorAll(".who, .status")].map((cell) => cell.textContent).join(" ")),
 }));
 
 function show() {
   const words = plain(search.value).split(/\s+/);
   const found = rows.filter((row) => words.every((word) => row.words.includes(word)));
-  body.replaceChildren();
-  for (const row of found) body.append(row.element);
+  const elements = found.map((row) => row.element);
+  for (const batch of batches) batch.replaceChildren();
+  for (const batch of batches) batch.append(...elements.splice(0, batchSize));
   document.getElementById("found").value = search.value ? `${found.length} of ${rows.length}` : "";
 }
 
