@@ -1,0 +1,280 @@
+import numpy as np
+from common.regression import regression
+from course_data import rents
+from linear_model import cost
+from numpy import inf, nan
+from step_problems import (
+    dependent_columns,
+    descent_problem,
+    escape_to_infinity,
+    exact_search_problem,
+    halving_steps,
+    scaled_regression,
+    search_problem,
+    step_out_of_the_domain,
+    with_constant_columns,
+)
+
+from grader import check, choice, expect, fail, keeps_arguments, shaped
+
+
+@check("oneParameterIterate", points=2)
+def test_iterate_step_sizes(compare, rng):
+    """Step sizes that overshoot, diverge, or arrive at once"""
+    for alpha, k in [(rng.uniform(1.5, 1.9), 5), (rng.uniform(2.1, 3), 8), (1.0, 2)]:
+        compare.oneParameterIterate(rng.normal(5, 2, 7), alpha, k)
+
+
+@check("oneParameterIterate")
+def test_iterate_first_steps(compare, rng):
+    """No step, and one step on a single data point"""
+    compare.oneParameterIterate(rng.normal(5, 2, 4), rng.uniform(0.1, 0.4), 0)
+    compare.oneParameterIterate(rng.normal(-5, 1, 1), rng.uniform(0.1, 0.4), 1)
+
+
+@check("oneParameterIterate")
+def test_iterate_keeps_arguments(compare, rng):
+    """Many small steps, and y stays unchanged"""
+    keeps_arguments(compare.oneParameterIterate, rng.normal(5, 2, 9), rng.uniform(0.01, 0.1), 25)
+
+
+@check("maxStepSize", points=2)
+def test_limit_scales(compare, rng):
+    """One feature, on a large and on a small scale"""
+    compare(rtol=1e-6).maxStepSize(scaled_regression(rng, [10])[1])
+    compare(rtol=1e-6).maxStepSize(scaled_regression(rng, [0.2])[1])
+
+
+@check("maxStepSize")
+def test_limit_shapes(compare, rng):
+    """A square tX, a single row, and a repeated feature"""
+    # At most one eigenvalue is 0: with more, eigvals may round them to complex numbers.
+    tX = scaled_regression(rng, [1, 2, 3])[1]
+    for part in (tX[:4], tX[:1, :2], tX[:, [0, 2, 2]]):
+        compare(rtol=1e-6).maxStepSize(part)
+
+
+@check("maxStepSize")
+def test_limit_keeps_arguments(compare, rng):
+    """Three features, and tX stays unchanged"""
+    keeps_arguments(compare(rtol=1e-6).maxStepSize, scaled_regression(rng, [1, 3, 2])[1])
+
+
+@check("normalizeFeatures", points=2)
+def test_normalize_shapes(compare, rng):
+    """One feature, and a square X"""
+    compare.normalizeFeatures(rng.normal(3, 2, (7, 1)))
+    compare.normalizeFeatures(rng.normal(-1, 2, (4, 4)))
+
+
+@check("normalizeFeatures", points=2)
+def test_normalize_constant_columns(compare, rng):
+    """Constant columns among others, and a single row"""
+    compare.normalizeFeatures(with_constant_columns(rng))
+    compare.normalizeFeatures(rng.integers(-9, 10, (1, 3)).astype(float))
+
+
+@check("normalizeFeatures")
+def test_normalize_keeps_arguments(compare, rng):
+    """Features on very different scales, and X stays unchanged"""
+    keeps_arguments(compare.normalizeFeatures, rng.normal(1, 1, (9, 3)) * [1e-4, 1, 1e3])
+
+
+@check("backtrackingLineSearch")
+def test_search_defaults(compare, rng):
+    """The defaults, where the first step just passes and where it just fails"""
+    compare.backtrackingLineSearch(*search_problem(rng, 2 * (1 - 1.05e-4)))
+    compare.backtrackingLineSearch(*search_problem(rng, 2 * (1 - 0.95e-4)))
+
+
+@check("backtrackingLineSearch", points=2)
+def test_search_options(compare, rng):
+    """Other values of alpha, shrink and c"""
+    compare.backtrackingLineSearch(*search_problem(rng, 1.5), rng.uniform(2, 3), 0.7, 0.6)
+    compare.backtrackingLineSearch(*search_problem(rng, 3.0), rng.uniform(0.1, 0.2), 0.3, 0.4)
+
+
+@check("backtrackingLineSearch")
+def test_search_extremes(compare, rng):
+    """A step that meets the condition with equality, and a very steep function"""
+    compare.backtrackingLineSearch(*exact_search_problem(rng), 1.0, 0.5, 0.5)
+    compare(atol=0).backtrackingLineSearch(*search_problem(rng, rng.uniform(5e6, 3e7)))
+
+
+@check("backtrackingLineSearch")
+def test_search_keeps_arguments(compare, rng):
+    """A few shrinks, and the arguments stay unchanged"""
+    keeps_arguments(compare.backtrackingLineSearch, *search_problem(rng, rng.uniform(5, 60)))
+
+
+@check("minimize")
+def test_minimize_defaults(compare, rng):
+    """The default learning rate and threshold"""
+    compare.minimize(*descent_problem(rng, curvature=5.0, distance=2.8e-4))
+
+
+@check("minimize", points=2)
+def test_minimize_runs_out(compare, rng):
+    """maxIters ends a slow run and a diverging one"""
+    compare.minimize(*descent_problem(rng, curvature=1.0, distance=3), 0.1, 1e-3, 4)
+    compare.minimize(*descent_problem(rng, curvature=1.0, distance=3), 200.0, 1e-3, 7)
+
+
+@check("minimize")
+def test_minimize_last_step(compare, rng):
+    """The last allowed step is below the threshold, or exactly as long"""
+    compare.minimize(*halving_steps(rng), 1.0, 4)
+    compare.minimize(*halving_steps(rng), 1.0, 3)
+
+
+def expect_no_convergence(result):
+    assert isinstance(result, tuple | list) and len(result) == 2, "Return a pair: (x, converged)."
+    expect(result[1], False, what="converged")
+
+
+@check("minimize")
+def test_minimize_not_finite(student, compare, rng):
+    """Tells a point that is NaN or infinite from one that has arrived"""
+    expect_no_convergence(student.minimize(*step_out_of_the_domain(rng), 10.0, 1e-3, 5))
+    expect_no_convergence(student.minimize(*escape_to_infinity(rng), 1.0, 1e-3, 5))
+    compare.minimize(*descent_problem(rng, curvature=1.0, distance=0), 0.5, 1e-3, 5)
+
+
+@check("minimize")
+def test_minimize_keeps_arguments(compare, rng):
+    """A run that converges in four dimensions, and x stays unchanged"""
+    problem = descent_problem(rng, curvature=1.0, distance=rng.uniform(2, 3))
+    keeps_arguments(compare.minimize, *problem, 0.3, 0.05, 50)
+
+
+def costs(rng, *shape):
+    """These costs, all raised by one whole number, which keeps ties and binary fractions exact."""
+    return np.array(shape, dtype=float) + rng.integers(10, 1000)
+
+
+@check("assessConvergence", points=2)
+def test_verdict_shapes(compare, rng):
+    """Curves that fall, rise, pause or jump on the way"""
+    for shape in [(5, 3), (3, 5), (5, 5), (5, 1, 3), (5, 7, 5), (5, 9, 2, 2), (5, 4, 4, 3)]:
+        compare.assessConvergence(costs(rng, *shape))
+    compare.assessConvergence(costs(rng, 5, 9, 7, 7))
+
+
+@check("assessConvergence")
+def test_verdict_not_finite(compare, rng):
+    """Curves with and without infinity or NaN"""
+    for shape in [(5, 3, nan), (5, nan, 2, 2), (inf, 3, 2), (5, 3, -inf), (5, 2, 2), (5, 3, 2)]:
+        compare.assessConvergence(costs(rng, *shape))
+
+
+@check("assessConvergence")
+def test_verdict_tolerance(compare, rng):
+    """Differences close to the default tol and to a given one"""
+    for shape in [(5, 0.95e-6, 0), (5, 1.05e-6, 0), (5, 0, 0.95e-6), (0, 0.5e-6)]:
+        compare.assessConvergence(costs(rng, *shape))
+    for difference, tol in [(0.125, 0.25), (0.25, 0.25), (1e-7, 1e-8)]:
+        compare.assessConvergence(costs(rng, 5, difference, 0), tol)
+
+
+@check("assessConvergence")
+def test_verdict_keeps_arguments(compare, rng):
+    """One curve for each verdict, and the costs stay unchanged"""
+    for shape in [(9, 6, 4, 3), (9, 4, 3, 3), (3, 4, 6, 9)]:
+        keeps_arguments(compare.assessConvergence, costs(rng, *shape))
+
+
+def expect_lowest_cost(student, reference, y, tX):
+    best = reference.leastSquares(y, tX)
+    beta = shaped(student.leastSquares(y, tX), best, what="beta")
+    expect(cost(y, tX, beta), cost(y, tX, best), what="the cost of your beta")
+
+
+@check("leastSquares", points=2)
+def test_least_squares_scales(compare, rng):
+    """One feature, and features on very different scales"""
+    compare(rtol=1e-5, atol=1e-6).leastSquares(*scaled_regression(rng, [1]))
+    compare(rtol=1e-5, atol=1e-6).leastSquares(*scaled_regression(rng, [0.01, 10]))
+
+
+@check("leastSquares")
+def test_least_squares_dependent(student, reference, rng):
+    """A repeated feature and a column of zeros: any beta of lowest cost is right"""
+    expect_lowest_cost(student, reference, *dependent_columns(rng))
+
+
+@check("leastSquares")
+def test_least_squares_few_rows(student, reference, rng):
+    """As many rows as columns, and a single row"""
+    tX = np.vander(rng.permutation([-1.0, 1.0, 2.0]), increasing=True)
+    expect_lowest_cost(student, reference, rng.normal(1, 3, 3), tX)
+    expect_lowest_cost(student, reference, rng.normal(5, 1, 1), np.array([[1.0, 2.0]]))
+
+
+@check("leastSquares")
+def test_least_squares_keeps_arguments(compare, rng):
+    """Three features, and the arguments stay unchanged"""
+    keeps_arguments(compare(rtol=1e-5, atol=1e-6).leastSquares, *regression(rng, n=12, d=3)[:2])
+
+
+@np.errstate(all="ignore")
+def cost_after_500_steps(alpha):
+    y, _, tX = rents()
+    H = tX.T @ tX / len(y)
+    best = np.linalg.solve(H, tX.T @ y / len(y))
+    return cost(y, tX, best - np.linalg.matrix_power(np.eye(2) - alpha * H, 500) @ best)
+
+
+@check("tunedStepSize", points=2)
+def test_tuned(student):
+    """Reaches a cost of 0.03 within 500 steps"""
+    reached = cost_after_500_steps(shaped(student.tunedStepSize, 0.0, what="tunedStepSize"))
+    if not reached <= 0.03:
+        fail(f"After 500 steps the cost is {reached:.4g}. It should be 0.03 or less.")
+
+
+@check("questions")
+def test_convergent_step_sizes(student, reference):
+    """convergentStepSizes"""
+    choice(
+        student.convergentStepSizes,
+        reference.convergentStepSizes,
+        a="These all converge, but a step may overshoot and still end closer than it began.",
+        b="Work out the factor 1 - alpha at the end of your range. Does the distance shrink?",
+        d="Try alpha = 3: by what factor does each step change the distance?",
+    )
+
+
+@check("questions")
+def test_overshooting(student, reference):
+    """overshooting"""
+    choice(
+        student.overshooting,
+        reference.overshooting,
+        b="That needs a positive factor 1 - alpha. Work out its sign.",
+        c="That needs a factor 1 - alpha of exactly -1.",
+        d="That needs a factor 1 - alpha whose absolute value is above 1.",
+    )
+
+
+@check("questions")
+def test_normalization_changes(student, reference):
+    """normalizationChanges"""
+    choice(
+        student.normalizationChanges,
+        reference.normalizationChanges,
+        a="The parameters can undo any shift and scaling, so the same fits remain possible.",
+        b="The best parameters change, but in just the way that makes up for the new features.",
+        c="The matrix keeps its size, and so does the work of multiplying by it.",
+    )
+
+
+@check("questions")
+def test_change_of_units(student, reference):
+    """changeOfUnits"""
+    choice(
+        student.changeOfUnits,
+        reference.changeOfUnits,
+        a="Look at how often tX appears in H.",
+        c="The limit comes from H, which is made of the features' values.",
+        d="Larger values make the bowl steeper in that direction, not flatter.",
+    )
