@@ -72,6 +72,8 @@ class RosterEntry:
     name: str = ""
     # Every id in the student's row: see IdKind.
     ids: tuple[str, ...] = ()
+    # From Moodle's worksheet, since its download has no times. It has no zone.
+    submitted_at: datetime | None = None
 
 
 @dataclass(frozen=True)

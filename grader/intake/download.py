@@ -1,0 +1,194 @@
+"""From the paths on the command line to the submissions in them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from grader.errors import AmbiguousError, GraderError, UnreadableError
+from grader.intake.contents import MAX_BYTES, peek, read_files
+from grader.intake.layout import Layout, entries, files_submission, imported_modules, join
+from grader.intake.model import Download, Submission
+from grader.intake.names import Names, is_program, is_zip, looks_like_an_id, names_a_class, stem
+from grader.intake.platforms import read_platform, receipt_name
+from grader.intake.tools import (
+    GRADESCOPE_METADATA,
+    NBGRADER_TIMESTAMP,
+    nbgrader_submission,
+    read_gradescope,
+    read_nbgrader,
+)
+from grader.intake.tree import File, Folder, Node, open_path
+
+# How far above a file its student's folder may be.
+_MAX_CLIMB = 3
+
+
+def read_download(
+    paths: Sequence[Path], *, assignment: str, ignore: Sequence[Path] = ()
+) -> Download:
+    """List the submissions in the paths, ordered by student. No submission's files are kept.
+
+    The folders in `ignore` are neither a student nor a part of anyone's work.
+    """
+    ignored = frozenset(str(folder) for path in ignore for folder in _with_bare_parents(path))
+    layout = Layout(Names(assignment))
+    siblings: dict[Path, dict[Path, Node]] = defaultdict(dict)
+    for path in paths:
+        absolute = Path(os.path.abspath(path))
+        siblings[absolute.parent][absolute] = _open(path, ignored)
+    download = join(
+        download
+        for parent, nodes in siblings.items()
+        for download in _read_siblings(parent, nodes, layout, alone=len(paths) == 1)
+    )
+    if not download.submissions:
+        raise GraderError(f"{paths[0]} holds no submission." if paths else "No path to grade.")
+    by_student = defaultdict(list)
+    for submission in download.submissions:
+        by_student[submission.student].append(submission)
+    return Download(
+        submissions=tuple(_one_of(by_student[student]) for student in sorted(by_student)),
+        strays=tuple(sorted(set(download.strays))),
+    )
+
+
+def _with_bare_parents(path: Path) -> Iterator[Path]:
+    """A folder, and those above it that hold nothing else."""
+    path = Path(os.path.realpath(path))
+    yield path
+    with suppress(OSError):
+        while os.listdir(path.parent) == [path.name]:
+            path = path.parent
+            yield path
+
+
+def _open(path: Path, ignored: frozenset[str] = frozenset()) -> Node:
+    try:
+        node = open_path(path, ignored)
+    except OSError as error:
+        raise GraderError(f"Cannot read {path}: {error.strerror}.") from error
+    if not isinstance(node, File | Folder):
+        raise GraderError(f"{path} is neither a file nor a folder.")
+    return node
+
+
+def _read_siblings(
+    parent: Path, nodes: dict[Path, Node], layout: Layout, *, alone: bool
+) -> Iterator[Download]:
+    """Paths in one folder are read together, since `download/*` names a student's files singly."""
+    folder = _open(parent)
+    assert isinstance(folder, Folder)
+    given = list(nodes.values())
+    download = _read_named(folder, [*given, *_receipts(folder, given)], layout.names)
+    if download:
+        yield replace(download, strays=())
+    others = set(download.strays) if download else {node.origin for node in given}
+    for path, node in nodes.items():
+        if node.origin not in others:
+            continue
+        is_work = isinstance(node, Folder) or is_program(node.name) or is_zip(node.name)
+        if len(nodes) > 1 and isinstance(node, File) and (download or not is_work):
+            yield Download(submissions=(), strays=(node.origin,))
+        else:
+            yield _read_path(path, node, layout, alone=alone)
+
+
+def _read_named(parent: Folder, nodes: list[Node], names: Names) -> Download | None:
+    metadata = parent.child(GRADESCOPE_METADATA)
+    if isinstance(metadata, File) and (download := read_gradescope(metadata, nodes)).submissions:
+        return download
+    return read_platform(nodes, names)
+
+
+def _receipts(parent: Folder, nodes: list[Node]) -> list[Node]:
+    """Blackboard's receipts, which alone say for sure where a username starts."""
+    given = {node.name for node in nodes}
+    wanted = {receipt_name(name) for name in given} - given
+    return [node for name in wanted if name and (node := parent.child(name))]
+
+
+def _read_path(path: Path, node: Node, layout: Layout, *, alone: bool) -> Download:
+    try:
+        folder = node.unzip(MAX_BYTES) if isinstance(node, File) and is_zip(node.name) else node
+        if isinstance(folder, Folder):
+            if not entries(folder):
+                raise UnreadableError(f"{node.name} is empty.")
+            if download := layout.read_class(folder):
+                return download
+    except UnreadableError as error:
+        # Among several paths it is one student's, who gets this message when the files are read.
+        if alone or not (looks_like_an_id(stem(node.name)) or is_zip(node.name)):
+            raise GraderError(f"{node.origin}: {error}") from error
+    return Download(submissions=tuple(_one_students(path, node, layout)))
+
+
+def _one_students(path: Path, node: Node, layout: Layout) -> list[Submission]:
+    """Work given by itself goes to the student who would get it in a run of the whole class."""
+    names = layout.names
+    if isinstance(node, Folder):
+        read = partial(read_files, {"": node})
+    else:
+        read = partial(_read_with_modules, node, _open(path.parent))
+    above = [path, *path.parents[:-1]][: _MAX_CLIMB + 1]
+    for place in above:
+        folder, parent = _open(place), _open(place.parent)
+        if not (isinstance(folder, Folder) and isinstance(parent, Folder)):
+            continue
+        if download := _read_named(parent, [folder], names):
+            return [replace(s, read_files=read) for s in download.submissions]
+        if place.parent.parent.name == "submitted" and folder.child(NBGRADER_TIMESTAMP):
+            submission = nbgrader_submission(parent.name, folder)
+            return [submission if place == path else replace(submission, read_files=read)]
+        if place.parent.name == "submitted" and (found := read_nbgrader([folder], names)):
+            return [s if place == path else replace(s, read_files=read) for s in found.submissions]
+
+    owner = names.owner(node.name) if isinstance(node, File) else ""
+    if not owner or (looks_like_an_id(path.parent.name) and not looks_like_an_id(owner)):
+        folders = [(p, f) for p in above if isinstance(f := _open(p), Folder)]
+        personal = [(p, f) for p, f in folders if not names.is_impersonal(f.name)]
+        for place, folder in personal[:1] or folders[:1]:
+            if place == path or not names_a_class(folder.name):
+                submission = layout.folder_submission(
+                    folder, student=folder.name, parent=place.parent.name
+                )
+                return [replace(submission, read_files=read, origin=node.origin)]
+    student = owner or (stem(node.name) if isinstance(node, File) else node.name)
+    return [replace(files_submission(student, {node.name: node}), read_files=read)]
+
+
+def _read_with_modules(file: Node, folder: Node) -> dict[str, bytes]:
+    """A file, and the modules beside it that it imports."""
+    assert isinstance(file, File) and isinstance(folder, Folder)
+    found = [file]
+    for program in found:
+        for module in sorted(imported_modules(peek(program)) if is_program(program.name) else ()):
+            sibling = folder.child(f"{module}.py")
+            if isinstance(sibling, File) and all(sibling.name != known.name for known in found):
+                found.append(sibling)
+    return read_files({known.name: known for known in found})
+
+
+def _one_of(claims: list[Submission]) -> Submission:
+    if len(claims) == 1:
+        return claims[0]
+    return replace(claims[0], read_files=partial(_read_if_equal, claims))
+
+
+def _read_if_equal(claims: list[Submission]) -> dict[str, bytes]:
+    first, *others = claims
+    files = first.read_files()
+    for other in others:
+        if (other.submitted_at, other.marked_late, other.read_files()) != (
+            first.submitted_at,
+            first.marked_late,
+            files,
+        ):
+            raise AmbiguousError(
+                f"Both {first.origin} and {other.origin} are by {first.student}, and they differ. "
+                "Grade the one that counts by itself."
+            )
+    return files

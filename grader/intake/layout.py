@@ -1,0 +1,204 @@
+"""Telling a class from one student's work, where only the shape of a folder can say."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations, islice
+
+from grader.errors import UnreadableError
+from grader.intake.contents import MAX_BYTES, MAX_FILES, glance, peek, read_files
+from grader.intake.model import Download, IdKind, Platform, Submission
+from grader.intake.names import Names, is_program, is_zip, looks_like_an_id, names_a_class, stem
+from grader.intake.platforms import read_platform
+from grader.intake.tools import GRADESCOPE_METADATA, read_gradescope, read_nbgrader
+from grader.intake.tree import File, Folder, Node
+
+_MAX_WRAPPERS = 6
+_FILES_TO_COMPARE = 8
+_DEFINITION = re.compile(rb"\b(?:def|class) +(?!main\b|__)(\w+) *[(:]")
+_IMPORT = re.compile(rb"(?:\b|\\n)(?:import|from) +(\w+)")
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".html", ".rar", ".7z", ".tar", ".gz", ".tgz")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: Names
+
+    def read_class(self, folder: Folder, *, depth: int = 0) -> Download | None:
+        """The students in a folder, or None if all of it is one student's work."""
+        nodes = entries(folder)
+        metadata = folder.child(GRADESCOPE_METADATA)
+        if isinstance(metadata, File) and (found := read_gradescope(metadata, nodes)).submissions:
+            return found
+        if download := read_platform(nodes, self.names):
+            return download
+        if folder.name == "submitted" and (download := read_nbgrader(nodes, self.names)):
+            return download
+        holders = [node for node in nodes if _holds_work(node)]
+        # nbgrader's course folder also has source/, release/ and autograded/.
+        submitted = [node for node in holders if node.name == "submitted"]
+        if depth < _MAX_WRAPPERS and (inner := self._unwrap(submitted or holders, depth)):
+            wrapped = {node.origin for node in submitted or holders}
+            strays = tuple(node.origin for node in nodes if node.origin not in wrapped)
+            return join([*inner, Download(submissions=(), strays=strays)])
+        programs = [node for node in nodes if isinstance(node, File) and is_program(node.name)]
+        flat = self._is_flat_class(folder, programs, beside_folders=bool(holders))
+        if flat or self._is_class_of_folders(folder, nodes, holders, programs):
+            return self._students(folder, nodes, flat=flat)
+        return None
+
+    def folder_submission(self, folder: Folder, *, student: str, parent: str) -> Submission:
+        # GitHub Classroom clones <slug>-<login> into <slug>-submissions.
+        slug = parent.removesuffix("submissions") if parent.endswith("-submissions") else ""
+        login = student.removeprefix(slug) if slug and student.startswith(slug) else ""
+        is_clone = bool(login or folder.child(".git"))
+        if is_clone:
+            student = login or self.names.after_assignment(student) or student
+        return Submission(
+            student=student,
+            read_files=partial(read_files, {"": folder}),
+            origin=folder.origin,
+            platform=Platform.GIT if is_clone else Platform.FOLDER,
+            ids=(IdKind.UNKNOWN.of(student),),
+        )
+
+    def _unwrap(self, holders: Sequence[Node], depth: int) -> list[Download]:
+        """The classes inside a wrapper: its only folder, or a download for each section."""
+        downloads = []
+        for node in holders:
+            try:
+                inner = node.unzip(MAX_BYTES) if isinstance(node, File) else node
+                assert isinstance(inner, Folder)
+                download = self.read_class(inner, depth=depth + 1)
+            except UnreadableError:
+                return []
+            if download is None or looks_like_an_id(inner.name):
+                return []
+            plain = all(s.platform == Platform.FOLDER for s in download.submissions)
+            several = not plain and len(download.submissions) > 1
+            if len(holders) > 1 and not (several or names_a_class(inner.name)):
+                return []
+            downloads.append(download)
+        return downloads
+
+    def _is_flat_class(self, folder: Folder, programs: list[File], *, beside_folders: bool) -> bool:
+        by_owner = {self.names.owner(file.name): file for file in programs}
+        has_unowned = by_owner.pop("", None) is not None
+        if looks_like_an_id(folder.name) or folder.child(".git"):
+            return len(by_owner) > 1 and all(map(looks_like_an_id, by_owner))
+        if len(by_owner) < 2:
+            alone = not (beside_folders or has_unowned)
+            return bool(by_owner) and alone and names_a_class(folder.name)
+        # Students' files define the same names, and one student's files import each other.
+        texts = [peek(file) for file in islice(by_owner.values(), _FILES_TO_COMPARE)]
+        if imported_modules(*texts) & by_owner.keys():
+            return False
+        if beside_folders or has_unowned:
+            defined = [set(_DEFINITION.findall(text)) for text in texts]
+            return any(first & second for first, second in combinations(defined, 2))
+        return True
+
+    def _is_class_of_folders(
+        self, folder: Folder, nodes: list[Node], holders: list[Node], programs: list[File]
+    ) -> bool:
+        personal = [node for node in holders if not self.names.is_impersonal(_label(node))]
+        if not holders:
+            folders = [node for node in nodes if isinstance(node, Folder)]
+            return not programs and any(not self.names.is_impersonal(f.name) for f in folders)
+        if looks_like_an_id(folder.name):
+            return any(
+                looks_like_an_id(_label(node)) and _label(node) != folder.name for node in personal
+            )
+        if not programs:
+            return bool(personal) or len(holders) > 2 or names_a_class(folder.name)
+        if any(looks_like_an_id(_label(node)) for node in personal):
+            return True
+        # A script at the top is a stray unless the folders beside it are only its packages.
+        if any(self.names.is_own_file(file.name) for file in programs):
+            return any(self._has_own_file(node) for node in personal)
+        imported = imported_modules(*map(peek, programs[:_FILES_TO_COMPARE]))
+        return any(node.name not in imported for node in personal)
+
+    def _has_own_file(self, node: Node) -> bool:
+        if isinstance(node, File):
+            with suppress(UnreadableError):
+                node = node.unzip(MAX_BYTES)
+        return isinstance(node, Folder) and any(
+            self.names.is_own_file(f.name) for f in glance(node)
+        )
+
+    def _students(self, folder: Folder, nodes: list[Node], *, flat: bool) -> Download:
+        submissions = []
+        strays = []
+        files: dict[str, dict[str, Node]] = defaultdict(dict)
+        # Beside folders only a zip is a student's: a loose script is more likely the instructor's.
+        flat = flat or not any(isinstance(node, Folder) for node in nodes)
+        for node in nodes:
+            if isinstance(node, Folder) and not (flat and self._is_supplement(node)):
+                submissions.append(
+                    self.folder_submission(node, student=node.name, parent=folder.name)
+                )
+            elif isinstance(node, File) and (owner := self._file_owner(node.name, flat=flat)):
+                files[owner][node.name] = node
+            else:
+                strays.append(node.origin)
+        submissions += [files_submission(owner, parts) for owner, parts in files.items()]
+        return Download(submissions=tuple(submissions), strays=tuple(strays))
+
+    def _is_supplement(self, folder: Folder) -> bool:
+        return self.names.is_impersonal(folder.name)
+
+    def _file_owner(self, name: str, *, flat: bool) -> str:
+        is_work = is_program(name) or name.lower().endswith(_DOCUMENTS)
+        return self.names.owner(name) if is_zip(name) or (flat and is_work) else ""
+
+
+def files_submission(student: str, parts: dict[str, Node]) -> Submission:
+    return Submission(
+        student=student,
+        read_files=partial(read_files, parts),
+        origin=next(iter(parts.values())).origin,
+        ids=(IdKind.UNKNOWN.of(student),),
+    )
+
+
+def entries(folder: Folder) -> list[Node]:
+    return sorted((n for n in folder.children() if not _is_results(n)), key=lambda n: n.name)
+
+
+def imported_modules(*programs: bytes) -> set[str]:
+    return {name.decode("ascii") for program in programs for name in _IMPORT.findall(program)}
+
+
+def join(downloads: Iterable[Download]) -> Download:
+    downloads = list(downloads)
+    return Download(
+        submissions=tuple(s for download in downloads for s in download.submissions),
+        strays=tuple(stray for download in downloads for stray in download.strays),
+    )
+
+
+def _label(node: Node) -> str:
+    return stem(node.name) if isinstance(node, File) else node.name
+
+
+def _holds_work(node: Node) -> bool:
+    if isinstance(node, Folder):
+        return any(is_program(file.name) or is_zip(file.name) for file in glance(node))
+    return isinstance(node, File) and is_zip(node.name)
+
+
+def _is_results(node: Node) -> bool:
+    """Our own output folder, or the folder that holds one for each assignment."""
+    if not isinstance(node, Folder):
+        return False
+    with suppress(UnreadableError):
+        if node.child("gradebook.sqlite"):
+            return not any(is_program(n.name) for n in islice(node.children(), MAX_FILES))
+        first = next(node.children(), None)
+        if isinstance(first, Folder) and first.child("gradebook.sqlite"):
+            return all(map(_is_results, node.children()))
+    return False

@@ -1,0 +1,205 @@
+"""Downloads in which the platform has written the student into each name."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from functools import partial
+
+from grader.errors import AmbiguousError
+from grader.intake.contents import peek, read_files
+from grader.intake.model import Download, IdKind, Platform, Submission
+from grader.intake.names import Names, is_program
+from grader.intake.times import read_time
+from grader.intake.tree import File, Folder, Node
+from grader.text import decode_text
+
+_CANVAS = re.compile(
+    r"(?P<key>(?:(?P<late_anon>LATE_)?(?P<anon>anon_[A-Za-z0-9]{5})"
+    r"|(?P<name>[\w-]*?)_(?P<late>LATE_|late_)?(?P<id>[1-9]\d*))_"
+    r"(?:(?P<attachment>[1-9]\d{0,30})_|(?=(?:text|link)\.html$)))(?P<file>.+)"
+)
+_MOODLE = re.compile(
+    r"(?P<key>(?P<name>.*?)_(?:(?P<id>\d+)_)?assignsubmission_(?P<kind>[a-z0-9]+)(?:_|$))"
+    r"(?P<file>.*)"
+)
+# The word before the time is "attempt" in the instructor's language.
+_BLACKBOARD = re.compile(
+    r"(?P<key>(?P<who>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))"
+)
+_BRIGHTSPACE = re.compile(
+    r"(?P<key>(?P<id>\d+)-\d+ - (?P<who>.+?) ?- (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*\d"
+    r"(?: ?[AaPp]\.?[Mm]\.?)?))(?: - (?P<file>.+))?"
+)
+_CANVAS_CLASH = re.compile(r"-(?:[1-7]|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.(?:py|ipynb)$)", re.I)
+
+Named = tuple[re.Match[str], File | Folder]
+
+
+def read_platform(nodes: Sequence[Node], names: Names) -> Download | None:
+    """The submissions among the entries of one folder, if a platform has named them."""
+    for pattern, read in _READERS:
+        matches = [(pattern.fullmatch(node.name), node) for node in nodes]
+        named = [(m, node) for m, node in matches if m and isinstance(node, File | Folder)]
+        taken = {node.origin for _, node in named}
+        others = [node for node in nodes if node.origin not in taken]
+        if not named or (pattern is _CANVAS and not _is_canvas(named, others, names)):
+            continue
+        # In a class of plain folders, a file that kept its platform's name takes nothing over.
+        if sum(isinstance(node, Folder) for node in others) > len(named):
+            continue
+        strays = tuple(node.origin for node in others)
+        return Download(submissions=tuple(read(named, names)), strays=strays)
+    return None
+
+
+def receipt_name(name: str) -> str:
+    """The name of the receipt that Blackboard puts beside this file, or nothing."""
+    match = _BLACKBOARD.fullmatch(name)
+    return f"{match['key']}.txt" if match else ""
+
+
+def _is_canvas(named: list[Named], others: list[Node], names: Names) -> bool:
+    """`run_1_2_final.py` fits Canvas's pattern too, so the folder as a whole has to agree."""
+    if any(isinstance(node, Folder) for _, node in named):
+        return False
+    people = {(m["name"], m["id"], m["anon"]) for m, _ in named}
+    if len({person[1:] for person in people}) * 2 <= len(people):
+        return False
+    if any(names.is_own_file(m["file"]) for m, _ in named):
+        return True
+    personal = sum(not names.is_impersonal(m["name"] or "") for m, _ in named)
+    return personal > sum(is_program(node.name) or isinstance(node, Folder) for node in others)
+
+
+def _canvas(named: list[Named], names: Names) -> Iterable[Submission]:
+    for student, uploads in _grouped(named, lambda m: m["id"] or m["anon"]).items():
+        uploads.sort(key=lambda upload: int(upload[0]["attachment"] or 0))
+        plain = Counter(_CANVAS_CLASH.sub("", m["file"]) for m, _ in uploads)
+        parts = {}
+        for match, node in uploads:
+            # Canvas turns a second upload of lab.py into lab-1.py, which no import would find.
+            name = _CANVAS_CLASH.sub("", match["file"])
+            restore = names.is_own_file(name) or (name.endswith(".py") and plain[name] == 1)
+            parts[name if restore else match["file"]] = node
+        last, node = uploads[-1]
+        yield Submission(
+            student=student,
+            name=last["name"] or "",
+            read_files=partial(read_files, parts),
+            origin=node.origin,
+            platform=Platform.CANVAS,
+            marked_late=bool(last["late"] or last["late_anon"]),
+            platform_key=last["key"],
+            ids=(IdKind.CANVAS.of(student),),
+        )
+
+
+def _moodle(named: list[Named], names: Names) -> Iterable[Submission]:
+    for student, uploads in _grouped(named, lambda m: m["id"] or m["name"]).items():
+        uploads.sort(key=lambda upload: upload[0]["kind"] != "file")
+        parts: dict[str, Node] = {}
+        for match, node in uploads:
+            path = match["file"] or ("" if isinstance(node, Folder) else "file")
+            if match["kind"] != "file":
+                path = f"{match['kind']}/{path}".rstrip("/")
+            parts[node.name if path in parts else path] = node
+        first, node = uploads[0]
+        yield Submission(
+            student=student,
+            name=first["name"],
+            read_files=partial(read_files, parts),
+            origin=node.origin,
+            platform=Platform.MOODLE,
+            platform_key=_key(first, node),
+            ids=(IdKind.MOODLE.of(student),),
+        )
+
+
+def _blackboard(named: list[Named], names: Names) -> Iterable[Submission]:
+    by_student = _grouped(named, lambda m: m["who"])
+    title = min(by_student).rpartition("_")[0] + "_"
+    while title != "_" and not max(by_student).startswith(title):
+        title = title[:-1].rpartition("_")[0] + "_"
+    for who, uploads in by_student.items():
+        time = max(m["time"] for m, _ in uploads)
+        uploads = [(m, node) for m, node in uploads if m["time"] == time]
+        receipt = "".join(
+            decode_text(peek(node))
+            for m, node in uploads
+            if not m["file"] and isinstance(node, File)
+        )
+        # Labels are translated, so the receipt is read by its shape.
+        person = re.match(r"[^:\n]*: *(.*) \(([^()\n]+)\)\s*$", receipt.partition("\n")[0][:500])
+        if person and who.endswith(f"_{person[2]}"):
+            name, student = person.groups()
+        else:
+            after_title = who.removeprefix(title) if who.startswith(title) else ""
+            name, student = "", names.after_assignment(who) or after_title or who
+        listed = [
+            line.partition(":")[2].strip() for line in receipt.splitlines() if line[:1] == "\t"
+        ]
+        original = dict(zip(listed[1::2], listed[::2], strict=False))
+        parts: dict[str, Node] = {}
+        for match, node in uploads:
+            if match["file"]:
+                path = re.split(r"[/\\]", original.get(node.name, ""))[-1] or match["file"]
+                parts[node.name if path in parts else path] = node
+        yield Submission(
+            student=student,
+            name=name,
+            read_files=partial(read_files, parts),
+            origin=uploads[-1][1].origin,
+            platform=Platform.BLACKBOARD,
+            submitted_at=read_time(time),
+            platform_key=uploads[0][0]["key"],
+            ids=(IdKind.LOGIN.of(student),),
+        )
+
+
+def _brightspace(named: list[Named], names: Names) -> Iterable[Submission]:
+    for student, uploads in _grouped(named, lambda m: m["id"]).items():
+        times = {m["time"]: read_time(m["time"]) for m, _ in uploads}
+        latest = max(times, key=lambda text: times[text] or datetime.min)
+        uploads = [(m, node) for m, node in uploads if m["time"] == latest]
+        parts = {m["file"] or ("" if isinstance(n, Folder) else n.name): n for m, n in uploads}
+        unordered = len(times) > 1 and None in times.values()
+        match, node = uploads[0]
+        # Some institutions put a login or a student number before the name.
+        other_id, _, name = match["who"].rpartition(" - ")
+        yield Submission(
+            student=student,
+            name=name,
+            read_files=partial(_undated, times) if unordered else partial(read_files, parts),
+            origin=node.origin,
+            platform=Platform.BRIGHTSPACE,
+            submitted_at=times[latest],
+            platform_key=_key(match, node) + (" - " if match["file"] else ""),
+            ids=(IdKind.BRIGHTSPACE.of(student), *([IdKind.UNKNOWN.of(other_id)] * bool(other_id))),
+        )
+
+
+def _undated(times: Iterable[str]) -> dict[str, bytes]:
+    raise AmbiguousError(
+        f"Cannot tell which attempt is the latest: {'; '.join(times)}. Grade that one by itself."
+    )
+
+
+def _key(match: re.Match[str], node: Node) -> str:
+    return match["key"] + ("/" if isinstance(node, Folder) else "")
+
+
+def _grouped(named: list[Named], key: Callable[[re.Match[str]], str]) -> dict[str, list[Named]]:
+    groups = defaultdict(list)
+    for match, node in named:
+        groups[key(match)].append((match, node))
+    return groups
+
+
+# The loosest pattern comes last.
+_READERS = (
+    (_MOODLE, _moodle),
+    (_BLACKBOARD, _blackboard),
+    (_BRIGHTSPACE, _brightspace),
+    (_CANVAS, _canvas),
+)

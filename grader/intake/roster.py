@@ -1,0 +1,171 @@
+"""Who is in the class: a list that someone made, or a platform's gradebook export."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.intake.headings import Field, header_score, meaning, squeezed
+from grader.intake.model import IdKind, Platform, Roster, RosterEntry
+from grader.intake.table import Table, read_table
+from grader.intake.times import read_time
+
+# The id under which a missing student is listed is the one that the platform's download would give.
+_KEYS = (IdKind.CANVAS, IdKind.MOODLE, IdKind.UNKNOWN, IdKind.NUMBER, IdKind.LOGIN, IdKind.EMAIL)
+_LOGIN_FIRST = (IdKind.LOGIN, *_KEYS)
+_PLACEHOLDERS = frozenset({"-", "–", "—", "?", "n/a", "#n/a", "null", "none", "tbd"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassList:
+    table: Table
+    header: list[str]
+    # Whose gradebook export it is, if anyone's.
+    platform: Platform | None
+    # By the index of the row.
+    entries: dict[int, RosterEntry]
+
+
+def read_roster(path: Path) -> Roster:
+    entries: dict[str, tuple[int, RosterEntry]] = {}
+    for index, entry in read_class_list(path).entries.items():
+        first_index, first = entries.setdefault(entry.student, (index, entry))
+        # A student in two sections is listed twice, but two names alone may be two people.
+        if first_index != index and (_identity(first) != _identity(entry) or not entry.ids):
+            raise GraderError(
+                f"{path}, rows {first_index + 1} and {index + 1}: two students are both "
+                f"{entry.student}. Give each an id of their own."
+            )
+    return Roster(tuple(entry for _, entry in entries.values()))
+
+
+def read_class_list(path: Path) -> ClassList:
+    table = read_table(path, header_score=header_score)
+    if table.header_index is not None:
+        header, start = table.rows[table.header_index], table.header_index + 1
+    elif _is_list_of_ids(table.rows):
+        header, start = ["id"], 0
+    else:
+        raise GraderError(
+            f"{path} has no heading that says who a row is about, "
+            "such as id, student number, username, email or name."
+        )
+    platform = _platform(header, table.rows[start:])
+    meanings = _meanings(header, platform)
+    entries = {}
+    for index, row in enumerate(table.rows[start:], start=start):
+        where = f"{path}, row {index + 1}"
+        if any(cell.strip() for cell in row[len(header) :]):
+            raise GraderError(f"{where} has more cells than there are headings. Check its quotes.")
+        if row != header and (entry := _entry(row, meanings, platform, where=where)):
+            entries[index] = entry
+    if not entries:
+        raise GraderError(f"{path} lists no student.")
+    return ClassList(table=table, header=header, platform=platform, entries=entries)
+
+
+def _is_list_of_ids(rows: Sequence[Sequence[str]]) -> bool:
+    cells = [",".join(row).strip(", ") for row in rows if any(row)]
+    return all(re.fullmatch(r"[\w.+@-]*", cell) for cell in cells) and bool(
+        cells and re.search(r"[\d@]", cells[0])
+    )
+
+
+def _platform(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Platform | None:
+    headings = set(map(squeezed, header))
+    if "endoflineindicator" in headings:
+        return Platform.BRIGHTSPACE
+    if any(re.search(r"\| ?\d+\s*$", heading) for heading in header):
+        return Platform.BLACKBOARD
+    has_assignment = any(re.search(r"\(\d+\)\s*$", heading) for heading in header)
+    if {"id", "section"} <= headings and (has_assignment or "sisloginid" in headings):
+        return Platform.CANVAS
+    # In every language, a worksheet has "Last modified (submission)" and "Last modified (grade)".
+    modified = [squeezed(h.partition("(")[0]) for h in header if h.strip().endswith(")")]
+    has_participants = any(re.match(r"\s*participant \d", c, re.I) for r in rows[:20] for c in r)
+    is_worksheet = has_participants or (len(set(modified)) < len(modified) and len(header) > 6)
+    return Platform.MOODLE if is_worksheet and IdKind.UNKNOWN in map(meaning, header) else None
+
+
+def _meanings(header: Sequence[str], platform: Platform | None) -> list[IdKind | Field | None]:
+    meanings = [meaning(heading) for heading in header]
+    if Field.FIRST_NAME in meanings and Field.LAST_NAME not in meanings:
+        meanings = [Field.LAST_NAME if found is Field.NAME else found for found in meanings]
+    if platform is Platform.CANVAS:
+        meanings[list(map(squeezed, header)).index("id")] = IdKind.CANVAS
+        meanings = [Field.NAME if found is Field.STUDENT else found for found in meanings]
+    if platform is Platform.MOODLE:
+        meanings[meanings.index(IdKind.UNKNOWN)] = IdKind.MOODLE
+    return meanings
+
+
+def _entry(
+    row: Sequence[str],
+    meanings: Sequence[IdKind | Field | None],
+    platform: Platform | None,
+    *,
+    where: str,
+) -> RosterEntry | None:
+    ids: list[tuple[IdKind, str]] = []
+    fields: dict[Field, str] = defaultdict(str)
+    for found, cell in zip(meanings, row, strict=False):
+        text = _clean(cell)
+        if found is Field.STUDENT:
+            found = Field.NAME if " " in text else IdKind.UNKNOWN
+        if isinstance(found, Field):
+            fields[found] = fields[found] or text
+        elif found and (value := _id(text, found, where=where)):
+            ids.append((found, value))
+    name = f"{fields[Field.FIRST_NAME]} {fields[Field.LAST_NAME]}".strip()
+    name = fields[Field.NAME] or name
+    order = _LOGIN_FIRST if platform in (Platform.BLACKBOARD, Platform.BRIGHTSPACE) else _KEYS
+    keys = [value for wanted in (*order, IdKind.GITHUB) for kind, value in ids if kind is wanted]
+    student = keys[0] if keys else name
+    if not student or (platform and not keys) or _is_no_student(student, name, row, meanings):
+        return None
+    return RosterEntry(
+        student=student,
+        name=name,
+        ids=tuple(kind.of(value) for kind, value in ids),
+        submitted_at=read_time(fields[Field.SUBMITTED_AT]),
+    )
+
+
+def _is_no_student(
+    student: str, name: str, row: Sequence[str], meanings: Sequence[IdKind | Field | None]
+) -> bool:
+    """A platform's test account, or a note or a sum under the list."""
+    if name == "Student, Test" or student.endswith("_previewuser"):
+        return True
+    alone = sum(bool(cell.strip()) for cell in row) == 1
+    is_note = alone and " " in student and (student != name or sum(map(bool, meanings)) > 1)
+    is_sum = squeezed(student) in ("total", "totals", "sum", "average", "count")
+    return is_sum or (is_note and (student != name or bool(re.search(r"[\d:]", student))))
+
+
+def _clean(cell: str) -> str:
+    text = re.sub("[\u200b\u200e\u200f\u2060\ufeff]", "", unicodedata.normalize("NFC", cell))
+    text = " ".join(text.split())
+    return "" if text.lower() in _PLACEHOLDERS else text
+
+
+def _id(text: str, kind: IdKind, *, where: str) -> str:
+    if kind is IdKind.GROUP:
+        return text
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
+        raise GraderError(
+            f"{where}: a spreadsheet has rounded an id to {text}. Export the list again."
+        )
+    # Brightspace's #0042, and the ways to make a spreadsheet keep the zeros: '0042 and ="0042".
+    text = re.sub(r"""^[#']|^="(.*)"$""", r"\1", text)
+    text = re.sub(r"^(\d+)[.,]00?$", r"\1", text)
+    if kind is IdKind.MOODLE:
+        return re.sub(r"\D", "", text)
+    return text
+
+
+def _identity(entry: RosterEntry) -> tuple[str, ...]:
+    return entry.name, *(id_ for id_ in entry.ids if not id_.startswith(IdKind.GROUP.of("")))

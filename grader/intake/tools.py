@@ -1,0 +1,125 @@
+"""Folders that another grading tool has laid out: Gradescope's export and nbgrader's submitted/."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from grader.errors import GraderError, UnreadableError
+from grader.intake.contents import peek, read_files
+from grader.intake.model import Download, IdKind, Platform, Submission
+from grader.intake.names import Names
+from grader.intake.times import read_time
+from grader.intake.tree import File, Folder, Node
+from grader.text import decode_text
+
+GRADESCOPE_METADATA = "submission_metadata.yml"
+NBGRADER_TIMESTAMP = "timestamp.txt"
+
+
+def read_gradescope(metadata: File, nodes: Sequence[Node]) -> Download:
+    records = dict(_gradescope_records(metadata))
+    attempts: dict[tuple[str, str], list[Submission]] = {}
+    strays = []
+    for node in nodes:
+        if node.name in records and isinstance(node, File | Folder):
+            for submission in _gradescope_submissions(node, records[node.name]):
+                attempts.setdefault((submission.student, submission.name), []).append(submission)
+        elif node.name != GRADESCOPE_METADATA:
+            strays.append(node.origin)
+    latest = (
+        max(own, key=lambda s: s.submitted_at.timestamp() if s.submitted_at else 0)
+        for own in attempts.values()
+    )
+    return Download(submissions=tuple(latest), strays=tuple(strays))
+
+
+def _gradescope_records(metadata: File) -> Iterator[tuple[str, dict[str, Any]]]:
+    import yaml
+
+    # The base loader leaves every value as text, so that an id keeps its leading zeros.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    # Exports have been seen with stray ends of document in the middle.
+    text = re.sub(r"(?m)^\.\.\.\s*$", "", decode_text(metadata.read(metadata.size())))
+    try:
+        documents = list(yaml.load_all(text, loader))
+    except yaml.YAMLError as error:
+        raise GraderError(f"{metadata.origin} is damaged. Export the submissions again.") from error
+    for document in documents:
+        if isinstance(document, dict):
+            yield from ((key, value) for key, value in document.items() if isinstance(value, dict))
+
+
+def _gradescope_submissions(node: Node, record: dict[str, Any]) -> Iterator[Submission]:
+    """Each member of a group gets the group's work."""
+    submitters = [person for person in record.get(":submitters", ()) if isinstance(person, dict)]
+    for person in submitters or [{}]:
+        number, email, name = (_text(person.get(key)) for key in (":sid", ":email", ":name"))
+        ids = {IdKind.NUMBER: number, IdKind.EMAIL: email}
+        yield Submission(
+            student=number or email or node.name,
+            name=name,
+            read_files=partial(read_files, {"" if isinstance(node, Folder) else node.name: node}),
+            origin=node.origin,
+            platform=Platform.GRADESCOPE,
+            submitted_at=read_time(_text(record.get(":created_at"))),
+            platform_key=node.name,
+            ids=tuple(kind.of(value) for kind, value in ids.items() if value),
+        )
+
+
+def _text(value: object) -> str:
+    return value.strip() if isinstance(value, str) and value not in ("~", "null") else ""
+
+
+def read_nbgrader(nodes: Sequence[Node], names: Names) -> Download | None:
+    """`submitted/<student>/<assignment>/`, where a student's other assignments lie alongside."""
+    handed_in = {node.name: _assignments(node) for node in nodes if isinstance(node, Folder)}
+    if not any(handed_in.values()):
+        return None
+    known = {folder.name for folders in handed_in.values() for folder in folders}
+    wanted = {name for name in known if names.is_assignment(name)}
+    if not wanted:
+        if not any(f.child(NBGRADER_TIMESTAMP) for fs in handed_in.values() for f in fs):
+            return None
+        if len(known) > 1:
+            raise GraderError(
+                f"nbgrader's folder has {', '.join(sorted(known))}, and none is named like the "
+                "assignment. Name the folders to grade, as in submitted/*/NAME."
+            )
+        wanted = known
+    submissions = []
+    strays = []
+    for node in nodes:
+        folders = handed_in.get(node.name, [])
+        own = [folder for folder in folders if folder.name in wanted]
+        is_other_work = folders and all(folder.child(NBGRADER_TIMESTAMP) for folder in folders)
+        if isinstance(node, Folder) and (own or not is_other_work):
+            submissions.append(nbgrader_submission(node.name, own[0] if own else node))
+        else:
+            strays.append(node.origin)
+    return Download(submissions=tuple(submissions), strays=tuple(strays))
+
+
+def nbgrader_submission(student: str, folder: Folder) -> Submission:
+    stamp = folder.child(NBGRADER_TIMESTAMP)
+    return Submission(
+        student=student,
+        read_files=partial(_without_timestamp, folder),
+        origin=folder.origin,
+        platform=Platform.NBGRADER,
+        submitted_at=read_time(decode_text(peek(stamp))) if isinstance(stamp, File) else None,
+        ids=(IdKind.UNKNOWN.of(student),),
+    )
+
+
+def _without_timestamp(folder: Folder) -> dict[str, bytes]:
+    # Handing in the same work again changes the time, not the work.
+    return read_files({n.name: n for n in folder.children() if n.name != NBGRADER_TIMESTAMP})
+
+
+def _assignments(student: Folder) -> list[Folder]:
+    with suppress(UnreadableError):
+        return [node for node in student.children() if isinstance(node, Folder)]
+    return []
