@@ -1,16 +1,15 @@
 """A master: the handout's text with the reference in it, as a script or a notebook."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from grader.assignment.percent import PercentCell, cell_lines
-from grader.assignment.reading import parse, read_bytes
+from grader.assignment.percent import code_lines, markdown_lines
+from grader.assignment.reading import parse, read_bytes, read_text
 from grader.errors import GraderError
-from grader.text import decode_text
+from grader.source.cells import read_cells
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -43,25 +42,16 @@ class Master:
 
 
 def read_master(path: Path) -> Master:
-    data = read_bytes(path)
     if path.suffix != ".ipynb":
-        return Master(path, _plain_line_ends(decode_text(data)).rstrip().split("\n"))
-
-    from grader.source import read_cells
-
+        return Master(path, read_text(path).rstrip().split("\n"))
     lines: list[str] = []
     places: list[str] = []
-    for cell in read_cells(data, str(path)):
+    for cell in read_cells(read_bytes(path), str(path)):
         if cell.text.strip():
-            text = _plain_line_ends(cell.text)
-            added = [*cell_lines(PercentCell(cell.kind == "markdown", text)), ""]
+            added = [*(code_lines if cell.kind == "code" else markdown_lines)(cell.text), ""]
             lines += added
             places += (f"{cell.label}, line {max(number, 1)}" for number in range(len(added)))
     return Master(path, lines[:-1], places)
-
-
-def _plain_line_ends(text: str) -> str:
-    return re.sub("\r\n?", "\n", text)
 
 
 def same_scope(node: ast.AST) -> Iterator[ast.AST]:

@@ -5,7 +5,8 @@ import difflib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from grader.errors import GraderError
+from grader.errors import GraderError, UnreadableError
+from grader.text import decode_text
 
 
 def read_bytes(path: Path) -> bytes:
@@ -13,6 +14,13 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise GraderError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    try:
+        return decode_text(read_bytes(path))
+    except UnreadableError as error:
+        raise GraderError(f"{path} is not text in a known encoding. Save it as UTF-8.") from error
 
 
 def parse(code: str | bytes, place: Callable[[int], str]) -> ast.Module:

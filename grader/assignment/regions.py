@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from grader.assignment.master import Definition, Master, same_scope
-from grader.assignment.percent import HEADER
+from grader.source.cells import CELL_MARKER
 
 # As lenient as can be: a marker that is taken for a comment hands out the solution.
 _MARKER = re.compile(r"#\W*(begin|end)[ _-]*solutions?\b", re.IGNORECASE)
@@ -112,7 +112,7 @@ def _marked_lines(master: Master, blocks: Sequence[_Block]) -> Iterator[tuple[in
             if not begins:
                 yield opened, line
             opened = line if begins else 0
-        elif opened and HEADER.match(token.line):
+        elif opened and CELL_MARKER.match(token.line):
             break
         elif not opened and line > done and follows_code and _TRAILING.search(token.string):
             around = [s for block, _ in blocks for s in block if _first(s) <= line <= _last(s)]

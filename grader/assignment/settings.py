@@ -10,9 +10,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from grader.assignment.model import Reveal
-from grader.assignment.reading import read_bytes, suggest
+from grader.assignment.reading import read_text, suggest
 from grader.errors import GraderError
-from grader.text import decode_text
 
 Word = Annotated[str, Meta(min_length=1)]
 DottedName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*$")]
@@ -25,6 +24,8 @@ class Handout(Struct, frozen=True, kw_only=True):
     names: tuple[str, ...]
     # Students overwrite these files, and their work is told from what they were given.
     stub: dict[str, str]
+    # A digest of each other file, so that a later build knows which ones are its own.
+    written: dict[str, str]
 
 
 class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -56,7 +57,7 @@ _EXPECTED = {
 class TomlFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lines = decode_text(read_bytes(path)).splitlines()
+        self._lines = read_text(path).split("\n")
         try:
             self.values: dict[str, Any] = tomllib.loads("\n".join(self._lines) + "\n")
         except tomllib.TOMLDecodeError as error:

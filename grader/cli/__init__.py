@@ -3,6 +3,7 @@
 import click
 
 from grader import __version__
+from grader.cli import authoring
 from grader.cli.terminal import Commands
 
 
@@ -10,3 +11,9 @@ from grader.cli.terminal import Commands
 @click.version_option(__version__, prog_name="grade")
 def main() -> None:
     """Grade numerical and machine-learning assignments."""
+
+
+main.add_command(authoring.new)
+main.add_command(authoring.build)
+main.add_command(authoring.verify)
+main.add_command(authoring.pack)

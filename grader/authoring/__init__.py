@@ -1,0 +1,1 @@
+"""What an author does with an assignment: start it, build its handout, prove it and pack it."""

@@ -1,0 +1,78 @@
+"""All that students get for an assignment."""
+
+import hashlib
+
+import msgspec
+import tomli_w
+
+from grader.assignment import Assignment
+from grader.assignment.course import SETTINGS
+from grader.assignment.master import bound_names, read_master
+from grader.assignment.reading import read_bytes
+from grader.assignment.regions import find_regions
+from grader.assignment.settings import Handout, Settings
+from grader.authoring.notebook import make_notebook
+from grader.authoring.templating import render
+
+
+def handout_files(assignment: Assignment, *, solved: bool = False) -> dict[str, bytes]:
+    """The handout by relative path; when `solved`, as a student with full marks leaves it."""
+    _refuse_unmarked_answers(assignment)
+    name = assignment.name
+    code = assignment.solution if solved else assignment.stub
+    notebook = make_notebook(code[f"{name}.py"], assignment.masters[f"{name}.py"])
+    modules = [path for path in assignment.stub if path != f"{name}.py"]
+    files = {
+        "README.md": render(
+            "handout/README.md", name=name, title=assignment.title, modules=modules
+        ),
+        **assignment.given,
+        **code,
+        f"{name}.ipynb": notebook,
+        **{path.name: read_bytes(path) for path in assignment.public_tests},
+    }
+    return files | {SETTINGS: _settings(assignment, files)}
+
+
+def digest(content: bytes) -> str:
+    """Tells files apart, but not by their line ends, which Git changes on Windows."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
+    settings = Settings(
+        title=assignment.title,
+        exercises=assignment.exercises,
+        files=tuple(assignment.given),
+        libraries=assignment.libraries,
+        cpu_seconds=assignment.cpu_seconds,
+        memory_megabytes=assignment.memory_megabytes,
+        forbid=dict(assignment.forbid),
+        handout=Handout(
+            name=assignment.name,
+            names=tuple(sorted(assignment.names)),
+            stub={path: code.decode() for path, code in assignment.stub.items()},
+            written={path: digest(files[path]) for path in sorted(files)},
+        ),
+    )
+    text = tomli_w.dumps(msgspec.to_builtins(settings), multiline_strings=True)
+    return f"# Written by `grade build`, for the checker. Do not edit.\n{text}".encode()
+
+
+def _refuse_unmarked_answers(assignment: Assignment) -> None:
+    main = f"{assignment.name}.py"
+    masters = {path: read_master(source) for path, source in assignment.masters.items()}
+    regions = [region for master in masters.values() for region in find_regions(master)]
+    blank = {name for region in regions for name in region.names}
+    for statement in masters[main].tree.body:
+        for name in bound_names(statement):
+            if name not in assignment.exercises or name in blank:
+                continue
+            if any(statement in region.statements for region in regions):
+                problem = f"the handout would not mention {name}. Move the markers into its body."
+            else:
+                problem = (
+                    f"{name} has no solution markers, so students would get the answer. "
+                    "Put it between `# BEGIN SOLUTION` and `# END SOLUTION`."
+                )
+            raise masters[main].error(statement.lineno, problem)

@@ -1,0 +1,80 @@
+"""Looks for solutions, hidden tests and the seed in what students get."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from grader.assignment import Assignment
+from grader.assignment.course import SETTINGS
+from grader.assignment.master import read_master
+from grader.assignment.reading import parse_file, read_text
+from grader.assignment.regions import find_regions
+from grader.errors import UnreadableError
+from grader.source.cells import read_cells
+
+# `return beta, costs` and `N = len(y)` are in everybody's code, and give nothing away.
+_TELLING_TOKENS = 7
+_TELLING_SEED_DIGITS = 8
+
+
+class _Secret(NamedTuple):
+    what: str
+    text: str
+    # Prose may well state a formula that is also an assignment, but it has no `return`.
+    whole_line: bool
+
+
+def find_leaks(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[str]:
+    """One sentence for each secret that is in one of the files."""
+    secrets = [*_solution_lines(assignment), *_private_functions(assignment)]
+    if len(str(assignment.seed)) >= _TELLING_SEED_DIGITS:
+        secrets.append(_Secret("the seed", str(assignment.seed), whole_line=False))
+    found: dict[str, str] = {}
+    # The settings come last, since they only repeat the stub.
+    for name in sorted(files, key=lambda name: name == SETTINGS):
+        lines = [_squeezed(line) for line in _text(name, files[name]).splitlines()]
+        whole, distinct = "".join(lines), set(lines)
+        for secret in secrets:
+            if secret.text in (distinct if secret.whole_line else whole):
+                found.setdefault(secret.what, name)
+    return (f"The handout's {name} gives away {what}." for what, name in found.items())
+
+
+def _solution_lines(assignment: Assignment) -> Iterator[_Secret]:
+    for master in map(read_master, assignment.masters.values()):
+        for region in find_regions(master):
+            for number in range(region.first, region.last + 1):
+                code = master.lines[number - 1].partition("#")[0].strip()
+                tokens = len(re.findall(r"\w+|\S", code))
+                is_answer = not region.in_function and code.split(" =")[0] in region.assigned
+                is_frame = code.endswith((":", "(", "[", "{")) or re.match(r"(from|import) ", code)
+                if not is_frame and (is_answer or tokens >= _TELLING_TOKENS):
+                    what = f"`{code}` ({master.path.name}, {master.position(number)})"
+                    yield _Secret(what, _squeezed(code), not code.startswith("return"))
+
+
+def _private_functions(assignment: Assignment) -> Iterator[_Secret]:
+    variants = {(v.path, v.name) for v in (*assignment.mistakes, *assignment.alternatives)}
+    for path in sorted({*assignment.hidden_tests, *(path for path, _ in variants)}):
+        lines = read_text(path).split("\n")
+        for node in ast.walk(parse_file(path)):
+            if isinstance(node, ast.FunctionDef) and (
+                node.name.startswith("test") or (path, node.name) in variants
+            ):
+                text = "".join(map(_squeezed, lines[node.lineno - 1 : node.end_lineno]))
+                yield _Secret(f"{node.name} ({path.name}, line {node.lineno})", text, False)
+
+
+def _text(name: str, content: bytes) -> str:
+    if name.endswith(".ipynb"):
+        try:
+            return "\n".join(cell.text for cell in read_cells(content, name))
+        except UnreadableError:
+            pass
+    return content.decode(errors="replace")
+
+
+def _squeezed(line: str) -> str:
+    """A line without spaces and comments, whether it is code, commented out or quoted."""
+    return "".join(line.lstrip(" \t#>`").partition("#")[0].split()).rstrip("`")

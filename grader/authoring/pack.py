@@ -1,0 +1,52 @@
+"""A handout as one zip, with all that a student needs to check their work."""
+
+import ast
+import contextlib
+import io
+from collections.abc import Iterator, Mapping
+from importlib import metadata
+from pathlib import PurePosixPath
+from zipfile import ZipFile
+
+from grader.assignment import Assignment
+from grader.authoring.handout import handout_files
+from grader.authoring.leaks import find_leaks
+from grader.authoring.templating import render
+from grader.authoring.wheel import build_wheel, zip_entry
+from grader.errors import GraderError
+
+_COME_WITH_THE_CHECKER = {"grader", "numpy", "pytest"}
+
+
+def pack(assignment: Assignment) -> bytes:
+    files = handout_files(assignment)
+    for leak in find_leaks(assignment, files):
+        raise GraderError(leak)
+    wheel_name, wheel = build_wheel()
+    requirements = [f"./{wheel_name}", *_distributions(assignment, files)]
+    instructions = render("handout/INSTALL.md", name=assignment.name, requirements=requirements)
+    stream = io.BytesIO()
+    with ZipFile(stream, "w") as archive:
+        for name, content in ({"INSTALL.md": instructions, wheel_name: wheel} | files).items():
+            archive.writestr(zip_entry(f"{assignment.name}/{name}"), content)
+    return stream.getvalue()
+
+
+def _distributions(assignment: Assignment, files: Mapping[str, bytes]) -> list[str]:
+    """What students must install, under the names that pip knows: scikit-learn for sklearn."""
+    imported = {name.partition(".")[0] for name in (*assignment.libraries, *_imports(files))}
+    handed_out = {PurePosixPath(path).parts[0].removesuffix(".py") for path in files}
+    providers = metadata.packages_distributions()
+    needed = imported - handed_out - _COME_WITH_THE_CHECKER
+    return sorted({name for module in needed for name in providers.get(module, ())})
+
+
+def _imports(files: Mapping[str, bytes]) -> Iterator[str]:
+    for code in (content for path, content in files.items() if path.endswith(".py")):
+        # An author may hand out broken code on purpose.
+        with contextlib.suppress(SyntaxError, ValueError):
+            for node in ast.walk(ast.parse(code)):
+                if isinstance(node, ast.Import):
+                    yield from (alias.name for alias in node.names)
+                elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                    yield node.module

@@ -1,0 +1,137 @@
+"""Makes submissions of an assignment's own code, so that it is graded just as a student's is."""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import zip_longest
+from pathlib import Path
+
+from grader.assignment import Assignment, Variant
+from grader.assignment.declarations import is_call_of
+from grader.assignment.master import same_scope
+from grader.assignment.reading import parse_file, read_bytes
+from grader.source import read_program
+
+Files = dict[str, bytes]
+
+# A second copy of the reference, in which nothing is ever replaced. Whatever is built on it
+# cannot end up calling itself.
+_REFERENCE = "verified_reference"
+_ANSWERS = "verified_answers"
+
+
+class Submissions:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._main = f"{assignment.name}.py"
+        variants = (*assignment.mistakes, *assignment.alternatives)
+        self._variant_trees = {path: parse_file(path) for path in {v.path for v in variants}}
+
+    @cached_property
+    def functions(self) -> dict[str, ast.FunctionDef]:
+        """The exercises that are functions."""
+        return {n: d for n, d in self._definitions.items() if isinstance(d, ast.FunctionDef)}
+
+    def with_mistake(self, mistake: Variant) -> Files:
+        """Later exercises call the mistake, as they would in a student's file."""
+        return self._solution_and(self._rebindings([mistake]), self._variant_files([mistake]))
+
+    def with_alternatives(self, alternatives: Sequence[Variant]) -> Files:
+        """No exercise calls another's alternative, so each answers for its own points alone."""
+        apart = [f"from {_REFERENCE} import {name}" for name in self._definitions]
+        last = [*apart, *self._rebindings(alternatives)]
+        return self._solution_and(last, self._variant_files(alternatives))
+
+    def with_answers(self, answers: Mapping[str, str]) -> Files:
+        """Each function is replaced by an expression on `answers`, the module of that name."""
+        last = [f"import {_ANSWERS} as answers", f"import {_REFERENCE} as reference"]
+        last += [f"{name} = {expression}" for name, expression in answers.items()]
+        module = read_bytes(Path(__file__).with_name("answers.py"))
+        return self._solution_and(last, {f"{_ANSWERS}.py": module})
+
+    def _solution_and(self, last: Iterable[str], modules: Files) -> Files:
+        script = self._assignment.solution[self._main] + "\n".join(["# %%", *last, ""]).encode()
+        reference = {f"{_REFERENCE}.py": self._bare_reference}
+        return {**self._assignment.solution, self._main: script, **reference, **modules}
+
+    def _rebindings(self, variants: Iterable[Variant]) -> Iterator[str]:
+        for variant in variants:
+            yield f"from {_module_name(variant)} import {variant.name} as {variant.exercise}"
+            if variant.exercise not in self._definitions:
+                yield f"{variant.exercise} = {variant.exercise}()"
+
+    def _variant_files(self, variants: Iterable[Variant]) -> Files:
+        return {f"{_module_name(v)}.py": self._variant_code[v.path] for v in variants}
+
+    @cached_property
+    def _variant_code(self) -> dict[Path, bytes]:
+        rewrite = _ForSandbox(self._assignment.name)
+        return {p: ast.unparse(rewrite.visit(parse_file(p))).encode() for p in self._variant_trees}
+
+    @cached_property
+    def _definitions(self) -> dict[str, ast.FunctionDef | ast.ClassDef]:
+        return {
+            node.name: node
+            for code in self._assignment.solution.values()
+            for node in same_scope(ast.parse(code))
+            if isinstance(node, ast.FunctionDef | ast.ClassDef)
+            and node.name in self._assignment.exercises
+            and node.name in self._assignment.names
+        }
+
+    @cached_property
+    def _bare_reference(self) -> bytes:
+        """The solution without the demos and plots that nothing here needs."""
+        assignment = self._assignment
+        used = {
+            node.attr if isinstance(node, ast.Attribute) else node.name
+            for tree in self._variant_trees.values()
+            for node in ast.walk(tree)
+            if isinstance(node, ast.Attribute | ast.alias)
+        }
+        names = assignment.names | used
+        program = read_program(self._main, assignment.solution, names=names, given=assignment.given)
+        return "\n".join(statement.text for statement in program.statements).encode()
+
+
+def side_by_side(variants: Sequence[Variant]) -> list[list[Variant]]:
+    """As few groups as hold every variant, with at most one for each exercise."""
+    by_exercise: dict[str, list[Variant]] = {}
+    for variant in variants:
+        by_exercise.setdefault(variant.exercise, []).append(variant)
+    return [[v for v in group if v] for group in zip_longest(*by_exercise.values())]
+
+
+def _module_name(variant: Variant) -> str:
+    return f"verified_{variant.path.stem}"
+
+
+class _ForSandbox(ast.NodeTransformer):
+    """Takes `grader` out of a file of variants, and points it to the reference's copy."""
+
+    def __init__(self, master: str) -> None:
+        self._master = master
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.stmt:
+        if node.module == self._master:
+            node.module = _REFERENCE
+        return ast.Pass() if node.module == "grader" else node
+
+    def visit_Import(self, node: ast.Import) -> ast.stmt:
+        node.names = [
+            ast.alias(_REFERENCE, alias.asname or alias.name)
+            if alias.name == self._master
+            else alias
+            for alias in node.names
+            if alias.name != "grader"
+        ]
+        return node if node.names else ast.Pass()
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            node.decorator_list = [
+                mark
+                for mark in node.decorator_list
+                if not is_call_of(mark, "mistake") and not is_call_of(mark, "alternative")
+            ]
+        return super().generic_visit(node)

@@ -1,0 +1,188 @@
+"""Right, blank, constant and mistaken submissions, each with what it must earn."""
+
+import ast
+import random
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from grader.assignment import Assignment, Variant
+from grader.authoring.finding import Finding, Progress, first_failure, losses, points
+from grader.authoring.submissions import Files, Submissions, side_by_side
+from grader.result import Outcome, Status, SubmissionResult
+from grader.run import Graders, Work
+
+# The share of an exercise that a constant may earn, say from one edge case.
+NEXT_TO_NOTHING = 0.1
+# Many seeds are for finding the rare one that fails a right answer.
+MAX_SEEDS_FOR_WRONG_ANSWERS = 10
+
+_CONSTANTS: Sequence[object] = (True, False, 0, 1, None, [])
+
+# What is wrong, and details that may differ from seed to seed.
+Fault = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Trial:
+    claim: str
+    subject: str
+    files: Files
+    judge: Callable[[SubmissionResult], Iterable[Fault]]
+    is_right: bool = False
+
+
+def run_trials(
+    assignment: Assignment, graders: Graders, *, seeds: int, advance: Progress
+) -> list[Finding]:
+    """The first finding is about the reference."""
+    submissions = Submissions(assignment)
+    trials = [
+        *_right_and_blank(assignment, submissions),
+        *_constants(submissions, _yes_no_exercises(submissions, graders)),
+        *_mistakes(assignment, submissions),
+    ]
+    # Seed by seed, since the reference's answers are worked out once for each.
+    runs = [
+        (trial, seed)
+        for count, seed in enumerate(_seeds(assignment.seed, seeds))
+        for trial in trials
+        if trial.is_right or count < MAX_SEEDS_FOR_WRONG_ANSWERS
+    ]
+    works = (
+        Work(student=str(index), files=trial.files, seed=seed, feedback=False)
+        for index, (trial, seed) in enumerate(runs)
+    )
+    faults: dict[int, Iterable[Fault]] = {}
+    for result in graders.grade(works):
+        trial, _ = runs[int(result.student)]
+        withheld = [(f"{trial.subject} gets no grade", result.problem)]
+        found = trial.judge(result) if result.status is Status.GRADED else withheld
+        faults[int(result.student)] = list(found)
+        advance(len(faults), len(runs))
+
+    problems: dict[str, dict[str, str]] = {trial.claim: {} for trial in trials}
+    for index, (trial, seed) in enumerate(runs):
+        where = "" if seed == assignment.seed else f" (with seed {seed})"
+        for what, details in faults[index]:
+            problems[trial.claim].setdefault(what, f"{what}{where}: {details}")
+    return [Finding(claim, tuple(found.values())) for claim, found in problems.items()]
+
+
+def _seeds(own: int, count: int) -> list[int]:
+    generator = random.Random(own)
+    return [own, *(generator.getrandbits(60) for _ in range(count - 1))]
+
+
+def _right_and_blank(assignment: Assignment, submissions: Submissions) -> Iterator[Trial]:
+    claim, subject = "The reference passes every check", "The reference"
+    yield Trial(claim, subject, dict(assignment.solution), partial(_passes_all, {}), is_right=True)
+    claim = f"Each alternative earns full marks ({len(assignment.alternatives)})"
+    for group in side_by_side(assignment.alternatives):
+        files = submissions.with_alternatives(group)
+        subject = "One of " + ", ".join(variant.name for variant in group)
+        subjects = {variant.exercise: _named(variant) for variant in group}
+        yield Trial(claim, subject, files, partial(_passes_all, subjects), is_right=True)
+    yield Trial("The stub earns nothing", "The stub", dict(assignment.stub), _earns_nothing)
+
+
+def _passes_all(subjects: Mapping[str, str], result: SubmissionResult) -> Iterator[Fault]:
+    for exercise in result.exercises:
+        if failure := first_failure(exercise):
+            subject = subjects.get(exercise.name, "The reference")
+            yield f"{subject} fails on {exercise.name}", failure
+
+
+def _earns_nothing(result: SubmissionResult) -> Iterator[Fault]:
+    for exercise in result.exercises:
+        if exercise.score > 0:
+            yield f"The stub scores on {exercise.name}", f"it earns {points(exercise)}."
+
+
+def _yes_no_exercises(submissions: Submissions, graders: Graders) -> set[str]:
+    probes = {name: f"answers.only_yes_or_no(reference.{name})" for name in submissions.functions}
+    work = Work(student="probe", files=submissions.with_answers(probes), feedback=False)
+    return {
+        exercise.name
+        for result in graders.grade([work])
+        for exercise in result.exercises
+        if exercise.name in probes and exercise.score == exercise.max_score
+    }
+
+
+def _constants(submissions: Submissions, yes_no: Collection[str]) -> Iterator[Trial]:
+    functions = submissions.functions
+    strings = {name: _returned_strings(function) for name, function in functions.items()}
+    rounds: list[Mapping[str, object]] = [dict.fromkeys(functions, value) for value in _CONSTANTS]
+    for index in range(max(map(len, strings.values()), default=0)):
+        rounds.append({name: own[index] for name, own in strings.items() if index < len(own)})
+    # For each function: how to speak of the answer, and the expression that gives it.
+    answers = [
+        {name: (repr(value), f"answers.always({value!r})") for name, value in values.items()}
+        for values in rounds
+    ]
+    answers.append({name: ("zeros", f"answers.zeros_like(reference.{name})") for name in functions})
+    for answer in filter(None, answers):
+        spoken = {name: text for name, (text, _) in answer.items()}
+        yield Trial(
+            "Constant answers earn next to nothing, and nothing for yes or no",
+            f"Always answering {' or '.join(dict.fromkeys(spoken.values()))}",
+            submissions.with_answers({name: code for name, (_, code) in answer.items()}),
+            partial(_earns_little, spoken, yes_no),
+        )
+
+
+def _returned_strings(function: ast.FunctionDef) -> list[str]:
+    strings = (
+        node.value
+        for statement in ast.walk(function)
+        if isinstance(statement, ast.Return | ast.Assign) and statement.value
+        for node in ast.walk(statement.value)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    )
+    return list(dict.fromkeys(strings))
+
+
+def _earns_little(
+    answers: Mapping[str, str], yes_no: Collection[str], result: SubmissionResult
+) -> Iterator[Fault]:
+    for exercise in (exercise for exercise in result.exercises if exercise.name in answers):
+        allowed = 0 if exercise.name in yes_no else NEXT_TO_NOTHING * exercise.max_score
+        if exercise.score > allowed + 1e-6:
+            passed = ", ".join(f'"{check.name}"' for check in exercise.checks if check.score)
+            yield (
+                f"A constant passes {passed} of {exercise.name}",
+                f"always answering {answers[exercise.name]} earns {points(exercise)}. "
+                "Put calls with different answers into one check.",
+            )
+
+
+def _mistakes(assignment: Assignment, submissions: Submissions) -> Iterator[Trial]:
+    claim = f"Each known mistake costs its own exercise only ({len(assignment.mistakes)})"
+    for mistake in assignment.mistakes:
+        files = submissions.with_mistake(mistake)
+        yield Trial(claim, _named(mistake), files, partial(_costs_once, mistake))
+
+
+def _costs_once(mistake: Variant, result: SubmissionResult) -> Iterator[Fault]:
+    lost = {exercise.name: exercise for exercise in losses(result)}
+    own = lost.pop(mistake.exercise, None)
+    if own is None:
+        yield f"{_named(mistake)} earns full marks", "add a check that catches it."
+    elif _never_ran([(check.outcome, check.message) for check in own.checks]):
+        yield f"{_named(mistake)} does not run", first_failure(own)
+    for other in lost.values():
+        yield f"{_named(mistake)} also costs points on {other.name}", first_failure(other)
+
+
+def _never_ran(checks: Sequence[tuple[Outcome, str]]) -> bool:
+    """A slip of the author's loses points too, and would pass for the mistake that was meant."""
+    slips = ("NameError", "ImportError", "ModuleNotFoundError")
+    return all(
+        outcome is Outcome.NOT_ATTEMPTED or any(slip in message for slip in slips)
+        for outcome, message in checks
+    )
+
+
+def _named(variant: Variant) -> str:
+    return f"{variant.name} ({variant.path.name}, line {variant.line})"

@@ -1,0 +1,62 @@
+"""The proof that an assignment is sound."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from grader.assignment import Assignment
+from grader.assignment.reading import read_bytes
+from grader.authoring.build import handout_folder, outdated
+from grader.authoring.finding import Finding, Progress
+from grader.authoring.handout import handout_files
+from grader.authoring.leaks import find_leaks
+from grader.authoring.mutation import read_equivalents, try_changes
+from grader.authoring.rehearsal import rehearse
+from grader.authoring.trials import run_trials
+from grader.errors import GraderError
+from grader.run import Confinement, Graders
+
+
+def verify(
+    assignment: Assignment,
+    *,
+    seeds: int,
+    mutate: bool,
+    jobs: int | None,
+    confinement: Confinement,
+    advance: Progress,
+) -> list[Finding]:
+    start_graders = partial(Graders, jobs=jobs, confinement=confinement, private=[])
+    declared = read_equivalents(assignment) if mutate else ()
+    handout = list(_inspect_handout(assignment))
+    with start_graders(assignment) as graders:
+        try:
+            graders.outline()
+        except GraderError as error:
+            return [Finding("The checks run on the reference", (str(error),)), *handout]
+        trials = run_trials(assignment, graders, seeds=seeds, advance=advance)
+    findings = [*trials, *handout, *rehearse(assignment)]
+    # If the reference fails, then so does every change to it.
+    if mutate and not trials[0].problems:
+        findings.append(try_changes(assignment, declared, start_graders, advance))
+    return findings
+
+
+def _inspect_handout(assignment: Assignment) -> Iterator[Finding]:
+    folder = handout_folder(assignment)
+    on_disk = {
+        path.relative_to(folder).as_posix(): read_bytes(path)
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not _is_tooling(path.relative_to(folder).parts[0])
+    }
+    leaks = [*find_leaks(assignment, handout_files(assignment)), *find_leaks(assignment, on_disk)]
+    claim = "The handout holds no solution, hidden test or seed"
+    yield Finding(claim, tuple(dict.fromkeys(leaks)))
+    files = ", ".join(outdated(assignment))
+    problems = (
+        (f"Run `grade build {assignment.name}`, which will update {files}.",) if files else ()
+    )
+    yield Finding("The handout in assignments/ is up to date", problems)
+
+
+def _is_tooling(name: str) -> bool:
+    return name in ("__pycache__", ".pytest_cache", ".venv", ".git")
