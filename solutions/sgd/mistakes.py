@@ -1,0 +1,399 @@
+import numpy as np
+from sgd import (
+    computeStochasticGradient,
+    computeSubgradientMAE,
+    perceptronLoss,
+    perceptronSubgradient,
+    sampleBatch,
+    stochasticGradientDescent,
+    subgradientDescent,
+)
+
+from grader import mistake
+
+
+@mistake(of="computeSubgradientMAE")
+def gradient_of_the_squares(y, tX, beta):
+    """This is the gradient of the squared cost. The MAE needs only the signs of the residuals."""
+    return -tX.T @ (y - tX @ beta) / len(y)
+
+
+@mistake(of="computeSubgradientMAE")
+def mae_with_a_half(y, tX, beta):
+    """Your subgradient is half the expected one. The MAE has no 1/2: divide by N."""
+    return computeSubgradientMAE(y, tX, beta) / 2
+
+
+@mistake(of="computeSubgradientMAE")
+def mae_uphill(y, tX, beta):
+    """Every entry has the opposite sign. With e = y - tX @ beta, the formula has a minus."""
+    return -computeSubgradientMAE(y, tX, beta)
+
+
+@mistake(of="computeSubgradientMAE")
+def mae_summed(y, tX, beta):
+    """Your subgradient is N times the expected one. The MAE is a mean: divide by N."""
+    return computeSubgradientMAE(y, tX, beta) * len(y)
+
+
+@mistake(of="computeSubgradientMAE")
+def mae_with_residuals(y, tX, beta):
+    """You return a pair. Return the subgradient alone, without the residuals."""
+    return computeSubgradientMAE(y, tX, beta), y - tX @ beta
+
+
+@mistake(of="computeSubgradientMAE")
+def divides_zero_by_zero(y, tX, beta):
+    """At a residual of 0, e / abs(e) is 0 / 0. Use a slope from -1 to 1 there, as np.sign does."""
+    e = y - tX @ beta
+    with np.errstate(invalid="ignore"):
+        return -tX.T @ (e / np.abs(e)) / len(y)
+
+
+@mistake(of="computeSubgradientMAE")
+def kinks_not_counted(y, tX, beta):
+    """You leave rows with a residual of 0 out of the count. Divide by N, all the rows."""
+    kept = y != tX @ beta
+    return computeSubgradientMAE(y[kept], tX[kept], beta)
+
+
+@mistake(of="sampleBatch")
+def with_replacement(N, batchSize, rng):
+    """Your batch can hold a row twice. Draw without replacement."""
+    return rng.integers(N, size=batchSize)
+
+
+@mistake(of="sampleBatch")
+def chosen_by_global_generator(N, batchSize, rng):
+    """Your function never draws from `rng`. Use it in place of np.random."""
+    return np.random.choice(N, batchSize, replace=False)
+
+
+@mistake(of="sampleBatch")
+def chosen_by_own_generator(N, batchSize, rng):
+    """You make a generator of your own, so every batch is the same. Draw from `rng`."""
+    return np.random.default_rng(0).choice(N, batchSize, replace=False)
+
+
+@mistake(of="sampleBatch")
+def counts_rows_from_one(N, batchSize, rng):
+    """Your indices go from 1 to N. Rows are counted from 0 to N - 1."""
+    return sampleBatch(N, batchSize, rng) + 1
+
+
+@mistake(of="sampleBatch")
+def shuffles_the_first_rows(N, batchSize, rng):
+    """You only shuffle the first batchSize rows. Draw from all N."""
+    return rng.permutation(batchSize)
+
+
+@mistake(of="sampleBatch")
+def random_slice(N, batchSize, rng):
+    """Your batch is a slice of neighbouring rows. Every set of rows must be equally likely."""
+    return rng.integers(N - batchSize + 1) + np.arange(batchSize)
+
+
+@mistake(of="computeStochasticGradient")
+def sums_the_batch(y, tX, beta, batch):
+    """You sum over the batch, as the lecture notes do. Take the mean: divide by len(batch)."""
+    return computeStochasticGradient(y, tX, beta, batch) * len(batch)
+
+
+@mistake(of="computeStochasticGradient")
+def divides_by_all_rows(y, tX, beta, batch):
+    """You divide by N. The mean is over the batch: divide by len(batch)."""
+    return computeStochasticGradient(y, tX, beta, batch) * len(batch) / len(y)
+
+
+@mistake(of="computeStochasticGradient")
+def averages_twice(y, tX, beta, batch):
+    """You divide by the batch size twice. A mean has already divided once."""
+    return computeStochasticGradient(y, tX, beta, batch) / len(batch)
+
+
+@mistake(of="computeStochasticGradient")
+def ignores_the_batch(y, tX, beta, batch):
+    """This is the gradient of all N rows. Use only y[batch] and tX[batch]."""
+    return -tX.T @ (y - tX @ beta) / len(y)
+
+
+@mistake(of="computeStochasticGradient")
+def first_row_of_the_batch(y, tX, beta, batch):
+    """You use only the first row of the batch. Average over all of its rows."""
+    return computeStochasticGradient(y, tX, beta, batch[:1])
+
+
+@mistake(of="computeStochasticGradient")
+def cost_without_the_half(y, tX, beta, batch):
+    """Your gradient is twice the expected one. This course's cost has a 1/2 that cancels the 2."""
+    return 2 * computeStochasticGradient(y, tX, beta, batch)
+
+
+@mistake(of="computeStochasticGradient")
+def batch_uphill(y, tX, beta, batch):
+    """Every entry has the opposite sign. With e = y - tX @ beta, the gradient has a minus."""
+    return -computeStochasticGradient(y, tX, beta, batch)
+
+
+@mistake(of="computeStochasticGradient")
+def batch_with_residuals(y, tX, beta, batch):
+    """You return a pair. Return the gradient alone, without the residuals."""
+    return computeStochasticGradient(y, tX, beta, batch), (y - tX @ beta)[batch]
+
+
+@mistake(of="computeStochasticGradient")
+def batch_of_the_mae(y, tX, beta, batch):
+    """This is a subgradient of the MAE. Here the cost is the squared one: use e, not its sign."""
+    return computeSubgradientMAE(y[batch], tX[batch], beta)
+
+
+@mistake(of="robbinsMonro")
+def power_of_k_alone(k, r):
+    """You raise only k to the power r. The base is (1 + k), in brackets."""
+    return 1 / (1 + k**r)
+
+
+@mistake(of="robbinsMonro")
+def growing_steps(k, r):
+    """Your steps grow with k. Divide 1 by (1 + k) ** r."""
+    return (1 + k) ** r
+
+
+@mistake(of="robbinsMonro")
+def ignores_the_exponent(k, r):
+    """You return 1 / (1 + k) whatever r is. Raise (1 + k) to the power r."""
+    return 1 / (1 + k)
+
+
+@mistake(of="satisfiesRobbinsMonro")
+def includes_a_half(r):
+    """Look at the lower end again: there the squares are 1, 1/2, 1/3, ... Is their sum finite?"""
+    return 0.5 <= r <= 1
+
+
+@mistake(of="satisfiesRobbinsMonro")
+def excludes_one(r):
+    """Look at the upper end again: there the steps are 1, 1/2, 1/3, ... Is their sum finite?"""
+    return 0.5 < r < 1
+
+
+@mistake(of="satisfiesRobbinsMonro")
+def swaps_the_ends(r):
+    """Your range is right but for both its ends. Remember that 1 + 1/2 + 1/3 + ... is infinite."""
+    return 0.5 <= r < 1
+
+
+@mistake(of="satisfiesRobbinsMonro")
+def squares_only(r):
+    """You test only the squares. The steps themselves must also sum to infinity."""
+    return r > 0.5
+
+
+@mistake(of="satisfiesRobbinsMonro")
+def steps_only(r):
+    """You test only that the steps sum to infinity. Their squares must also have a finite sum."""
+    return r <= 1
+
+
+# These are recognized in students who draw as the reference does. For all others, the checks in
+# test_hidden_sampling.py name the cause.
+@mistake(of="stochasticGradientDescent")
+def plus_sign(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """Your steps go uphill. The plus in the lecture notes is a slip: subtract the gradient."""
+    return stochasticGradientDescent(y, tX, beta, lambda k: -stepSize(k), batchSize, maxIters, rng)
+
+
+@mistake(of="stochasticGradientDescent")
+def steps_by_the_sum(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """Your steps are batchSize times too long. Average over the batch; do not sum."""
+    return stochasticGradientDescent(
+        y, tX, beta, lambda k: stepSize(k) * batchSize, batchSize, maxIters, rng
+    )
+
+
+@mistake(of="stochasticGradientDescent")
+def divides_again(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """You divide by batchSize twice. computeStochasticGradient has already taken the mean."""
+    return stochasticGradientDescent(
+        y, tX, beta, lambda k: stepSize(k) / batchSize, batchSize, maxIters, rng
+    )
+
+
+@mistake(of="stochasticGradientDescent")
+def counts_steps_from_one(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """Your first step has size stepSize(1). Count k from 0."""
+    return stochasticGradientDescent(
+        y, tX, beta, lambda k: stepSize(k + 1), batchSize, maxIters, rng
+    )
+
+
+@mistake(of="stochasticGradientDescent")
+def one_step_more(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """You take one step too many. The last one is k = maxIters - 1."""
+    return stochasticGradientDescent(y, tX, beta, stepSize, batchSize, maxIters + 1, rng)
+
+
+@mistake(of="stochasticGradientDescent")
+def one_step_behind(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """Your result is one step behind. Return beta after all maxIters steps."""
+    return stochasticGradientDescent(y, tX, beta, stepSize, batchSize, maxIters - 1, rng)
+
+
+@mistake(of="stochasticGradientDescent")
+def ignores_the_batch_size(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """Each step of yours uses one row. Draw batchSize rows, and average over them."""
+    return stochasticGradientDescent(y, tX, beta, stepSize, 1, maxIters, rng)
+
+
+@mistake(of="stochasticGradientDescent")
+def never_samples(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """Every step of yours uses all N rows, as GD does. Use batchSize random rows."""
+    return stochasticGradientDescent(y, tX, beta, stepSize, len(y), maxIters, rng)
+
+
+@mistake(of="stochasticGradientDescent")
+def own_generator(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """You make a generator of your own. Draw every batch from `rng`."""
+    own = np.random.default_rng(0)
+    return stochasticGradientDescent(y, tX, beta, stepSize, batchSize, maxIters, own)
+
+
+@mistake(of="stochasticGradientDescent")
+def reuses_one_batch(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """You use one batch for every step. Draw a fresh one inside the loop."""
+    batch = sampleBatch(len(y), batchSize, rng)
+    for k in range(maxIters):
+        beta = beta - stepSize(k) * computeStochasticGradient(y, tX, beta, batch)
+    return beta
+
+
+@mistake(of="stochasticGradientDescent")
+def fixed_order(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """You go through the rows in their given order. Draw each batch at random, with `rng`."""
+    for k in range(maxIters):
+        batch = (k * batchSize + np.arange(batchSize)) % len(y)
+        beta = beta - stepSize(k) * computeStochasticGradient(y, tX, beta, batch)
+    return beta
+
+
+@mistake(of="stochasticGradientDescent")
+def updates_beta_in_place(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """`beta -= ...` changes the caller's array. Write `beta = beta - ...`."""
+    beta[:] = stochasticGradientDescent(y, tX, beta, stepSize, batchSize, maxIters, rng)
+    return beta
+
+
+def walk(subgradient, x, steps):
+    points = [x]
+    for step in steps:
+        points.append(points[-1] - step * subgradient(points[-1]))
+    return points
+
+
+def shrinking(alpha, maxIters):
+    return alpha / np.sqrt(np.arange(1, maxIters + 1))
+
+
+@mistake(of="subgradientDescent")
+def returns_the_last_point(f, subgradient, x, alpha, maxIters):
+    """You return the last point. A step can go uphill: return the visited point of lowest f."""
+    return walk(subgradient, x, shrinking(alpha, maxIters))[-1]
+
+
+@mistake(of="subgradientDescent")
+def forgets_the_start(f, subgradient, x, alpha, maxIters):
+    """You never return the start, but it can be the best point of all."""
+    return min(walk(subgradient, x, shrinking(alpha, maxIters))[1:], key=f)
+
+
+@mistake(of="subgradientDescent")
+def forgets_the_last_point(f, subgradient, x, alpha, maxIters):
+    """The point after step t = maxIters never counts. Take that step, and compare its f too."""
+    return subgradientDescent(f, subgradient, x, alpha, maxIters - 1)
+
+
+@mistake(of="subgradientDescent")
+def fixed_step(f, subgradient, x, alpha, maxIters):
+    """All your steps have size alpha. Step t has size alpha / sqrt(t)."""
+    return min(walk(subgradient, x, [alpha] * maxIters), key=f)
+
+
+@mistake(of="subgradientDescent")
+def no_square_root(f, subgradient, x, alpha, maxIters):
+    """Your step t has size alpha / t. Divide by the square root of t."""
+    return min(walk(subgradient, x, alpha / np.arange(1, maxIters + 1)), key=f)
+
+
+@mistake(of="subgradientDescent")
+def starts_at_the_second_size(f, subgradient, x, alpha, maxIters):
+    """Your first step has size alpha / sqrt(2). With t counted from 1, it has size alpha."""
+    return min(walk(subgradient, x, shrinking(alpha, maxIters + 1)[1:]), key=f)
+
+
+@mistake(of="subgradientDescent")
+def refuses_uphill_steps(f, subgradient, x, alpha, maxIters):
+    """You undo steps that go uphill. Go on from the newest point, and keep the best one aside."""
+    for step in shrinking(alpha, maxIters):
+        x = min(x, x - step * subgradient(x), key=f)
+    return x
+
+
+@mistake(of="perceptronLoss")
+def loss_summed(y, tX, beta):
+    """Your loss is N times the expected one. Take the mean over the rows, not the sum."""
+    return perceptronLoss(y, tX, beta) * len(y)
+
+
+@mistake(of="perceptronLoss")
+def charges_the_right_side(y, tX, beta):
+    """You charge for the rows that are classified correctly. Take max(0, -margin), with a minus."""
+    return perceptronLoss(-y, tX, beta)
+
+
+@mistake(of="perceptronLoss")
+def hinge_loss(y, tX, beta):
+    """This is the hinge loss, max(0, 1 - margin). The perceptron loss has no 1."""
+    return np.mean(np.maximum(0, 1 - y * (tX @ beta)))
+
+
+@mistake(of="perceptronLoss")
+def counts_the_errors(y, tX, beta):
+    """You count the misclassified rows. Each of them costs -margin, not 1."""
+    return np.mean(y * (tX @ beta) < 0)
+
+
+@mistake(of="perceptronLoss")
+def maximum_of_the_mean(y, tX, beta):
+    """You average before you cut off at 0. Take max(0, -margin) of each row first."""
+    return max(0, -np.mean(y * (tX @ beta)))
+
+
+@mistake(of="perceptronSubgradient")
+def perceptron_uphill(y, tX, beta):
+    """Every entry has the opposite sign. A misclassified row adds -y * x, with a minus."""
+    return -perceptronSubgradient(y, tX, beta)
+
+
+@mistake(of="perceptronSubgradient")
+def perceptron_summed(y, tX, beta):
+    """Your subgradient is N times the expected one. The loss is a mean: divide by N."""
+    return perceptronSubgradient(y, tX, beta) * len(y)
+
+
+@mistake(of="perceptronSubgradient")
+def every_row_counts(y, tX, beta):
+    """You use every row. A row with a positive margin has no loss, and adds nothing."""
+    return -tX.T @ y / len(y)
+
+
+@mistake(of="perceptronSubgradient")
+def mean_of_the_errors(y, tX, beta):
+    """You divide by the number of misclassified rows. Divide by N, the number of all rows."""
+    wrong = y * (tX @ beta) < 0
+    return -tX[wrong].T @ y[wrong] / max(1, wrong.sum())
+
+
+@mistake(of="perceptronSubgradient")
+def label_minus_prediction(y, tX, beta):
+    """Your subgradient is twice the expected one: on a wrong row, y - sign(score) is 2y, not y."""
+    return -tX.T @ (y - np.sign(tX @ beta)) / len(y)
