@@ -49,6 +49,12 @@ def read_cells(data: bytes, path: str) -> list[Cell]:
     return list(document.cells) if document.is_notebook else _split_script(document.cells[0])
 
 
+def looks_like_notebook(data: bytes) -> bool:
+    """A quick look at a file that may as well be data, and need not be text."""
+    start = data[:200].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"").decode("latin_1")
+    return bool(_NOTEBOOK_START.match(start)) and b"cell_type" in data.replace(b"\0", b"")
+
+
 def read_document(data: bytes, path: str) -> Document:
     text = _text(data, path)
     file = PurePosixPath(path)

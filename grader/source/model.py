@@ -1,8 +1,10 @@
 """A script or notebook as top-level statements that can be run one by one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import CodeType
+
+from grader.source.parsing import Unit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,17 @@ class Broken:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Definition:
+    """One place where a graded name is bound, or where broken code means to bind it."""
+
+    text: str
+    # What binds it in the graded file, and what it is bound to there or in a module.
+    # Both are None for broken code.
+    statement: Statement | None
+    unit: Unit | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Program:
     # The file's path inside the submission.
     path: str
@@ -47,3 +60,7 @@ class Program:
     # For a graded name left blank or undefined: a sentence that says where its answer seems
     # to be, such as in a Markdown cell or under another spelling.
     misplaced: Mapping[str, str]
+    # For each graded name, in the file's order.
+    definitions: Mapping[str, tuple[Definition, ...]] = field(default_factory=dict)
+    # Why other files with the assignment's name could not be read. They may hold better work.
+    unread: tuple[str, ...] = ()

@@ -1,0 +1,94 @@
+"""Whether a graded name was answered, and where its answer went if it was not."""
+
+import ast
+import difflib
+import re
+from collections.abc import Iterator
+
+from grader.source.parsing import Unit, meant_names, parse_cell
+from grader.source.script import Script
+
+_OTHER_SPELLING = 0.88
+_FENCE = re.compile(r"^[ \t]*```.*$", re.MULTILINE)
+_MAX_PROSE_CHARACTERS = 20_000
+
+
+def is_blank(unit: Unit) -> bool:
+    """Whether a definition holds nothing but what a stub does."""
+    node = unit.node
+    if isinstance(node, ast.FunctionDef) and "NotImplementedError" in unit.text:
+        # A stub may have lines around its `raise`, and a student may have left it after `return`.
+        for statement in node.body:
+            if any(isinstance(part, ast.Return | ast.Yield) for part in ast.walk(statement)):
+                return False
+            if isinstance(statement, ast.Raise) and _is_blank(statement):
+                return True
+    return _is_blank(node)
+
+
+def _is_blank(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(body=body) | ast.ClassDef(body=body):
+            return all(map(_is_blank, body))
+        case ast.Assign(value=ast.Constant(value)) | ast.AnnAssign(value=ast.Constant(value)):
+            return value is ...
+        case ast.Raise(exc=ast.Name(name) | ast.Call(ast.Name(name))):
+            return name == "NotImplementedError"
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+    return False
+
+
+def misplaced(script: Script, names: frozenset[str], open_names: set[str]) -> dict[str, str]:
+    """For graded names without an answer, a sentence on where the answer seems to be."""
+    return dict([*_respelt(script, names, open_names), *_in_prose(script, open_names)])
+
+
+def _respelt(
+    script: Script, names: frozenset[str], open_names: set[str]
+) -> Iterator[tuple[str, str]]:
+    if not open_names:
+        return
+    graded = {_folded(name): name for name in sorted(names)}
+    blanks = {
+        name: type(placed.unit.node)
+        for placed in script.statements
+        for name in placed.unit.facts.now.binds & open_names
+    }
+    for placed in script.statements:
+        unit = placed.unit
+        if not isinstance(unit.node, ast.FunctionDef | ast.ClassDef | ast.Assign) or is_blank(unit):
+            continue
+        for written in sorted(unit.facts.now.binds - names):
+            close = difflib.get_close_matches(_folded(written), graded, 1, _OTHER_SPELLING)
+            if not close or (name := graded[close[0]]) not in open_names:
+                continue
+            # `gradient_descent = 3` is no attempt at a function.
+            same_kind = blanks.get(name, ast.FunctionDef) is type(unit.node)
+            if same_kind or (name not in blanks and close[0] == _folded(written)):
+                yield (
+                    name,
+                    f"Your answer seems to be named {written}, in {placed.label}."
+                    f" It counts only under the name {name}.",
+                )
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").casefold()
+
+
+def _in_prose(script: Script, open_names: set[str]) -> Iterator[tuple[str, str]]:
+    for cell in script.document.cells if open_names else ():
+        if cell.kind == "code" or len(cell.text) > _MAX_PROSE_CHARACTERS:
+            continue
+        for block in _FENCE.split(cell.text):
+            if not (meant := meant_names(block) & open_names):
+                continue
+            for piece in parse_cell(block):
+                if isinstance(unit := piece.content, Unit) and not is_blank(unit):
+                    for name in meant & unit.facts.now.binds:
+                        yield (
+                            name,
+                            f"Your {name} is in {cell.label}, which is a Markdown or raw cell"
+                            " and never runs. Make it a code cell.",
+                        )

@@ -1,0 +1,310 @@
+"""What one top-level statement may read, bind and change, judged from its text alone."""
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from grader.source import libraries
+from grader.source.effects import Effects, close_scope
+from grader.source.expressions import Chain, carried, chain, is_immutable, is_new, last_name
+
+_Named = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    now: Effects
+    # When the functions that it defines are called.
+    later: Effects
+    # Nothing can change what it binds, short of setting an attribute on it.
+    is_inert: bool
+
+
+def gather(node: ast.stmt) -> Facts:
+    later = Effects()
+    scope = _Scope(later)
+    try:
+        scope.visit(node)
+    except RecursionError:
+        scope.effects.uses.add(("exec",))
+    return Facts(scope.effects, later, _is_inert(node))
+
+
+def _is_inert(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(args=signature, decorator_list=decorators):
+            plain = all(last_name(one) in ("property", "staticmethod") for one in decorators)
+            return plain and not _mutable_defaults(signature)
+        case ast.ClassDef(body=body):
+            return all(map(_is_inert, body))
+        case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.Expr(value=value):
+            return value is None or is_immutable(value)
+    return isinstance(node, ast.Import | ast.ImportFrom | ast.Pass)
+
+
+class _Scope:
+    def __init__(self, later: Effects) -> None:
+        self.effects = Effects()
+        # Where the effects of the functions defined here go.
+        self.later = later
+        # Iterators that are used up where they are made.
+        self.consumed: set[ast.expr] = set()
+
+    def visit(self, node: ast.AST) -> None:
+        if method := _VISITORS.get(type(node)):
+            method(self, node)
+        else:
+            self.visit_all(ast.iter_child_nodes(node))
+
+    def visit_all(self, nodes: Iterable[ast.AST | None]) -> None:
+        for node in nodes:
+            if node is not None:
+                self.visit(node)
+
+    def use(self, node: ast.Name | ast.Attribute | ast.Subscript) -> None:
+        if not isinstance(node.ctx, ast.Load):
+            self.assign(node, None)
+            return
+        inner: ast.expr = node
+        while isinstance(inner, ast.Attribute | ast.Subscript):
+            if isinstance(inner, ast.Subscript):
+                self.visit(inner.slice)
+            inner = inner.value
+        if isinstance(inner, ast.Name):
+            self.effects.reads.add(inner.id)
+        else:
+            self.visit(inner)
+        self.effects.uses.add(chain(node))
+
+    def assign(self, target: ast.expr, value: ast.expr | None, *, whole: bool = True) -> None:
+        if isinstance(target, ast.Name):
+            self.effects.binds.add(target.id)
+            if value is not None:
+                self.flow([target.id], [value])
+                if not (whole and is_new(value)):
+                    self.effects.aliases.add(target.id)
+                if whole and isinstance(value, ast.Name | ast.Attribute) and not is_new(value):
+                    self.effects.renames.add((target.id, chain(value)))
+        elif isinstance(target, ast.Attribute | ast.Subscript):
+            self.visit_all(ast.iter_child_nodes(target))
+            self.change(target.value, [value] if value else [])
+        else:
+            for part in ast.iter_child_nodes(target):
+                if isinstance(part, ast.expr):
+                    self.assign(part, value, whole=False)
+
+    def flow(self, targets: Iterable[str], values: Iterable[ast.expr]) -> None:
+        sources = [name for value in values for name in carried(value)]
+        self.effects.flows.update((target, source) for target in targets for source in sources)
+
+    def change(self, node: ast.expr, stored: list[ast.expr]) -> None:
+        self.effects.changes.update(_objects(node))
+        self.flow((found[0] for found in _objects(node)), stored)
+
+    def assignment(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr) -> None:
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        self.visit_all([node.value, getattr(node, "annotation", None)])
+        for target in targets:
+            self.assign(target, node.value, whole=len(targets) == 1)
+        if len(targets) > 1:
+            self.flow((name for target in targets for name in carried(target)), targets)
+
+    def augmented(self, node: ast.AugAssign) -> None:
+        self.visit(node.value)
+        stored = [node.value] if isinstance(node.op, ast.Add | ast.BitOr) else []
+        self.assign(node.target, None)
+        self.change(node.target, stored)
+        self.effects.reads.update(carried(node.target))
+
+    def loop(self, node: ast.For | ast.AsyncFor) -> None:
+        self.consumed.add(node.iter)
+        self.assign(node.target, node.iter, whole=False)
+        self.visit_all([node.iter, *node.body, *node.orelse])
+
+    def context(self, node: ast.withitem) -> None:
+        self.visit(node.context_expr)
+        if node.optional_vars:
+            self.assign(node.optional_vars, node.context_expr)
+
+    def matching(self, node: ast.Match) -> None:
+        self.visit_all(ast.iter_child_nodes(node))
+        for part in (part for case in node.cases for part in ast.walk(case.pattern)):
+            if name := getattr(part, "name", None) or getattr(part, "rest", None):
+                self.assign(ast.Name(name), node.subject, whole=False)
+
+    def call(self, node: ast.Call) -> None:
+        effects = self.effects
+        arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
+        callee, name = chain(node.func), last_name(node.func)
+        if name not in libraries.STORING_METHODS and name not in libraries.MAKES_ITERATOR:
+            self.consumed.update(arguments)
+        self.visit_all([node.func, *arguments])
+        effects.calls.add(callee)
+        effects.passes.update((callee[0], one) for value in arguments for one in carried(value))
+        effects.has_state |= name in libraries.MAKES_ITERATOR and node not in self.consumed
+        if isinstance(node.func, ast.Attribute):
+            receivers = _objects(node.func.value)
+            effects.passes.update((callee[0], found[0]) for found in receivers)
+            if not libraries.only_reads(name):
+                effects.receivers.update(receivers)
+            if name in libraries.STORING_METHODS:
+                self.flow((found[0] for found in receivers), arguments)
+        if name in libraries.CHANGES_ARGUMENT and node.args:
+            self.change(node.args[0], arguments[1:])
+        for keyword in node.keywords:
+            if keyword.arg and libraries.CHANGING_KEYWORD.fullmatch(keyword.arg):
+                for value in arguments if is_immutable(keyword.value) else [keyword.value]:
+                    self.change(value, [])
+        if name == "open" and any(map(_is_writing_mode, arguments)):
+            effects.uses.add(("", "write"))
+
+    def importing(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias in node.names:
+            if isinstance(node, ast.Import):
+                dotted = alias.name
+                name = alias.asname or dotted.partition(".")[0]
+                origin = dotted if alias.asname else name
+            else:
+                origin = dotted = f"{node.module}.{alias.name}" if node.module else alias.name
+                name = alias.asname or alias.name
+            self.effects.imports.add(dotted)
+            self.effects.origins.add((name, origin))
+            self.effects.binds.add(name)
+
+    def declaration(self, node: ast.Global | ast.Nonlocal) -> None:
+        if isinstance(node, ast.Global):
+            self.effects.declared_global.update(node.names)
+        else:
+            self.effects.has_state = True
+
+    def handler(self, node: ast.ExceptHandler) -> None:
+        self.effects.binds.update([node.name] if node.name else [])
+        self.visit_all(ast.iter_child_nodes(node))
+
+    def yielding(self, node: ast.Yield | ast.YieldFrom) -> None:
+        self.effects.has_state = True
+        self.visit_all([node.value])
+
+    def comprehension(self, node: _Comprehension) -> None:
+        inner = _Scope(self.later)
+        self.consumed.update(generator.iter for generator in node.generators)
+        inner.consumed = self.consumed
+        first = node.generators[0].iter
+        self.visit(first)
+        for generator in node.generators:
+            inner.assign(generator.target, generator.iter, whole=False)
+        local = set(inner.effects.binds)
+        for part in ast.iter_child_nodes(node):
+            if isinstance(part, ast.comprehension):
+                inner.visit_all([None if part.iter is first else part.iter, *part.ifs])
+            else:
+                inner.visit(part)
+        close_scope(inner.effects, local, set(), into=self.effects)
+        if isinstance(node, ast.GeneratorExp) and node not in self.consumed:
+            self.effects.has_state = True
+            self.later.reads |= inner.effects.reads - local
+
+    def function(self, node: _Function) -> None:
+        signature = node.args
+        parameters = [*signature.posonlyargs, *signature.args, *signature.kwonlyargs]
+        parameters += filter(None, [signature.vararg, signature.kwarg])
+        defaults = [*signature.defaults, *filter(None, signature.kw_defaults)]
+        self.visit_all([*defaults, *(parameter.annotation for parameter in parameters)])
+        # What its own inner functions do counts as its doing.
+        inner = _Scope(Effects())
+        if isinstance(node, ast.Lambda):
+            inner.visit(node.body)
+        else:
+            self.define(node)
+            self.visit_all([node.returns])
+            inner.visit_all(node.body)
+        effects, nested = inner.effects, inner.later
+        effects.has_state |= bool(nested.changes or nested.receivers)
+        effects.declared_global |= nested.binds
+        close_scope(nested, set(), set(), into=effects)
+        names = {parameter.arg for parameter in parameters}
+        for name in _mutable_defaults(signature):
+            # The function holds its default, so to change the one is to change the other.
+            effects.flows.add((name, getattr(node, "name", name)))
+            effects.has_state |= isinstance(node, ast.Lambda)
+        effects.aliases |= names - _copied_at_once(node)
+        close_scope(
+            effects, effects.binds - effects.declared_global | names, names, into=self.later
+        )
+
+    def class_body(self, node: ast.ClassDef) -> None:
+        self.define(node)
+        self.visit_all([*node.bases, *node.keywords])
+        inner = _Scope(self.later)
+        inner.visit_all(node.body)
+        inner.effects.binds &= inner.effects.declared_global
+        close_scope(inner.effects, set(), set(), into=self.effects)
+        self.later.reads |= inner.effects.reads
+        # Instances share what the class itself holds.
+        if not _is_inert(node) or any(_names_own_class(use) for use in self.later.uses):
+            self.later.changes.add((node.name, "[]"))
+
+    def define(self, node: _Named) -> None:
+        self.effects.binds.add(node.name)
+        self.visit_all(node.decorator_list)
+        for decorator in node.decorator_list:
+            self.call(ast.Call(decorator, [ast.Name(node.name, ast.Load())], []))
+
+
+def _objects(node: ast.expr) -> list[Chain]:
+    """What an expression may refer to."""
+    found = chain(node)
+    return [found] if found[0] else [(name, "()") for name in carried(node)]
+
+
+def _mutable_defaults(signature: ast.arguments) -> list[str]:
+    positional = [*signature.posonlyargs, *signature.args]
+    pairs = [
+        *zip(reversed(positional), reversed(signature.defaults), strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    ]
+    return [parameter.arg for parameter, value in pairs if value and not is_immutable(value)]
+
+
+def _copied_at_once(node: _Function) -> set[str]:
+    """The names that a function's opening lines bind anew, as `beta = beta.copy()` does."""
+    copied = set()
+    for statement in [] if isinstance(node, ast.Lambda) else node.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) if is_new(value):
+                copied.add(name)
+            case ast.Expr(ast.Constant()):
+                pass
+            case _:
+                break
+    return copied
+
+
+def _names_own_class(use: Chain) -> bool:
+    return "__class__" in use or use[0] in ("type", "classmethod")
+
+
+def _is_writing_mode(node: ast.expr) -> bool:
+    value = node.value if isinstance(node, ast.Constant) else None
+    return isinstance(value, str) and value.strip("bt") in ("w", "a", "x", "w+", "r+", "a+")
+
+
+_VISITORS: dict[type, Callable[[_Scope, Any], None]] = {
+    **dict.fromkeys([ast.Name, ast.Attribute, ast.Subscript], _Scope.use),
+    **dict.fromkeys([ast.Assign, ast.AnnAssign, ast.NamedExpr], _Scope.assignment),
+    **dict.fromkeys([ast.For, ast.AsyncFor], _Scope.loop),
+    **dict.fromkeys([ast.Import, ast.ImportFrom], _Scope.importing),
+    **dict.fromkeys([ast.Global, ast.Nonlocal], _Scope.declaration),
+    **dict.fromkeys([ast.Yield, ast.YieldFrom], _Scope.yielding),
+    **dict.fromkeys(get_args(_Comprehension), _Scope.comprehension),
+    **dict.fromkeys(get_args(_Function), _Scope.function),
+    ast.AugAssign: _Scope.augmented,
+    ast.Call: _Scope.call,
+    ast.ClassDef: _Scope.class_body,
+    ast.ExceptHandler: _Scope.handler,
+    ast.Match: _Scope.matching,
+    ast.withitem: _Scope.context,
+}

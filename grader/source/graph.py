@@ -1,0 +1,151 @@
+"""How the top-level names of a program and of its own modules hang together."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from grader.source.actions import Action, actions_of, origins_of
+from grader.source.effects import closure
+from grader.source.libraries import Touch
+from grader.source.modules import Modules, imports_of, starred
+from grader.source.parsing import Unit
+from grader.source.script import Placed, Script
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    placed: Placed
+    unit: Unit
+    # The path of the module that it stands in, or "" in the graded file.
+    module: str
+    now: Action
+    later: Action
+    # With the paths of the modules that it loads.
+    binds: frozenset[str]
+    # What its functions, or what it imports, may read at any later time.
+    reads_later: frozenset[str]
+
+    @property
+    def only_defines(self) -> bool:
+        node = self.unit.node
+        return isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.decorator_list
+
+
+class Graph:
+    def __init__(self, statements: list[Placed], modules: Modules) -> None:
+        self.modules = modules
+        self.steps: list[Step] = []
+        for script in modules.loaded_by(imports_of(statements)):
+            self._add(modules.spell_out_stars(script.statements), script.path)
+        self._add(statements, "")
+        # For each name, those whose values its own may be, hold or call; and the reverse.
+        self._sources: dict[str, set[str]] = defaultdict(set)
+        self._users: dict[str, set[str]] = defaultdict(set)
+        self.binders: dict[str, list[Step]] = defaultdict(list)
+        # Names that may be bound to another name's object.
+        self.aliases: set[str] = set()
+        self._link()
+        self.functions = {name for step in self.steps if step.only_defines for name in step.binds}
+        self.changeable = self._changeable()
+
+    def _add(self, statements: list[Placed], module: str) -> None:
+        prefix = module and f"{module}:"
+        origins = origins_of(placed.unit for placed in statements)
+        for placed in statements:
+            unit = placed.unit
+            now, later = actions_of(unit, origins, prefix)
+            step = Step(placed, unit, module, now, later, now.binds, later.reads)
+            if imports := unit.facts.now.imports | unit.facts.later.imports:
+                loaded = self.modules.loaded_by(unit.facts.now.imports)
+                names = {prefix + name for name in self.modules.bound_by(unit)}
+                step.binds = frozenset(names | {script.path for script in loaded})
+                step.reads_later = later.reads.union(*map(self._imported, imports))
+            self.steps.append(step)
+
+    def _imported(self, dotted: str) -> set[str]:
+        """What an import gets from the program's own modules."""
+        parent, _, name = dotted.rpartition(".")
+        whole, holder = self.modules.find(dotted), self.modules.find(parent)
+        if holder and not whole and name in holder.bound:
+            return {f"{holder.path}:{name}"}
+        return {name for script in (whole, holder) if script for name in self._names_in(script)}
+
+    def _names_in(self, script: Script) -> set[str]:
+        units = [placed.unit for placed in self.modules.spell_out_stars(script.statements)]
+        return {f"{script.path}:{name}" for unit in units for name in self.modules.bound_by(unit)}
+
+    def _link(self) -> None:
+        for step in self.steps:
+            for name in step.binds:
+                self.binders[name].append(step)
+            for action in (step.now, step.later):
+                self.aliases |= action.aliases
+                for target, source in action.flows:
+                    self._sources[target].add(source)
+            if step.unit.facts.now.imports:
+                self.aliases |= step.binds
+            if step.reads_later or isinstance(step.unit.node, ast.FunctionDef | ast.ClassDef):
+                for name in owners(step):
+                    self._sources[name] |= read_for(step, name)
+        for target, sources in self._sources.items():
+            for source in sources:
+                self._users[source].add(target)
+
+    def _changeable(self) -> set[str]:
+        """All names but those of constants, libraries and plain functions."""
+        found: set[str] = set()
+        for step in self.steps:
+            if not step.unit.facts.is_inert:
+                found |= step.now.binds - {name for name, _ in step.unit.facts.now.origins}
+            for action in (step.now, step.later):
+                found |= action.assigns_into | (action.looks_into & self.functions)
+            found |= step.later.binds
+        return found
+
+    def upstream(self, names: Iterable[str]) -> set[str]:
+        return closure(names, lambda name: self._sources.get(name, ()))
+
+    def downstream(self, names: Iterable[str]) -> set[str]:
+        return closure(names, lambda name: self._users.get(name, ()))
+
+    def leading_to(self, matters: Callable[[Step], object]) -> set[str]:
+        """The names through which the functions of the steps that matter can be called."""
+        return self.downstream(
+            name for step in self.steps if matters(step) for name in owners(step)
+        )
+
+    def reaches(self, names: frozenset[str]) -> dict[str, frozenset[str]]:
+        makers: dict[str, list[Step]] = defaultdict(list)
+        for step in self.steps:
+            for name in step.binds | step.now.changes | step.later.binds | step.later.assigns_into:
+                if name in step.binds or name in self.changeable:
+                    makers[name].append(step)
+
+        def reads(name: str) -> Iterable[str]:
+            for step in makers.get(name, ()):
+                yield from step.now.reads | read_for(step, name)
+                if Touch.ANY_NAME in step.now.touches | step.later.touches:
+                    yield from names
+
+        return {
+            name: names.intersection(map(_bare, closure([name], reads))) - {name} for name in names
+        }
+
+
+def owners(step: Step) -> frozenset[str]:
+    """The names that may come to hold a function which the step defines."""
+    if step.only_defines:
+        return step.binds
+    return step.binds | step.now.assigns_into | {target for target, _ in step.now.flows}
+
+
+def read_for(step: Step, name: str) -> frozenset[str]:
+    """What the value that a step gives to a name may read later."""
+    if starred(step.unit):
+        return frozenset(read for read in step.reads_later if _bare(read) == _bare(name))
+    return step.reads_later | step.now.reads
+
+
+def _bare(name: str) -> str:
+    return name.rpartition(":")[2]
