@@ -188,4 +188,7 @@ def _refuse_stray_variants(
         if variant.exercise not in exercises:
             raise GraderError(f"{where} is not an exercise. {suggest(variant.exercise, exercises)}")
         if variant.exercise not in bound:
-            raise GraderError(f"{where} is a label, so {variant.name} has nothing to replace.")
+            raise GraderError(
+                f"{where} is a label that the master does not define, "
+                f"so {variant.name} has nothing to replace."
+            )
