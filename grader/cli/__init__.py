@@ -3,7 +3,7 @@
 import click
 
 from grader import __version__
-from grader.cli import authoring
+from grader.cli import authoring, decisions, records, run
 from grader.cli.terminal import Commands
 
 
@@ -17,3 +17,15 @@ main.add_command(authoring.new)
 main.add_command(authoring.build)
 main.add_command(authoring.verify)
 main.add_command(authoring.pack)
+main.add_command(run.run)
+main.add_command(decisions.overrule)
+main.add_command(decisions.comment)
+main.add_command(decisions.excuse)
+main.add_command(decisions.deadline)
+main.add_command(decisions.extend)
+main.add_command(decisions.received)
+main.add_command(records.report)
+main.add_command(records.history)
+main.add_command(records.show)
+main.add_command(records.roster)
+main.add_command(records.forget)

@@ -4,6 +4,13 @@ from pathlib import Path
 
 import click
 
+
+def text_type(argument: str) -> str:
+    """Bytes that a legacy locale could not decode are read as UTF-8."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
+student_argument = click.argument("who", metavar="STUDENT", type=text_type)
 out_option = click.option(
     "--out",
     type=click.Path(path_type=Path),

@@ -5,30 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.gradebook.database import FILE_NAME, connect, find_results
 from grader.gradebook.final import final_result
-from grader.gradebook.model import Decisions, HandIn, Settings
+from grader.gradebook.model import Decisions, Settings
 from grader.gradebook.store import Store
-from grader.result import Outline, Status, SubmissionResult
-
-
-class Student(Struct, frozen=True, kw_only=True):
-    student: str
-    name: str = ""
-    # None for someone who is only on the roster.
-    hand_in: HandIn | None = None
-
-    @property
-    def platform(self) -> str:
-        return self.hand_in.platform if self.hand_in else ""
-
-    @property
-    def platform_key(self) -> str:
-        return self.hand_in.platform_key if self.hand_in else ""
+from grader.gradebook.students import Student, enrol, find_student
+from grader.intake import Roster
+from grader.result import Flag, FlagKind, Outline, Status, SubmissionResult
 
 
 class Gradebook:
@@ -50,13 +36,15 @@ class Gradebook:
         return tuple(sorted({name for names in self.settings.strays.values() for name in names}))
 
     def save_settings(self, settings: Settings) -> None:
-        if settings != self.settings:
-            self.store.save_setting(settings)
-            self.settings = settings
+        self.store.save_setting(settings)
+        self.settings = settings
 
     def students(self) -> list[Student]:
         """Everyone who handed in or is on the roster, ordered by id."""
-        return [Student(student=h.student, name=h.name, hand_in=h) for h in self.store.hand_ins()]
+        return enrol(self.store.hand_ins(), self.store.setting(Roster))
+
+    def find(self, who: str) -> Student:
+        return find_student(self.students(), who)
 
     def results(self) -> Iterator[SubmissionResult]:
         """The final results, one at a time, in the order of `students`."""
@@ -64,19 +52,27 @@ class Gradebook:
 
     def result(self, student: Student) -> SubmissionResult:
         checked = self.store.result(student.student) or self._without_checks(student)
-        checked = replace(checked, name=student.name)
+        flags = checked.flags
+        if student.not_on_roster:
+            flags += (Flag(FlagKind.NOT_ON_ROSTER, "No row of the roster fits this submission."),)
         return final_result(
-            checked, student.hand_in, self.decisions(student), self.settings.deadline
+            replace(checked, name=student.name, flags=flags),
+            student,
+            self.decisions(student),
+            self.settings.deadline,
         )
 
     def decisions(self, student: Student) -> Decisions:
-        return self.store.decisions(student.student) or Decisions()
+        return next(filter(None, map(self.store.decisions, student.decision_keys)), Decisions())
 
     def _without_checks(self, student: Student) -> SubmissionResult:
-        problem = student.hand_in.problem if student.hand_in else ""
+        status, problem = Status.MISSING, ""
+        if hand_in := student.hand_in:
+            status = Status.AMBIGUOUS if hand_in.ambiguous else Status.UNREADABLE
+            problem = hand_in.problem
         return SubmissionResult(
             student=student.student,
-            status=Status.UNREADABLE if student.hand_in else Status.MISSING,
+            status=status,
             score=None,
             max_score=self.outline.max_score,
             problem=problem,
@@ -93,9 +89,8 @@ def open_gradebook(out: Path | None = None, *, write: bool = False) -> Iterator[
         if settings is None:
             raise GraderError(f"Nothing has been graded in {folder} yet. Use `grade run` first.")
         if settings.unfinished:
-            again = [settings.outline.assignment, *settings.unfinished, "--out", str(folder)]
             raise GraderError(
                 f"The last run in {folder} did not finish, so some grades are not there yet. "
-                f"Resume it: grade run {shlex.join(again)}"
+                f"Repeat `grade run` on {shlex.join(settings.unfinished)} to resume it."
             )
         yield Gradebook(folder, store, settings)

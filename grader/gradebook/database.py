@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -17,7 +17,7 @@ _SCHEMA = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, record BLOB NOT NULL)",
     "CREATE TABLE contents (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
     "CREATE TABLE works (work TEXT PRIMARY KEY, digests BLOB NOT NULL)",
-    "CREATE TABLE attempts (student TEXT, work TEXT, PRIMARY KEY (student, work))",
+    "CREATE TABLE attempts (student TEXT, attempt TEXT, PRIMARY KEY (student, attempt))",
     "CREATE TABLE hand_ins (student TEXT PRIMARY KEY, record BLOB NOT NULL)",
     # Only results of the present work on the present basis: any change deletes them first.
     "CREATE TABLE results (student TEXT PRIMARY KEY, status TEXT NOT NULL, record BLOB NOT NULL)",
@@ -30,6 +30,10 @@ _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {FORMAT}",
 )
+
+
+class _InUseError(GraderError):
+    """Another command has the lock."""
 
 
 def find_results(out: Path | None = None) -> Path:
@@ -51,13 +55,13 @@ def find_results(out: Path | None = None) -> Path:
 
 @contextmanager
 def connect(path: Path | None, *, write: bool) -> Iterator[sqlite3.Connection]:
-    """Open a transaction on the file, or in memory. A writer keeps all others out until it ends.
+    """Open a transaction on the file, or on a temporary one. A writer keeps all others out.
 
     The lock is SQLite's own, so it goes with the process, however that ends.
     """
     try:
         with closing(
-            sqlite3.connect(path or ":memory:", timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+            sqlite3.connect(path or "", timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
         ) as database:
             database.execute("BEGIN EXCLUSIVE" if write else "BEGIN")
             if write:
@@ -72,7 +76,33 @@ def connect(path: Path | None, *, write: bool) -> Iterator[sqlite3.Connection]:
     except sqlite3.DatabaseError as error:
         if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
             raise
-        raise GraderError(_explain(error, path)) from error
+        raise _explain(error, path or "a temporary gradebook") from error
+
+
+@contextmanager
+def create(folder: Path) -> Iterator[sqlite3.Connection]:
+    """Connect as a writer, to a new gradebook if need be. A failed start leaves nothing behind."""
+    path = folder / FILE_NAME
+    new_folders: list[Path] = []
+    try:
+        try:
+            new_folders = [place for place in (folder, *folder.parents) if not place.exists()]
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            cause = "It is a file" if isinstance(error, FileExistsError) else error.strerror
+            raise GraderError(f"Cannot write {folder}: {cause}.") from error
+        with connect(path, write=True) as database:
+            yield database
+    except _InUseError:
+        raise
+    except BaseException:
+        with suppress(OSError):
+            if not path.stat().st_size:
+                path.unlink()
+        for place in new_folders:
+            with suppress(OSError):
+                place.rmdir()
+        raise
 
 
 def _check_format(database: sqlite3.Connection, path: Path | None) -> None:
@@ -85,14 +115,16 @@ def _check_format(database: sqlite3.Connection, path: Path | None) -> None:
         )
 
 
-def _explain(error: sqlite3.DatabaseError, path: Path | None) -> str:
+def _explain(error: sqlite3.DatabaseError, path: Path | str) -> GraderError:
     # The low byte is the primary code.
     match error.sqlite_errorcode & 0xFF:
         case sqlite3.SQLITE_BUSY:
-            return f"{path} is in use by another command. Try again when that one has ended."
+            return _InUseError(f"{path} is in use by another command. Try again when it has ended.")
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-            return f"Cannot write {path}: {error}. Make room on the disk and repeat the command."
+            return GraderError(
+                f"Cannot write {path}: {error}. Make room on the disk and repeat the command."
+            )
         case sqlite3.SQLITE_NOTADB | sqlite3.SQLITE_CORRUPT:
-            return f"{path} is damaged or no gradebook: {error}. Restore it, or move it away."
+            return GraderError(f"Cannot read {path}: {error}. Restore it, or move it away.")
         case _:
-            return f"Cannot write {path}: {error}."
+            return GraderError(f"Cannot write {path}: {error}.")

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.gradebook.lateness import lateness, penalty_percent
-from grader.gradebook.model import Deadline, Decisions, HandIn, Overruling
+from grader.gradebook.model import Deadline, Decisions, Overruling
+from grader.gradebook.students import Student
 from grader.result import Adjustment, Flag, FlagKind, Status, SubmissionResult
 
 
 def final_result(
     result: SubmissionResult,
-    hand_in: HandIn | None,
+    student: Student,
     decisions: Decisions,
     deadline: Deadline | None,
 ) -> SubmissionResult:
@@ -21,18 +22,21 @@ def final_result(
         return replace(
             result, status=Status.EXCUSED, score=None, problem=decisions.excuse, flags=()
         )
-    result = _flagged(result, *_outdated(decisions, hand_in))
+    result = _flagged(result, *_outdated(result, decisions, student.work))
     result = _overrule_exercises(result, decisions.exercises)
     if decisions.total:
         points = decisions.total.score - (result.score or 0)
         return _adjusted(result, "Score set by the instructor", points, decisions.total.reason)
-    if deadline and hand_in and result.score is not None:
-        return _charge_lateness(result, hand_in, decisions, deadline)
+    if deadline and result.score is not None:
+        return _charge_lateness(result, student, decisions, deadline)
     return result
 
 
-def _outdated(decisions: Decisions, hand_in: HandIn | None) -> Iterator[Flag]:
-    work = hand_in.work if hand_in else ""
+def _outdated(result: SubmissionResult, decisions: Decisions, work: str) -> Iterator[Flag]:
+    if result.exercises:
+        for name in sorted(decisions.exercises.keys() - {e.name for e in result.exercises}):
+            text = f"You overruled {name}, which is no exercise any more. Undo that."
+            yield Flag(FlagKind.OVERRULED_WORK_CHANGED, text)
     for what, overruling in [("the total", decisions.total), *decisions.exercises.items()]:
         if overruling and overruling.work != work:
             yield Flag(
@@ -60,16 +64,16 @@ def _overrule_exercises(
 
 
 def _charge_lateness(
-    result: SubmissionResult, hand_in: HandIn, decisions: Decisions, deadline: Deadline
+    result: SubmissionResult, student: Student, decisions: Decisions, deadline: Deadline
 ) -> SubmissionResult:
     receipt = decisions.receipt
     late = lateness(
         deadline,
         extension=decisions.extension,
         submitted_at=receipt.at
-        if receipt and receipt.work == hand_in.work
-        else hand_in.submitted_at,
-        marked_late=hand_in.marked_late,
+        if receipt and receipt.work == student.work
+        else student.submitted_at,
+        marked_late=student.hand_in.marked_late if student.hand_in else None,
     )
     if late.doubt and deadline.penalty_percent:
         result = _flagged(result, Flag(FlagKind.LATENESS_UNKNOWN, late.doubt))

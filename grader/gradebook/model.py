@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from grader.result import Outline
+from grader.result import Outline, Status
 
 
 class HandIn(Struct, frozen=True, kw_only=True):
@@ -16,12 +16,21 @@ class HandIn(Struct, frozen=True, kw_only=True):
     origin: str
     platform: str
     platform_key: str
+    ids: tuple[str, ...]
     submitted_at: datetime | None
-    marked_late: bool
+    # None where the platform has no such mark.
+    marked_late: bool | None
+    # A time in the roster that is known to be that of earlier work.
+    outdated_time: datetime | None = None
     # The digest of the files' names and contents.
     work: str
     # Why the files could not be read.
     problem: str = ""
+    ambiguous: bool = False
+
+    @property
+    def attempt(self) -> str:
+        return f"{self.work} {self.submitted_at} {self.marked_late}"
 
 
 class Basis(Struct, frozen=True, kw_only=True):
@@ -92,7 +101,7 @@ class Event(Struct, frozen=True, kw_only=True):
 
     at: datetime
     student: str
-    status: str
+    status: Status
     score: float | None
     max_score: float
     exercises: dict[str, float]

@@ -50,16 +50,16 @@ class Store:
     def save_hand_in(self, hand_in: HandIn) -> None:
         student = hand_in.student
         self._execute("REPLACE INTO hand_ins VALUES (?, ?)", (student, json.encode(hand_in)))
-        self._execute("INSERT OR IGNORE INTO attempts VALUES (?, ?)", (student, hand_in.work))
+        self._execute("INSERT OR IGNORE INTO attempts VALUES (?, ?)", (student, hand_in.attempt))
 
     def drop_hand_in(self, student: str) -> None:
         self.drop_result(student)
         self._execute("DELETE FROM attempts WHERE student = ?", (student,))
         self._execute("DELETE FROM hand_ins WHERE student = ?", (student,))
 
-    def has_attempted(self, student: str, work: str) -> bool:
-        query = "SELECT 1 FROM attempts WHERE student = ? AND work = ?"
-        return self._value(query, student, work) is not None
+    def has_seen(self, hand_in: HandIn) -> bool:
+        query = "SELECT 1 FROM attempts WHERE student = ? AND attempt = ?"
+        return self._value(query, hand_in.student, hand_in.attempt) is not None
 
     def files(self, work: str) -> dict[str, bytes]:
         digests = self._record(dict[str, str], "SELECT digests FROM works WHERE work = ?", work)

@@ -1,0 +1,195 @@
+"""Grading from Python. `grade run` is a thin layer over `grade_class`."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace as replace_field
+from itertools import chain
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.assignment import Assignment, fingerprint
+from grader.errors import GraderError
+from grader.gradebook import Gradebook, open_gradebook
+from grader.gradebook.basis import grader_fingerprint, installed_libraries
+from grader.gradebook.database import RESULTS, connect, create
+from grader.gradebook.model import Basis, Event, Settings
+from grader.gradebook.outputs import Outputs
+from grader.gradebook.publish import Summary, publish
+from grader.gradebook.store import Store
+from grader.gradebook.update import Update, adopt_basis
+from grader.intake import Download, read_download, read_roster
+from grader.result import ClassResult, SubmissionResult
+from grader.run import Confinement, Graders, Work
+
+StrPath = str | os.PathLike[str]
+# Called with the number of submissions that are done, and the number in all.
+Progress = Callable[[int, int], None]
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    """What `grade_class` did."""
+
+    # The whole class, also those who were not in this run's paths.
+    summary: Summary
+    # How many submissions were graded now.
+    graded: int
+    # How many are in the gradebook from earlier runs, and were not in the paths.
+    carried_over: int
+    # Students whose submission was left out, since the gradebook has a later attempt.
+    older: tuple[str, ...]
+    # The paths of an interrupted run that this one did not resume.
+    abandoned: tuple[str, ...]
+
+
+def grade_class(
+    assignment: Assignment,
+    paths: StrPath | Iterable[StrPath],
+    *,
+    out: StrPath | None = None,
+    jobs: int | None = None,
+    seed: int | None = None,
+    roster: StrPath | None = None,
+    confinement: Confinement = Confinement.LANDLOCK,
+    student: str | None = None,
+    even_if_older: bool = False,
+    progress: Progress | None = None,
+) -> Run:
+    """Grade what has changed, into the gradebook in `out`, and write the reports and tables.
+
+    `out` is `results/<assignment>` by default. `student` says whose a single submission is.
+    `even_if_older` lets the submissions replace later attempts. Raises GraderError.
+    """
+    assignment = assignment if seed is None else replace(assignment, seed=seed)
+    folder = RESULTS / assignment.name if out is None else Path(out)
+    places = _as_paths(paths)
+    download = read_download(places, assignment=assignment.name, ignore=[folder])
+    class_list = None if roster is None else read_roster(Path(roster))
+    private = [*places, folder, *([] if roster is None else [Path(roster)])]
+    with create(folder) as database:
+        store = Store(database)
+        if student is not None:
+            download = _attributed(download, student, folder, store)
+        with _graders(assignment, jobs, confinement, private) as graders:
+            basis = _basis(assignment, confinement)
+            book = adopt_basis(folder, store, assignment.name, basis, graders.outline)
+            update = Update(book, download, places, class_list, even_if_older=even_if_older)
+            outputs = Outputs(book)
+            graded = _grade(update, graders, outputs.write_report, progress)
+        update.finish()
+        return Run(
+            summary=publish(book, cause="graded again, or the roster changed"),
+            graded=graded,
+            carried_over=len(update) - len(download.submissions),
+            older=tuple(update.older),
+            abandoned=update.abandoned,
+        )
+
+
+def grade_submissions(
+    assignment: Assignment,
+    paths: StrPath | Iterable[StrPath],
+    *,
+    jobs: int | None = None,
+    seed: int | None = None,
+    roster: StrPath | None = None,
+    confinement: Confinement = Confinement.LANDLOCK,
+    progress: Progress | None = None,
+) -> ClassResult:
+    """Grade every submission and return the results. No file is kept. Raises GraderError."""
+    assignment = assignment if seed is None else replace(assignment, seed=seed)
+    places = _as_paths(paths)
+    download = read_download(places, assignment=assignment.name)
+    class_list = None if roster is None else read_roster(Path(roster))
+    with (
+        connect(None, write=True) as database,
+        _graders(assignment, jobs, confinement, places) as graders,
+    ):
+        basis = _basis(assignment, confinement)
+        book = adopt_basis(Path(), Store(database), assignment.name, basis, graders.outline)
+        _grade(Update(book, download, places, class_list), graders, None, progress)
+        return _class_result(book)
+
+
+def read_results(out: StrPath) -> ClassResult:
+    """The final results in an output folder, with the instructor's decisions applied."""
+    with open_gradebook(Path(out)) as book:
+        return _class_result(book)
+
+
+def read_history(out: StrPath) -> list[Event]:
+    """Every score that each student has had, oldest first."""
+    with open_gradebook(Path(out)) as book:
+        return book.store.history()
+
+
+def _graders(
+    assignment: Assignment, jobs: int | None, confinement: Confinement, private: list[Path]
+) -> Graders:
+    if jobs is not None and jobs < 1:
+        raise GraderError(f"jobs must be at least 1, not {jobs}.")
+    private = [path.absolute() for path in private]
+    return Graders(assignment, jobs=jobs, confinement=confinement, private=private)
+
+
+def _grade(
+    update: Update,
+    graders: Graders,
+    on_result: Callable[[SubmissionResult], None] | None,
+    progress: Progress | None,
+) -> int:
+    done = graded = 0
+
+    def advance() -> None:
+        nonlocal done
+        done += 1
+        if progress:
+            progress(done, len(update))
+
+    works = (Work(student=student, files=files) for student, files in update.pending(advance))
+    first = next(works, None)
+    if first is None:
+        return 0
+    graders.outline()
+    with update.saving():
+        for result in graders.grade(chain([first], works)):
+            final = update.save(result)
+            if on_result:
+                on_result(final)
+            graded += 1
+            advance()
+    return graded
+
+
+def _basis(assignment: Assignment, confinement: Confinement) -> Basis:
+    return Basis(
+        # Without the seed, so that a new seed is not taken for new tests.
+        assignment=fingerprint(replace(assignment, seed=0)),
+        seed=assignment.seed,
+        confinement=confinement.name,
+        grader=grader_fingerprint(),
+        libraries=installed_libraries(),
+    )
+
+
+def _attributed(download: Download, who: str, folder: Path, store: Store) -> Download:
+    if len(download.submissions) != 1:
+        count = len(download.submissions)
+        raise GraderError(f"--student is for one submission, and there are {count}.")
+    submission = replace_field(download.submissions[0], student=who, name="", ids=())
+    if settings := store.setting(Settings):
+        known = Gradebook(folder, store, settings).find(who)
+        submission = replace_field(submission, student=known.student, ids=known.ids)
+    return replace_field(download, submissions=(submission,))
+
+
+def _as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def _class_result(book: Gradebook) -> ClassResult:
+    results = tuple(book.results())
+    return ClassResult(
+        outline=book.outline, seed=book.seed, submissions=results, strays=book.strays
+    )

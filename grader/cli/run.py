@@ -1,0 +1,106 @@
+"""`grade run`."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from grader.cli.results import text_type
+from grader.cli.terminal import course_option, no_sandbox_option
+
+
+@click.command(short_help="Grade a class, or one submission.")
+@click.argument("assignment")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=Path)
+@click.option("--out", type=click.Path(path_type=Path), help="Default: results/ASSIGNMENT.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the results as JSON, and nothing else."
+)
+@click.option("--jobs", type=click.IntRange(min=1), help="How many workers. Default: one a core.")
+@click.option(
+    "--seed", type=click.IntRange(0, 2**63 - 1), help="In place of the assignment's seed."
+)
+@course_option
+@click.option(
+    "--roster",
+    type=click.Path(path_type=Path),
+    help="The class list, as CSV or xlsx, or the platform's gradebook. It is remembered.",
+)
+@click.option(
+    "--student", type=text_type, help="Whose submission it is, when PATH is a single one."
+)
+@click.option("--even-if-older", is_flag=True, help="Let these submissions replace later attempts.")
+@no_sandbox_option
+def run(
+    assignment: str,
+    paths: tuple[Path, ...],
+    out: Path | None,
+    as_json: bool,
+    jobs: int | None,
+    seed: int | None,
+    course: Path | None,
+    roster: Path | None,
+    student: str | None,
+    even_if_older: bool,
+    no_sandbox: bool,
+) -> None:
+    """Grade what has changed in PATH: one submission, or a folder or zip of a class.
+
+    Writes grades.csv, index.html and a report for each student. Students from earlier runs stay.
+    The exit status is 1 when some submissions need you, and 2 for a wrong call.
+    """
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    from grader.api import grade_class
+    from grader.assignment import load_assignment
+    from grader.cli.summary import print_run
+    from grader.run import Confinement
+
+    loaded = load_assignment(assignment, course=course)
+    with _progress_bar() as progress:
+        record = grade_class(
+            loaded,
+            paths,
+            out=out,
+            jobs=jobs,
+            seed=seed,
+            roster=roster,
+            confinement=Confinement.NONE if no_sandbox else Confinement.LANDLOCK,
+            student=student,
+            even_if_older=even_if_older,
+            progress=progress,
+        )
+    if as_json:
+        _print_json(record.summary.folder)
+    print_run(record, briefly=as_json)
+    sys.exit(1 if record.summary.needs_instructor else 0)
+
+
+def _print_json(folder: Path) -> None:
+    from grader.exports import write_json
+    from grader.gradebook import open_gradebook
+
+    with open_gradebook(folder) as book:
+        stdout = sys.stdout.buffer
+        write_json(stdout, book.outline, book.results(), seed=book.seed, strays=book.strays)
+        stdout.flush()
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = "Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=4
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,188 @@
+"""The class on the terminal. It stays short however large the class is."""
+
+import statistics
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from io import TextIOWrapper
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from grader.cli.terminal import inert
+from grader.gradebook.model import Event
+from grader.gradebook.outputs import CLASS_PAGE, GRADES
+from grader.gradebook.publish import Move, Standing, Summary
+from grader.result import FlagKind, Status
+
+if TYPE_CHECKING:
+    from grader.api import Run
+
+_WHOLE_CLASS_ROWS = 30
+_ROWS = 10
+_NAMES = 5
+_CELL_CHARACTERS = 300
+
+
+def print_run(run: "Run", *, briefly: bool) -> None:
+    """Briefly means on standard error, and only what the JSON does not say."""
+    console = _console(stderr=briefly)
+    summary = run.summary
+    if not briefly:
+        _print_class(console, summary)
+    _print_moves(console, summary)
+    if not briefly:
+        _print_attention(console, summary)
+    if run.older:
+        _line(
+            console,
+            f"Kept a later attempt of {_some(run.older)}. To replace it, add --even-if-older.",
+            "yellow",
+        )
+    if run.abandoned:
+        text = f"The run on {_some(run.abandoned)} was interrupted. Repeat it to take in the rest."
+        _line(console, text, "yellow")
+    if run.carried_over:
+        text = f"From earlier runs, not in these paths: {_count(run.carried_over, 'submission')}."
+        _line(console, text)
+    if not briefly:
+        done = f"Graded {_count(run.graded, 'submission')}." if run.graded else "Nothing to grade."
+        _line(console, f"{done} {_where(summary)}")
+
+
+def print_change(message: str, summary: Summary, *, about: str | None = None) -> None:
+    """After a decision. `about` is the one student whom it concerns."""
+    console = _console()
+    _line(console, message)
+    _print_moves(console, summary)
+    _print_flags(console, [s for s in summary.standings if about in (None, s.student)])
+    _line(console, _where(summary))
+
+
+def print_history(events: Sequence[Event]) -> None:
+    if not events:
+        _line(_console(), "No score has moved.")
+        return
+    rows = (
+        (f"{event.at.astimezone():%Y-%m-%d %H:%M}", event.student, _score(event), event.cause)
+        for event in events
+    )
+    _console().print(_table(("When", "Student", "Score", "Why"), rows))
+
+
+def _print_class(console: Console, summary: Summary) -> None:
+    standings, maximum = summary.standings, summary.outline.max_score
+    if len(standings) <= _WHOLE_CLASS_ROWS:
+        rows = (
+            (_who(s), "" if s.score is None else f"{s.score:g} / {maximum:g}", s.status)
+            for s in standings
+        )
+        console.print(_table(("Student", "Score", "Status"), rows))
+    else:
+        counts = Counter(standing.status for standing in standings)
+        totals = ((status, str(counts[status])) for status in Status if status in counts)
+        console.print(_table(("Status", "Students"), totals))
+    scores = [standing.score for standing in standings if standing.score is not None]
+    if len(scores) > 1:
+        mean, median = statistics.fmean(scores), statistics.median(scores)
+        full = sum(score >= maximum for score in scores)
+        text = f"mean {mean:.1f} and median {median:g} of {maximum:g}, {full} with full marks"
+        _line(console, f"{summary.outline.title}: {text}.")
+
+
+def _print_moves(console: Console, summary: Summary) -> None:
+    if not summary.moves:
+        return
+    who = {standing.student: standing for standing in summary.standings}
+    moves = sorted(summary.moves, key=lambda m: -abs((m.after.score or 0) - (m.before.score or 0)))
+    rows = (
+        (_who(who[move.after.student]), _score(move.before), _score(move.after), _why(move))
+        for move in moves[:_ROWS]
+    )
+    _line(console, f"\n{_count(len(moves), 'score')} moved:", "bold")
+    console.print(_table(("Student", "Was", "Now", "Why"), rows))
+    if len(moves) > _ROWS:
+        _line(console, f"And {len(moves) - _ROWS} more: `grade history` has them all.")
+
+
+def _print_attention(console: Console, summary: Summary) -> None:
+    if withheld := [standing for standing in summary.standings if standing.is_withheld]:
+        _line(console, f"\n{_count(len(withheld), 'grade')} withheld:", "bold red")
+        rows = ((_who(s), s.status, s.problem) for s in withheld[:_ROWS])
+        console.print(_table(("Student", "Status", "Why"), rows))
+        if len(withheld) > _ROWS:
+            _line(console, f"And {len(withheld) - _ROWS} more: {CLASS_PAGE} has them all.")
+    _print_flags(console, summary.standings)
+    if summary.strays:
+        _line(console, f"Files that belong to nobody: {_some(summary.strays)}.", "yellow")
+
+
+def _print_flags(console: Console, standings: Sequence[Standing]) -> None:
+    students: dict[FlagKind, list[str]] = defaultdict(list)
+    texts: dict[FlagKind, str] = {}
+    for standing in standings:
+        for kind, text in {flag.kind: flag.text for flag in standing.flags}.items():
+            students[kind].append(standing.student)
+            texts.setdefault(kind, text)
+    for kind, flagged in students.items():
+        text = texts[kind][:_CELL_CHARACTERS]
+        first = f"{flagged[0]}: " if len(flagged) > 1 else ""
+        label = kind.replace("_", " ").capitalize()
+        _line(console, f"{label} ({_some(flagged)}). {first}{' '.join(text.split())}", "yellow")
+
+
+def _why(move: Move) -> str:
+    before, after = move.before.exercises, move.after.exercises
+    changed = [name for name in after if before and before.get(name) != after[name]]
+    return move.after.cause + (f" [{_some(changed)}]" if changed else "")
+
+
+def _where(summary: Summary) -> str:
+    return f"See {summary.folder / CLASS_PAGE} and {GRADES}."
+
+
+def _score(event: Event) -> str:
+    return event.status if event.score is None else f"{event.score:g} / {event.max_score:g}"
+
+
+def _who(standing: Standing) -> str:
+    named = standing.name and standing.name != standing.student
+    return f"{standing.student} ({standing.name})" if named else standing.student
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMES} more" if len(names) > _NAMES else ""
+    return ", ".join(names[:_NAMES]) + more
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        numbers = header in ("Score", "Was", "Now", "Students")
+        table.add_column(
+            header, justify="right" if numbers else "left", no_wrap=numbers, overflow="fold"
+        )
+    for row in rows:
+        # Text, since rich would read a plain string as markup.
+        table.add_row(*(Text(inert(" ".join(cell[:_CELL_CHARACTERS].split()))) for cell in row))
+    return table
+
+
+def _line(console: Console, text: str, style: str = "") -> None:
+    console.print(Text(inert(text), style), soft_wrap=True)
+
+
+def _console(*, stderr: bool = False) -> Console:
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A legacy locale cannot write every name.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    console = Console(stderr=stderr)
+    # In a log, a line should be found whole by a search.
+    return console if console.is_terminal else Console(stderr=stderr, width=200)
