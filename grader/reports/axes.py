@@ -27,11 +27,12 @@ def choose_axis(curves: Sequence[Sequence[float]]) -> Axis:
     peaks = (max(map(abs, curve)) for curve in curves)
     least_peak = min((p for p in peaks if p > _TINY), default=peak)
     smallest = min(min(map(abs, curve)) for curve in curves)
-    if peak > _DWARFED * least_peak:
-        return _logarithmic(low, high, linear_below=least_peak)
-    if peak > min(_RUNAWAY * max(smallest, 1), _HUGE):
-        return _logarithmic(low, high, linear_below=max(smallest, 1))
-    return _linear(low, high, whole=all(v % 1 == 0 for curve in curves for v in curve))
+    dwarfed = peak > _DWARFED * least_peak
+    if not dwarfed and peak <= min(_RUNAWAY * max(smallest, 1), _HUGE):
+        return _linear(low, high, whole=all(v % 1 == 0 for curve in curves for v in curve))
+    if low > 0:
+        return _logarithmic(low, high, math.log10, _power_label)
+    return _mirrored(low, high, linear_below=least_peak if dwarfed else max(smallest, 1))
 
 
 def _linear(low: float, high: float, *, whole: bool) -> Axis:
@@ -45,30 +46,32 @@ def _linear(low: float, high: float, *, whole: bool) -> Axis:
     return Axis(lambda value: (value - start) / span, ticks, logarithmic=False)
 
 
-def _logarithmic(low: float, high: float, *, linear_below: float) -> Axis:
-    """Powers of ten. Where values reach zero or below, they mirror around a linear stretch."""
-    zero = math.floor(math.log10(low if low > 0 else linear_below)) - 1
-    unit = 10.0 ** (zero + 1)
+def _mirrored(low: float, high: float, *, linear_below: float) -> Axis:
+    """Powers of ten on both sides of zero, with a linear stretch between them."""
+    first = math.floor(math.log10(linear_below))
+    unit = 10.0**first
 
     def decades(value: float) -> float:
         if abs(value) < unit:
             return value / unit
-        return math.copysign(math.log10(abs(value)) - zero, value)
+        return math.copysign(math.log10(abs(value)) - first + 1, value)
 
-    def label(mark: float) -> str:
-        if low <= 0 and mark == 0:
-            return "0"
-        power = round(abs(mark)) + zero
-        size = _label(10.0**power) if abs(power) < 4 else f"1e{power}".replace("-", "−")
-        return size if mark >= 0 else f"−{size}"
+    def label(mark: int) -> str:
+        size = _power_label(abs(mark) + first - 1)
+        return "0" if mark == 0 else size if mark > 0 else f"−{size}"
 
-    # On a purely logarithmic axis, the ticks fall on round powers.
-    shift = zero if low > 0 else 0
-    first, last = decades(low) + shift, decades(high) + shift
-    marks = [mark - shift for mark in _marks(first, max(last, first + 1), least_step=1)]
-    start, span = marks[0], marks[-1] - marks[0]
-    ticks = [((mark - start) / span, label(mark)) for mark in marks]
-    return Axis(lambda value: (decades(value) - start) / span, ticks, logarithmic=True)
+    return _logarithmic(low, high, decades, label)
+
+
+def _logarithmic(
+    low: float, high: float, decades: Callable[[float], float], label: Callable[[int], str]
+) -> Axis:
+    start, end = math.floor(decades(low)), math.ceil(decades(high))
+    if start == end:
+        start, end = start - 1, end + 1
+    marks = (round(mark) for mark in _marks(start, end, least_step=1) if start <= mark <= end)
+    ticks = [((mark - start) / (end - start), label(mark)) for mark in marks]
+    return Axis(lambda value: (decades(value) - start) / (end - start), ticks, logarithmic=True)
 
 
 def _marks(low: float, high: float, *, least_step: float) -> list[float]:
@@ -85,3 +88,7 @@ def _label(value: float) -> str:
         digits, power = f"{value:.8e}".split("e")
         plain = f"{digits.rstrip('0').rstrip('.')}e{int(power)}"
     return plain.replace("-", "−")
+
+
+def _power_label(power: int) -> str:
+    return _label(10.0**power) if abs(power) < 4 else f"1e{power}".replace("-", "−")

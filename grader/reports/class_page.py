@@ -1,7 +1,7 @@
 """The instructor's page of the whole class."""
 
 import math
-import shlex
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -41,7 +41,7 @@ def write_class_page(
     page = render(
         "class.html",
         outline=outline,
-        rows=sorted(tally.rows),
+        rows=sorted(tally.rows, key=lambda row: _natural_order(row.student)),
         statuses=Counter(row.status.value for row in tally.rows),
         withheld=[(status, sorted(cases)) for status, cases in tally.withheld.items() if cases],
         flagged=[(kind, sorted(tally.flagged[kind])) for kind in FlagKind if kind in tally.flagged],
@@ -54,7 +54,6 @@ def write_class_page(
         shared=[group for group in groups if len(group.members) > 1],
         single=[group for group in groups if len(group.members) == 1 and group.diagnosis],
         handed_in=handed_in,
-        show_command=lambda student: _show_command(out, student),
     )
     write_whole(out / "index.html", page)
 
@@ -66,6 +65,6 @@ def _bands(scores: list[float], max_score: float) -> list[Band]:
     return [Band(band * 100 // _BANDS, counts[band]) for band in range(_BANDS + 1)]
 
 
-def _show_command(out: Path, student: str) -> str:
-    end_of_options = ["--"] if student.startswith("-") else []
-    return shlex.join(["grade", "show", "--out", str(out), *end_of_options, student])
+def _natural_order(student: str) -> tuple[str, str]:
+    """s2 before s10, as the page's own sorting has it."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), student.casefold()), student

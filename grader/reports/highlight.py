@@ -1,7 +1,7 @@
 """Python source as coloured HTML.
 
-A report needs five colours. Pygments, which tells far more apart, takes longer for one student's
-code than all the rest of the report several times over, and no cache helps: all code differs.
+A report needs five colours. Pygments tells far more apart, and takes several times as long as all
+the rest of a report. No cache helps, since each student's code differs.
 """
 
 import html

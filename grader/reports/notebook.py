@@ -20,8 +20,9 @@ _SHOWN_TYPES = [
     *("image/png", "image/jpeg", "image/gif", "image/svg+xml"),
     *("text/html", "text/markdown", "text/latex", "text/plain"),
 ]
-# Markdown parsers are slow on some long inputs. Longer cells are shown as they are written.
+# Both parsers take quadratic time on some inputs. Anything longer is shown as it is written.
 _MAX_MARKDOWN_CHARACTERS = 20_000
+_MAX_HTML_TAGS = 10_000
 
 
 def render_notebook(text: str) -> Markup:
@@ -49,9 +50,8 @@ def _exporter() -> TemplateExporter:
 
 
 def _markdown(source: str, attachments: Mapping[str, Any]) -> Markup:
-    as_written = Markup("<pre>{}</pre>").format(source)
     if len(source) > _MAX_MARKDOWN_CHARACTERS:
-        return as_written
+        return _as_written(source)
     renderer = IPythonRenderer(
         escape=False, attachments=dict(attachments), exclude_anchor_links=True
     )
@@ -59,10 +59,12 @@ def _markdown(source: str, attachments: Mapping[str, Any]) -> Markup:
         return _sanitized(MarkdownWithMath(renderer=renderer).render(source))
     except InvalidNotebook:
         # An image's attachment is gone, as happens when a cell's text is copied.
-        return as_written
+        return _as_written(source)
 
 
 def _sanitized(html: str) -> Markup:
+    if html.count("<") > _MAX_HTML_TAGS:
+        return _as_written(html)
     return Markup(
         nh3.clean(
             html,
@@ -82,6 +84,10 @@ def _harmless(_tag: str, attribute: str, value: str) -> str | None:
     """Images only from within the file, and links only to the web."""
     starts = {"src": ("data:image/",), "href": ("http://", "https://")}
     return value if value.startswith(starts.get(attribute, "")) else None
+
+
+def _as_written(source: str) -> Markup:
+    return Markup("<pre>{}</pre>").format(source)
 
 
 def _base64(text: str) -> str:

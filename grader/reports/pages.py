@@ -64,7 +64,9 @@ def _inline(*names: str) -> Inline:
 
 
 def _points(value: float) -> str:
-    return f"{value:z.2f}".rstrip("0").rstrip(".").replace("-", "−")
+    # Two decimals, unless they would turn a score that is just short of a whole number into it.
+    decimals = 4 if round(value, 2) % 1 == 0 else 2
+    return f"{value:z.{decimals}f}".rstrip("0").rstrip(".").replace("-", "−")
 
 
 def _counted(count: int, noun: str) -> str:

@@ -9,7 +9,7 @@ from grader.result import Plot, Series
 _WIDTH, _HEIGHT = 400, 240
 _TOP, _BOTTOM = 10, _HEIGHT - 26
 _CHARACTER_WIDTH = 7.5
-_MARKERS_PER_CURVE = 12
+_MARKER_GAPS = 12
 
 # Outlines around the current point. The first is the largest, so that equal curves both show.
 _MARKERS = (
@@ -63,7 +63,8 @@ def lay_out(plot: Plot) -> Figure | None:
         )
         points = [point for point, _ in groupby(places)]
         style = index % len(_MARKERS)
-        marked = {*points[:: max(1, len(points) // _MARKERS_PER_CURVE)], *points[-1:]}
+        last = len(points) - 1
+        marked = {points[round(last * n / _MARKER_GAPS)] for n in range(_MARKER_GAPS + 1) if points}
         markers = "".join(f"M{point}{_MARKERS[style]}" for point in sorted(marked))
         label = series.label if points else f"{series.label} (no finite values)"
         return Curve(label, style, _MARKERS[style], " ".join(points), markers)

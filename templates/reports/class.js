@@ -4,6 +4,7 @@ const headers = [...table.tHead.rows[0].cells];
 const batches = [...table.tBodies];
 const batchSize = batches[0]?.rows.length;
 const search = document.getElementById("search");
+const dialog = document.querySelector("dialog");
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 // Without case and accents, so that "muller" finds "Müller".
@@ -37,6 +38,22 @@ function sortBy(header) {
   show();
 }
 
+const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
+
+// The folder comes from this page's address, so that the command stays right when it is moved.
+function showCommand(student) {
+  const path = new URL(".", location).pathname.replace(/^\/(?=\w:)|\/$/g, "");
+  const out = location.protocol === "file:" ? ["--out", decodeURIComponent(path)] : [];
+  const endOfOptions = student.startsWith("-") ? ["--"] : [];
+  return ["grade", "show", ...out, ...endOfOptions, student].map(quoted).join(" ");
+}
+
+table.addEventListener("click", ({ target }) => {
+  if (!target.matches(".work button")) return;
+  dialog.querySelector("pre").textContent = showCommand(target.closest("tr").cells[0].textContent);
+  dialog.showModal();
+});
+dialog.querySelector("button").addEventListener("click", () => dialog.close());
 for (const header of headers) {
   header.querySelector("button")?.addEventListener("click", () => sortBy(header));
 }
