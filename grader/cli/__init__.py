@@ -3,7 +3,7 @@
 import click
 
 from grader import __version__
-from grader.cli import authoring, decisions, records, run
+from grader.cli import authoring, decisions, export, records, run
 from grader.cli.terminal import Commands
 
 
@@ -29,3 +29,4 @@ main.add_command(records.history)
 main.add_command(records.show)
 main.add_command(records.roster)
 main.add_command(records.forget)
+main.add_command(export.export)

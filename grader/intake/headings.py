@@ -20,9 +20,9 @@ class Field(StrEnum):
 _HEADINGS: dict[IdKind | Field, str] = {
     IdKind.UNKNOWN: "id identifier identifiant identificador userid uid studentid",
     IdKind.NUMBER: (
-        "sid sisid sisuserid orgdefinedid idnumber studentnumber studentno studentnr studentidnumber"
+        "sid sisid sisuserid orgdefinedid idnumber studentnumber studentno studentnr"
         " matriculationnumber matrikelnummer matrikelnr registrationnumber rollnumber rollno"
-        " candidatenumber universityid campusid"
+        " studentidnumber candidatenumber universityid campusid"
     ),
     IdKind.LOGIN: "username user login loginid sisloginid netid account benutzername anmeldename",
     IdKind.EMAIL: "email emailaddress mail studentemail emailadresse courriel adressedecourriel",

@@ -39,7 +39,7 @@ def find_rows(entries: Sequence[RosterEntry], people: Sequence[Person]) -> dict[
     index = _Index(entries)
     rows = {}
     # Pairs of a kind of id in the download and one in the list that are known to be the same.
-    shared = {(kind, kind) for kind in IdKind if kind not in (IdKind.UNKNOWN, IdKind.GROUP)}
+    shared = {(kind, kind) for kind in set(IdKind) - {IdKind.UNKNOWN, IdKind.GROUP}}
     no_id = []
     for person in people:
         if members := index.members(person):
@@ -107,6 +107,11 @@ class _Index:
         return {row: (own, listed) for own, listed, row in best}
 
     def _is_same_id(self, own: IdKind, listed: IdKind, person: Person, entry: RosterEntry) -> bool:
+        if own is IdKind.GROUP:
+            return False
+        if own is listed is IdKind.MOODLE and self._groups:
+            # It may be the number of a group that has been renamed since.
+            return set(_words(entry.name)) <= set(_words(person.name))
         if own is listed and own is not IdKind.UNKNOWN:
             return True
         if own not in _COUNTERS and listed not in _COUNTERS:

@@ -1,0 +1,139 @@
+"""The columns of a platform's gradebook export that take a grade."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grader.errors import GraderError
+from grader.intake.headings import squeezed
+from grader.intake.model import Platform
+from grader.intake.roster import ClassList
+from grader.result import Outline
+
+# "Lab 2: " before a title.
+_NUMBERING = re.compile(r"^\s*(?:[^\W\d_]+ ?){0,2}#?\d+[a-z]?\s*[-–—:.)]?\s+")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    index: int
+    heading: str
+    title: str
+    # The platform's own number for it.
+    number: str = ""
+    # As the file writes it. Empty when it does not say.
+    maximum: str = ""
+    takes_points: bool = True
+
+
+def find_column(sheet: ClassList, outline: Outline, *, wanted: str | None) -> Column:
+    assert sheet.platform
+    columns = list(_COLUMNS[sheet.platform](sheet))
+    path = sheet.table.path
+    if not columns:
+        raise GraderError(f"{path} has no column of grades. Create the assignment, then export.")
+    if wanted is not None:
+        found = [c for c in columns if wanted.strip() in (c.heading.strip(), c.title, c.number)]
+        found = found or [c for c in columns if squeezed(wanted) == squeezed(c.title)]
+    else:
+        own = (
+            {"grade"} if sheet.platform is Platform.MOODLE else {outline.assignment, outline.title}
+        )
+        own = set(map(squeezed, own))
+        found = [c for c in columns if own & {squeezed(c.title), _unnumbered(c.title)}]
+    if len(found) != 1:
+        raise GraderError(
+            f"{path} has {'several columns' if found else 'no column'} for "
+            f'"{outline.title if wanted is None else wanted}". Give --column one of: '
+            + ", ".join(f'"{_short_name(column, columns)}"' for column in found or columns)
+        )
+    if not found[0].takes_points:
+        raise GraderError(
+            f'{path}: "{found[0].heading}" does not take points. '
+            "Have the platform show it as a score, then export again."
+        )
+    return found[0]
+
+
+def _unnumbered(title: str) -> str:
+    return squeezed(_NUMBERING.sub("", title))
+
+
+def _short_name(column: Column, columns: list[Column]) -> str:
+    unique = sum(other.title == column.title for other in columns) == 1
+    return column.title if unique else column.heading
+
+
+def _canvas(sheet: ClassList) -> Iterator[Column]:
+    rows = (r for r in sheet.table.rows if "pointspossible" in map(squeezed, r[:3]))
+    # The row of maximums is the last before the students, whatever the language calls it.
+    above = [r for r in sheet.table.rows[: min(sheet.entries)] if any(map(str.strip, r))][-1]
+    maximums = next(rows, [] if above == sheet.header else above)
+    for index, heading in enumerate(sheet.header):
+        if match := re.fullmatch(r"(.*) \((\d+)\)", heading.strip(), re.DOTALL):
+            maximum = cell(maximums, index)
+            yield Column(
+                index=index,
+                heading=heading,
+                title=match[1],
+                number=match[2],
+                maximum=maximum if re.search(r"\d", maximum) else "",
+            )
+
+
+def _moodle(sheet: ClassList) -> Iterator[Column]:
+    """The headings are translated, but the maximum always follows the grade."""
+    headings = list(map(squeezed, sheet.header))
+    first = sheet.table.rows[min(sheet.entries)]
+    for index, heading in enumerate(sheet.header):
+        maximum = cell(
+            first, headings.index("maximumgrade") if "maximumgrade" in headings else index + 1
+        )
+        is_number = bool(re.fullmatch(r"[\d.,]+", maximum))
+        if headings[index] == "grade" or ("grade" not in headings and is_number):
+            yield Column(
+                index=index,
+                heading=heading,
+                title=heading.strip(),
+                maximum=maximum if is_number else "",
+                takes_points="scale" not in headings,
+            )
+
+
+def _blackboard(sheet: ClassList) -> Iterator[Column]:
+    for index, heading in enumerate(sheet.header):
+        match = re.fullmatch(r"(.*?) ?(?:\[([^\[\]]*)\])? ?\| ?(\d+)", heading.strip(), re.DOTALL)
+        details = match[2] or "" if match else ""
+        # "Total Pts: up to 100" marks a column that Blackboard calculates.
+        if match and "up to" not in details.lower():
+            maximum = re.search(r"\d[\d.,]*", details)
+            yield Column(
+                index=index,
+                heading=heading,
+                title=match[1],
+                number=match[3],
+                maximum=maximum[0] if maximum else "",
+                takes_points=not re.search("percent|letter|text|complete", details.lower()),
+            )
+
+
+def _brightspace(sheet: ClassList) -> Iterator[Column]:
+    for index, heading in enumerate(sheet.header):
+        if match := re.fullmatch(r"(.*) Points Grade(?: ?<(.*)>)?", heading.strip(), re.I):
+            maximum = re.search(r"MaxPoints: ?([\d.,]+)", match[2] or "", re.I)
+            yield Column(
+                index=index, heading=heading, title=match[1], maximum=maximum[1] if maximum else ""
+            )
+
+
+def cell(row: list[str], index: int) -> str:
+    """Spreadsheets leave out the empty cells at the end of a row."""
+    return row[index].strip() if index < len(row) else ""
+
+
+_COLUMNS = {
+    Platform.CANVAS: _canvas,
+    Platform.MOODLE: _moodle,
+    Platform.BLACKBOARD: _blackboard,
+    Platform.BRIGHTSPACE: _brightspace,
+}

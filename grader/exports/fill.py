@@ -1,0 +1,163 @@
+"""Writing grades into the instructor's own export from a platform, and changing nothing else."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.exports.columns import Column, cell, find_column
+from grader.exports.model import Exported, Grades, LeftOut
+from grader.exports.plain import format_points
+from grader.files import write_whole
+from grader.intake.headings import squeezed
+from grader.intake.matching import find_rows
+from grader.intake.model import Platform
+from grader.intake.roster import ClassList, read_class_list
+from grader.intake.table import TextFormat, encode_table
+from grader.result import Status
+
+_EXCUSED_MARKS = {Platform.CANVAS: "EX"}
+_EXPORT_NAMES = {
+    Platform.CANVAS: "Canvas gradebook export (Grades > Export)",
+    Platform.MOODLE: "Moodle grading worksheet (the assignment's Download grading worksheet)",
+    Platform.BLACKBOARD: "Blackboard gradebook download (Gradebook > Download)",
+    Platform.BRIGHTSPACE: "Brightspace grades export (Grades > Enter Grades > Export)",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Grade:
+    student: str
+    name: str
+    # None for excused.
+    score: float | None
+
+    def left_out(self, reason: str) -> LeftOut:
+        return LeftOut(self.student, self.name, reason)
+
+
+def read_sheet(path: Path | None, platform: Platform) -> ClassList:
+    if path is None:
+        raise GraderError(f"Name the file to fill in: your {_EXPORT_NAMES[platform]}.")
+    sheet = read_class_list(path)
+    if sheet.platform is not platform:
+        other = f" It looks like {sheet.platform.title()}'s." if sheet.platform else ""
+        raise GraderError(f"{path} is not a {_EXPORT_NAMES[platform]}.{other}")
+    return sheet
+
+
+def fill_sheet(sheet: ClassList, book: Grades, *, to: Path, column: str | None) -> Exported:
+    assert sheet.platform
+    target = find_column(sheet, book.outline, wanted=column)
+    factor, notes = _scale(sheet, target, book.outline.max_score)
+    grades, withheld = _grades(book, sheet.platform)
+    placed, unmatched = _place(grades, sheet, book)
+    rows = [list(row) for row in sheet.table.rows]
+    decimal_mark = "," if _has_decimal_commas(sheet, target) else "."
+    count = 0
+    for index, grade in placed.items():
+        row = rows[index]
+        if grade.score is None:
+            text = _EXCUSED_MARKS[sheet.platform]
+        else:
+            points = grade.score if factor == 1 else round(grade.score * factor, 4)
+            if refusal := _refusal(sheet, row, target, points):
+                unmatched.append(grade.left_out(refusal))
+                continue
+            text = format_points(points).replace(".", decimal_mark)
+        row.extend([""] * (target.index + 1 - len(row)))
+        row[target.index] = text
+        count += 1
+    if sheet.table.text_format is None:
+        # No platform imports a workbook, whose rows also come without their empty ends.
+        rows = [row + [""] * (len(sheet.header) - len(row)) for row in rows if any(row)]
+    write_whole(to, encode_table(rows, sheet.table.text_format or TextFormat()))
+    return Exported(
+        path=to,
+        count=count,
+        column=target.heading,
+        notes=notes,
+        withheld=tuple(withheld),
+        unmatched=tuple(unmatched),
+    )
+
+
+def _grades(book: Grades, platform: Platform) -> tuple[list[_Grade], list[LeftOut]]:
+    grades = []
+    withheld = []
+    for result in book.results():
+        grade = _Grade(result.student, result.name, result.score)
+        excused = result.status is Status.EXCUSED
+        if result.score is not None or (excused and platform in _EXCUSED_MARKS):
+            grades.append(grade)
+        elif excused:
+            withheld.append(grade.left_out(f"excused, which {platform.title()} cannot import"))
+        else:
+            withheld.append(grade.left_out(result.status.replace("_", " ")))
+    return grades, withheld
+
+
+def _place(
+    grades: list[_Grade], sheet: ClassList, book: Grades
+) -> tuple[dict[int, _Grade], list[LeftOut]]:
+    """The grade for each row's index, and the students who have no row of their own."""
+    indexes = list(sheet.entries)
+    positions = find_rows(list(sheet.entries.values()), book.students())
+    claims = defaultdict(list)
+    unmatched = []
+    for grade in grades:
+        for position in positions.get(grade.student, ()):
+            claims[indexes[position]].append(grade)
+        if grade.student not in positions:
+            unmatched.append(grade.left_out("no row is certain to be theirs"))
+    for index, rivals in claims.items():
+        if len(rivals) > 1:
+            reason = f"row {index + 1} fits {' and '.join(grade.student for grade in rivals[:5])}"
+            unmatched += [grade.left_out(reason) for grade in rivals]
+    return {index: rivals[0] for index, rivals in claims.items() if len(rivals) == 1}, unmatched
+
+
+def _scale(sheet: ClassList, column: Column, own_maximum: float) -> tuple[float, tuple[str, ...]]:
+    maximum = _maximum(sheet, column)
+    ours = format_points(own_maximum)
+    if not (maximum and own_maximum):
+        return 1, (f"The file gives no maximum, so the scores are out of {ours}.",)
+    if maximum == own_maximum:
+        return 1, ()
+    return maximum / own_maximum, (
+        f"Scores are scaled from {ours} points to the column's {format_points(maximum)}.",
+    )
+
+
+def _maximum(sheet: ClassList, column: Column) -> float:
+    text = column.maximum
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and not text.endswith(".000"):
+        raise GraderError(
+            f'{sheet.table.path}: the maximum "{text}" of "{column.title}" can be read two ways. '
+            "Write it with two decimals and no thousands separator."
+        )
+    # Only the last mark is a decimal one: 1,000.00 and 1.000,00.
+    try:
+        return float(re.sub(r"\s|[.,](?=.*[.,])", "", text).replace(",", ".") or 0)
+    except ValueError as error:
+        raise GraderError(
+            f'{sheet.table.path}: the maximum "{text}" of "{column.title}" is not a number.'
+        ) from error
+
+
+def _has_decimal_commas(sheet: ClassList, column: Column) -> bool:
+    cells = [column.maximum, *(cell(sheet.table.rows[i], column.index) for i in sheet.entries)]
+    return any(re.fullmatch(r"[\d.]+,\d+", text) for text in cells)
+
+
+def _refusal(sheet: ClassList, row: list[str], column: Column, points: float) -> str:
+    """Why Moodle would skip this row, which it does without a word."""
+    if sheet.platform is not Platform.MOODLE:
+        return ""
+    for index, heading in enumerate(sheet.header):
+        if squeezed(heading) == "gradecanbechanged" and cell(row, index).lower() == "no":
+            return "the grade is locked in Moodle"
+    if points < 0 or points > (_maximum(sheet, column) or points):
+        return f"Moodle takes no grade of {format_points(points)} out of {column.maximum}"
+    return ""
