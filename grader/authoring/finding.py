@@ -28,5 +28,9 @@ def first_failure(exercise: ExerciseResult) -> str:
     return ""
 
 
+def why_withheld(result: SubmissionResult) -> str:
+    return " ".join(flag.text for flag in result.flags) or result.problem
+
+
 def points(exercise: ExerciseResult) -> str:
     return f"{exercise.score:.3g} of {exercise.max_score:g} points on {exercise.name}"

@@ -10,7 +10,7 @@ from grader.assignment import Assignment
 from grader.assignment.course import EQUIVALENTS
 from grader.assignment.settings import TomlFile
 from grader.authoring.changes import Change, find_changes
-from grader.authoring.finding import Finding, Progress, losses
+from grader.authoring.finding import Finding, Progress, why_withheld
 from grader.errors import GraderError
 from grader.result import Status, SubmissionResult
 from grader.run import Graders, Work
@@ -56,8 +56,8 @@ def try_changes(
     broke: dict[int, str] = {}
     for done, result in enumerate(_grade(assignment, changes, start_graders), 1):
         if result.status is not Status.GRADED:
-            broke[int(result.student)] = result.problem
-        elif not any(losses(result)):
+            broke[int(result.student)] = why_withheld(result)
+        elif result.score == result.max_score:
             survived.append(int(result.student))
         advance(done, len(changes))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from grader.assignment import Assignment, Variant
-from grader.authoring.finding import Finding, Progress, first_failure, losses, points
+from grader.authoring.finding import Finding, Progress, first_failure, losses, points, why_withheld
 from grader.authoring.submissions import Files, Submissions, side_by_side
 from grader.result import Outcome, Status, SubmissionResult
 from grader.run import Graders, Work
@@ -56,7 +56,7 @@ def run_trials(
     faults: dict[int, Iterable[Fault]] = {}
     for result in graders.grade(works):
         trial, _ = runs[int(result.student)]
-        withheld = [(f"{trial.subject} gets no grade", result.problem)]
+        withheld = [(f"{trial.subject} gets no grade", why_withheld(result))]
         found = trial.judge(result) if result.status is Status.GRADED else withheld
         faults[int(result.student)] = list(found)
         advance(len(faults), len(runs))

@@ -25,14 +25,17 @@ def verify(
     confinement: Confinement,
     advance: Progress,
 ) -> list[Finding]:
-    start_graders = partial(Graders, jobs=jobs, confinement=confinement, private=[])
+    start_graders = partial(Graders, jobs=jobs, confinement=confinement)
     declared = read_equivalents(assignment) if mutate else ()
     handout = list(_inspect_handout(assignment))
     with start_graders(assignment) as graders:
         try:
             graders.outline()
         except GraderError as error:
-            return [Finding("The checks run on the reference", (str(error),)), *handout]
+            return [
+                Finding("The checks can be run, and the reference passes them", (str(error),)),
+                *handout,
+            ]
         trials = run_trials(assignment, graders, seeds=seeds, advance=advance)
     findings = [*trials, *handout, *rehearse(assignment)]
     # If the reference fails, then so does every change to it.
