@@ -4,17 +4,16 @@ import charset_normalizer
 
 from grader.errors import UnreadableError
 
+# The first that fits wins: statistics would take a few signs of UTF-8 for a Windows code page.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
+
 
 def decode_text(data: bytes) -> str:
     """The text without its byte-order mark, and with `\\n` at the end of each line."""
-    match = charset_normalizer.from_bytes(
-        data,
-        # Short texts fit many code pages, so only those that editors really write are offered.
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
-        # Code looks like noise to the detector, and what a file declares is often stale.
-        threshold=100.0,
-        preemptive_behaviour=False,
-    ).best()
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=100.0, preemptive_behaviour=False, chunk_size=32
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None:
-        raise UnreadableError("It is not text in a known encoding.")
+        raise UnreadableError("The file is not text in a known encoding.")
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -30,6 +30,7 @@ class Action:
     # Whose attributes it reads, and which it uses whole without calling them.
     looks_into: frozenset[str]
     hands_on: frozenset[str]
+    calls: frozenset[str]
     passes: frozenset[tuple[str, str]]
     # The packages whose settings it may change.
     configures: frozenset[str]
@@ -92,17 +93,20 @@ def _resolve(effects: Effects, known: dict[str, list[str]], prefix: str, *, at_t
             configures.update(known["*"])
     assigned = {change[0] for change in effects.changes if change[-1] != "()"}
     configures.update(dotted for root in assigned for dotted in known.get(root, ()))
+    # `np.append(a, b)` stores nothing in numpy.
+    flows = [pair for pair in effects.flows if pair[0] not in known or pair[0] in effects.binds]
     changed = effects.changes | effects.receivers
     return Action(
         reads=named(effects.reads),
         binds=named(effects.binds),
         aliases=named(effects.aliases),
-        flows=frozenset((prefix + target, prefix + source) for target, source in effects.flows),
+        flows=frozenset((prefix + target, prefix + source) for target, source in flows),
         changes=named(change[0] for change in changed),
         changes_inside=named(change[0] for change in changed if len(change) > 1),
         assigns_into=named(assigned - known.keys()),
         looks_into=named(use[0] for use in effects.uses if len(use) > 1),
         hands_on=named(use[0] for use in effects.uses - effects.calls if len(use) == 1),
+        calls=named(call[0] for call in effects.calls if call[1:] in ((), ("[]",))),
         passes=frozenset(
             (callee and prefix + callee, prefix + name) for callee, name in effects.passes
         ),

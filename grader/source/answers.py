@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from grader.source.parsing import Unit, meant_names, parse_cell
 from grader.source.script import Script
 
-_OTHER_SPELLING = 0.88
+# A slip of one letter in a long name, but not MSE for MAE.
+_OTHER_SPELLING = 0.92
+_DIGITS = re.compile(r"\d")
 _FENCE = re.compile(r"^[ \t]*```.*$", re.MULTILINE)
 _MAX_PROSE_CHARACTERS = 20_000
 
@@ -63,6 +65,10 @@ def _respelt(
             close = difflib.get_close_matches(_folded(written), graded, 1, _OTHER_SPELLING)
             if not close or (name := graded[close[0]]) not in open_names:
                 continue
+            if _DIGITS.findall(written) != _DIGITS.findall(name) or len(close[0]) + 1 < len(
+                _folded(written)
+            ):
+                continue
             # `gradient_descent = 3` is no attempt at a function.
             same_kind = blanks.get(name, ast.FunctionDef) is type(unit.node)
             if same_kind or (name not in blanks and close[0] == _folded(written)):
@@ -78,17 +84,30 @@ def _folded(name: str) -> str:
 
 
 def _in_prose(script: Script, open_names: set[str]) -> Iterator[tuple[str, str]]:
-    for cell in script.document.cells if open_names else ():
-        if cell.kind == "code" or len(cell.text) > _MAX_PROSE_CHARACTERS:
+    if not open_names:
+        return
+    for cell in script.document.cells:
+        if cell.kind == "markdown":
+            for name in _answers_in(cell.text, open_names):
+                where = f"{cell.label}, which is a Markdown or raw cell and never runs"
+                yield name, f"Your {name} is in {where}. Make it a code cell."
+    # An export turns Markdown cells into strings.
+    for placed in script.statements:
+        match placed.unit.node:
+            case ast.Expr(ast.Constant(str(text))):
+                for name in _answers_in(text, open_names):
+                    where = f"between quotes in {placed.label}, where it never runs"
+                    yield name, f"Your {name} is {where}. Remove the quotes."
+
+
+def _answers_in(prose: str, open_names: set[str]) -> Iterator[str]:
+    if len(prose) > _MAX_PROSE_CHARACTERS or not (meant := meant_names(prose) & open_names):
+        return
+    contents = [piece.content for block in _FENCE.split(prose) for piece in parse_cell(block)]
+    # An assignment amid sentences is more likely the handout's example than an answer.
+    only_code = all(isinstance(content, Unit) for content in contents)
+    for unit in contents:
+        if not isinstance(unit, Unit) or is_blank(unit):
             continue
-        for block in _FENCE.split(cell.text):
-            if not (meant := meant_names(block) & open_names):
-                continue
-            for piece in parse_cell(block):
-                if isinstance(unit := piece.content, Unit) and not is_blank(unit):
-                    for name in meant & unit.facts.now.binds:
-                        yield (
-                            name,
-                            f"Your {name} is in {cell.label}, which is a Markdown or raw cell"
-                            " and never runs. Make it a code cell.",
-                        )
+        if only_code or isinstance(unit.node, ast.FunctionDef | ast.ClassDef):
+            yield from meant & unit.facts.now.binds

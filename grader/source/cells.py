@@ -12,6 +12,7 @@ from grader.text import decode_text
 
 MAX_FILE_BYTES = 100_000_000
 MAX_CODE_CHARACTERS = 1_000_000
+MAX_CODE_LINES = 50_000
 MAX_CELLS = 10_000
 
 CELL_MARKER = re.compile(r"^# ?(?:%%(?:[ \t].*)?|In ?\[[ \d*]*\]:[ \t]*)$", re.MULTILINE)
@@ -62,8 +63,11 @@ def read_document(data: bytes, path: str) -> Document:
         document = Document(is_notebook=True, cells=_notebook_cells(text, path))
     else:
         document = Document(is_notebook=False, cells=(Cell("code", text, file.name),))
-    if sum(len(cell.text) for cell in document.cells if cell.kind == "code") > MAX_CODE_CHARACTERS:
+    code = "\n".join(cell.text for cell in document.cells if cell.kind == "code")
+    if len(code) > MAX_CODE_CHARACTERS:
         raise UnreadableError(f"{path} has more than {MAX_CODE_CHARACTERS:,} characters of code.")
+    if code.count("\n") + code.count(";") > MAX_CODE_LINES:
+        raise UnreadableError(f"{path} has more than {MAX_CODE_LINES:,} lines of code.")
     return document
 
 

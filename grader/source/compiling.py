@@ -27,14 +27,14 @@ def compile_statement(placed: Placed, binds: frozenset[str], flags: int) -> Stat
     unit = placed.unit
     line = unit.node.lineno
     try:
-        code = _compile(unit, flags)
+        code = _relocate(_compile(unit, flags), placed.label, placed.offset)
     except SyntaxError as error:
         line, message = error.lineno or line, error.msg
     except (RecursionError, MemoryError, ValueError):
         message = "the code is nested too deeply"
     else:
         return Statement(
-            code=_relocate(code, placed.label, placed.offset),
+            code=code,
             line=line + placed.offset,
             text=unit.text,
             binds=binds,

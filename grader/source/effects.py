@@ -6,6 +6,20 @@ from dataclasses import dataclass, field
 from grader.source.expressions import Chain
 
 
+class TangledError(Exception):
+    """The analysis of a statement would take far longer than its size warrants."""
+
+
+class Budget:
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise TangledError
+
+
 @dataclass(slots=True)
 class Effects:
     """What running some code does."""
@@ -33,7 +47,9 @@ class Effects:
     has_state: bool = False
 
 
-def close_scope(inner: Effects, local: set[str], parameters: set[str], *, into: Effects) -> None:
+def close_scope(
+    inner: Effects, local: set[str], parameters: set[str], *, into: Effects, budget: Budget
+) -> None:
     """Add a scope's effects to `into`, with its own names traced to those of the outside."""
     sources: dict[str, set[str]] = {}
     for target, source in inner.flows:
@@ -41,7 +57,9 @@ def close_scope(inner: Effects, local: set[str], parameters: set[str], *, into: 
     imported = {name for name, _ in inner.origins} & local
 
     def upstream(names: Iterable[str]) -> set[str]:
-        return closure(names, lambda name: sources.get(name, ()) if name in local else ())
+        found = closure(names, lambda name: sources.get(name, ()) if name in local else ())
+        budget.spend(len(found))
+        return found
 
     def is_shared(name: str, *rest: str) -> bool:
         return bool(rest) or name in inner.aliases

@@ -1,4 +1,4 @@
-"""What the value of an expression may be."""
+"""What can be told about a value from the code that makes it."""
 
 import ast
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from grader.source import libraries
 # `x.a[0].b` is ("x", "a", "[]", "b"). It starts with "" if not with a name, as `f().b` does.
 # ("x", "()") is anything that was worked out from x.
 Chain = tuple[str, ...]
+Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 _NEW = (
     ast.BinOp,
@@ -77,3 +78,49 @@ def carried(node: ast.AST) -> Iterator[str]:
         case _:
             for child in ast.iter_child_nodes(node):
                 yield from carried(child)
+
+
+def is_inert(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(args=signature, decorator_list=decorators):
+            plain = all(last_name(one) in ("property", "staticmethod") for one in decorators)
+            return plain and not mutable_defaults(signature)
+        case ast.ClassDef(body=body):
+            return all(map(is_inert, body))
+        case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.Expr(value=value):
+            return value is None or is_immutable(value)
+    return isinstance(node, ast.Import | ast.ImportFrom | ast.Pass)
+
+
+def objects_of(node: ast.expr) -> list[Chain]:
+    """What an expression may refer to."""
+    found = chain(node)
+    return [found] if found[0] else [(name, "()") for name in carried(node)]
+
+
+def mutable_defaults(signature: ast.arguments) -> list[str]:
+    positional = [*signature.posonlyargs, *signature.args]
+    pairs = [
+        *zip(reversed(positional), reversed(signature.defaults), strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    ]
+    return [parameter.arg for parameter, value in pairs if value and not is_immutable(value)]
+
+
+def copied_at_once(node: Function) -> set[str]:
+    """The names that a function's opening lines bind anew, as `beta = beta.copy()` does."""
+    copied = set()
+    for statement in [] if isinstance(node, ast.Lambda) else node.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) if is_new(value):
+                copied.add(name)
+            case ast.Expr(ast.Constant()):
+                pass
+            case _:
+                break
+    return copied
+
+
+def is_writing_mode(node: ast.expr) -> bool:
+    value = node.value if isinstance(node, ast.Constant) else None
+    return isinstance(value, str) and value.strip("bt") in ("w", "a", "x", "w+", "r+", "a+")

@@ -6,11 +6,23 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from grader.source import libraries
-from grader.source.effects import Effects, close_scope
-from grader.source.expressions import Chain, carried, chain, is_immutable, is_new, last_name
+from grader.source.effects import Budget, Effects, TangledError, close_scope
+from grader.source.expressions import (
+    Chain,
+    Function,
+    carried,
+    chain,
+    copied_at_once,
+    is_immutable,
+    is_inert,
+    is_new,
+    is_writing_mode,
+    last_name,
+    mutable_defaults,
+    objects_of,
+)
 
 _Named = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-_Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
@@ -23,33 +35,26 @@ class Facts:
     is_inert: bool
 
 
-def gather(node: ast.stmt) -> Facts:
-    later = Effects()
-    scope = _Scope(later)
+def gather(node: ast.stmt, *, size: int) -> Facts:
+    """`size` is the length of the statement's text."""
+    scope = _Scope(Effects(), Budget(1000 + 3 * size))
     try:
         scope.visit(node)
-    except RecursionError:
-        scope.effects.uses.add(("exec",))
-    return Facts(scope.effects, later, _is_inert(node))
-
-
-def _is_inert(node: ast.stmt) -> bool:
-    match node:
-        case ast.FunctionDef(args=signature, decorator_list=decorators):
-            plain = all(last_name(one) in ("property", "staticmethod") for one in decorators)
-            return plain and not _mutable_defaults(signature)
-        case ast.ClassDef(body=body):
-            return all(map(_is_inert, body))
-        case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.Expr(value=value):
-            return value is None or is_immutable(value)
-    return isinstance(node, ast.Import | ast.ImportFrom | ast.Pass)
+        return Facts(scope.effects, scope.later, is_inert(node))
+    except (RecursionError, TangledError):
+        # It counts as `exec` does, so that nothing is skipped.
+        targets = node.targets if isinstance(node, ast.Assign) else []
+        binds = {node.name} if isinstance(node, _Named) else set(map(last_name, targets))
+        return Facts(Effects(binds=binds, uses={("exec",)}), Effects(), is_inert=False)
 
 
 class _Scope:
-    def __init__(self, later: Effects) -> None:
+    def __init__(self, later: Effects, budget: Budget) -> None:
+        self.budget = budget
         self.effects = Effects()
         # Where the effects of the functions defined here go.
         self.later = later
+        self.carried_by: dict[ast.expr, list[str]] = {}
         # Iterators that are used up where they are made.
         self.consumed: set[ast.expr] = set()
 
@@ -78,6 +83,9 @@ class _Scope:
         else:
             self.visit(inner)
         self.effects.uses.add(chain(node))
+        # Whoever gets hold of `a.append` may call it.
+        if isinstance(node, ast.Attribute) and node.attr in libraries.CONTAINER_METHODS:
+            self.effects.receivers.update(objects_of(node.value))
 
     def assign(self, target: ast.expr, value: ast.expr | None, *, whole: bool = True) -> None:
         if isinstance(target, ast.Name):
@@ -97,12 +105,25 @@ class _Scope:
                     self.assign(part, value, whole=False)
 
     def flow(self, targets: Iterable[str], values: Iterable[ast.expr]) -> None:
-        sources = [name for value in values for name in carried(value)]
-        self.effects.flows.update((target, source) for target in targets for source in sources)
+        sources = self.carried(values)
+        for target in targets:
+            self.budget.spend(len(sources))
+            self.effects.flows.update((target, source) for source in sources)
+
+    def carried(self, values: Iterable[ast.expr]) -> list[str]:
+        names: list[str] = []
+        for value in values:
+            if value not in self.carried_by:
+                self.carried_by[value] = list(carried(value))
+            names += self.carried_by[value]
+            self.budget.spend(1 + len(self.carried_by[value]))
+        return names
 
     def change(self, node: ast.expr, stored: list[ast.expr]) -> None:
-        self.effects.changes.update(_objects(node))
-        self.flow((found[0] for found in _objects(node)), stored)
+        objects = objects_of(node)
+        self.budget.spend(1)
+        self.effects.changes.update(objects)
+        self.flow((found[0] for found in objects), stored)
 
     def assignment(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr) -> None:
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
@@ -143,22 +164,22 @@ class _Scope:
             self.consumed.update(arguments)
         self.visit_all([node.func, *arguments])
         effects.calls.add(callee)
-        effects.passes.update((callee[0], one) for value in arguments for one in carried(value))
+        effects.passes.update((callee[0], one) for one in self.carried(arguments))
         effects.has_state |= name in libraries.MAKES_ITERATOR and node not in self.consumed
         if isinstance(node.func, ast.Attribute):
-            receivers = _objects(node.func.value)
+            receivers = objects_of(node.func.value)
             effects.passes.update((callee[0], found[0]) for found in receivers)
             if not libraries.only_reads(name):
                 effects.receivers.update(receivers)
             if name in libraries.STORING_METHODS:
                 self.flow((found[0] for found in receivers), arguments)
-        if name in libraries.CHANGES_ARGUMENT and node.args:
-            self.change(node.args[0], arguments[1:])
+        for changed in libraries.changed_arguments(callee, node.args):
+            self.change(changed, arguments)
         for keyword in node.keywords:
             if keyword.arg and libraries.CHANGING_KEYWORD.fullmatch(keyword.arg):
                 for value in arguments if is_immutable(keyword.value) else [keyword.value]:
                     self.change(value, [])
-        if name == "open" and any(map(_is_writing_mode, arguments)):
+        if name == "open" and any(map(is_writing_mode, arguments)):
             effects.uses.add(("", "write"))
 
     def importing(self, node: ast.Import | ast.ImportFrom) -> None:
@@ -189,7 +210,7 @@ class _Scope:
         self.visit_all([node.value])
 
     def comprehension(self, node: _Comprehension) -> None:
-        inner = _Scope(self.later)
+        inner = _Scope(self.later, self.budget)
         self.consumed.update(generator.iter for generator in node.generators)
         inner.consumed = self.consumed
         first = node.generators[0].iter
@@ -202,19 +223,19 @@ class _Scope:
                 inner.visit_all([None if part.iter is first else part.iter, *part.ifs])
             else:
                 inner.visit(part)
-        close_scope(inner.effects, local, set(), into=self.effects)
+        close_scope(inner.effects, local, set(), into=self.effects, budget=self.budget)
         if isinstance(node, ast.GeneratorExp) and node not in self.consumed:
             self.effects.has_state = True
             self.later.reads |= inner.effects.reads - local
 
-    def function(self, node: _Function) -> None:
+    def function(self, node: Function) -> None:
         signature = node.args
         parameters = [*signature.posonlyargs, *signature.args, *signature.kwonlyargs]
         parameters += filter(None, [signature.vararg, signature.kwarg])
         defaults = [*signature.defaults, *filter(None, signature.kw_defaults)]
         self.visit_all([*defaults, *(parameter.annotation for parameter in parameters)])
         # What its own inner functions do counts as its doing.
-        inner = _Scope(Effects())
+        inner = _Scope(Effects(), self.budget)
         if isinstance(node, ast.Lambda):
             inner.visit(node.body)
         else:
@@ -224,27 +245,31 @@ class _Scope:
         effects, nested = inner.effects, inner.later
         effects.has_state |= bool(nested.changes or nested.receivers)
         effects.declared_global |= nested.binds
-        close_scope(nested, set(), set(), into=effects)
+        close_scope(nested, set(), set(), into=effects, budget=self.budget)
         names = {parameter.arg for parameter in parameters}
-        for name in _mutable_defaults(signature):
+        for name in mutable_defaults(signature):
             # The function holds its default, so to change the one is to change the other.
             effects.flows.add((name, getattr(node, "name", name)))
             effects.has_state |= isinstance(node, ast.Lambda)
-        effects.aliases |= names - _copied_at_once(node)
+        effects.aliases |= names - copied_at_once(node)
         close_scope(
-            effects, effects.binds - effects.declared_global | names, names, into=self.later
+            effects,
+            effects.binds - effects.declared_global | names,
+            names,
+            into=self.later,
+            budget=self.budget,
         )
 
     def class_body(self, node: ast.ClassDef) -> None:
         self.define(node)
         self.visit_all([*node.bases, *node.keywords])
-        inner = _Scope(self.later)
+        inner = _Scope(self.later, self.budget)
         inner.visit_all(node.body)
         inner.effects.binds &= inner.effects.declared_global
-        close_scope(inner.effects, set(), set(), into=self.effects)
+        close_scope(inner.effects, set(), set(), into=self.effects, budget=self.budget)
         self.later.reads |= inner.effects.reads
         # Instances share what the class itself holds.
-        if not _is_inert(node) or any(_names_own_class(use) for use in self.later.uses):
+        if not is_inert(node) or any(_names_own_class(use) for use in self.later.uses):
             self.later.changes.add((node.name, "[]"))
 
     def define(self, node: _Named) -> None:
@@ -254,42 +279,8 @@ class _Scope:
             self.call(ast.Call(decorator, [ast.Name(node.name, ast.Load())], []))
 
 
-def _objects(node: ast.expr) -> list[Chain]:
-    """What an expression may refer to."""
-    found = chain(node)
-    return [found] if found[0] else [(name, "()") for name in carried(node)]
-
-
-def _mutable_defaults(signature: ast.arguments) -> list[str]:
-    positional = [*signature.posonlyargs, *signature.args]
-    pairs = [
-        *zip(reversed(positional), reversed(signature.defaults), strict=False),
-        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
-    ]
-    return [parameter.arg for parameter, value in pairs if value and not is_immutable(value)]
-
-
-def _copied_at_once(node: _Function) -> set[str]:
-    """The names that a function's opening lines bind anew, as `beta = beta.copy()` does."""
-    copied = set()
-    for statement in [] if isinstance(node, ast.Lambda) else node.body:
-        match statement:
-            case ast.Assign([ast.Name(name)], value) if is_new(value):
-                copied.add(name)
-            case ast.Expr(ast.Constant()):
-                pass
-            case _:
-                break
-    return copied
-
-
 def _names_own_class(use: Chain) -> bool:
     return "__class__" in use or use[0] in ("type", "classmethod")
-
-
-def _is_writing_mode(node: ast.expr) -> bool:
-    value = node.value if isinstance(node, ast.Constant) else None
-    return isinstance(value, str) and value.strip("bt") in ("w", "a", "x", "w+", "r+", "a+")
 
 
 _VISITORS: dict[type, Callable[[_Scope, Any], None]] = {
@@ -300,7 +291,7 @@ _VISITORS: dict[type, Callable[[_Scope, Any], None]] = {
     **dict.fromkeys([ast.Global, ast.Nonlocal], _Scope.declaration),
     **dict.fromkeys([ast.Yield, ast.YieldFrom], _Scope.yielding),
     **dict.fromkeys(get_args(_Comprehension), _Scope.comprehension),
-    **dict.fromkeys(get_args(_Function), _Scope.function),
+    **dict.fromkeys(get_args(Function), _Scope.function),
     ast.AugAssign: _Scope.augmented,
     ast.Call: _Scope.call,
     ast.ClassDef: _Scope.class_body,

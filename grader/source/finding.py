@@ -1,6 +1,7 @@
 """Which of a submission's files to grade."""
 
 import posixpath
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from grader.source.skipping import needed
 
 MAX_CANDIDATES = 500
 MAX_CANDIDATE_CHARACTERS = 3_000_000
+_FEW = 10
 _LISTED = 5
 
 
@@ -63,6 +65,14 @@ def _code_paths(
         and (data.strip() or is_named(path, name) or len(files) == 1)
         and may_be_work(path, data, name, names)
     ]
+    if len(paths) > _FEW:
+        # In a whole course's repository, most files have nothing to do with this assignment.
+        mention = re.compile("|".join(map(re.escape, sorted(names))).encode())
+        paths = [
+            path
+            for path in paths
+            if is_named(path, name) or mention.search(files[path].replace(b"\0", b""))
+        ] or paths[:_FEW]
     if len(paths) > MAX_CANDIDATES:
         raise UnreadableError(f"The submission has more than {MAX_CANDIDATES} files of code.")
     return sorted(paths, key=lambda path: (not is_named(path, name), path.count("/"), len(path)))

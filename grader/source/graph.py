@@ -15,6 +15,7 @@ from grader.source.script import Placed, Script
 
 @dataclass(slots=True, eq=False)
 class Step:
+    position: int
     placed: Placed
     unit: Unit
     # The path of the module that it stands in, or "" in the graded file.
@@ -25,6 +26,8 @@ class Step:
     binds: frozenset[str]
     # What its functions, or what it imports, may read at any later time.
     reads_later: frozenset[str]
+    # The path of the own module that it imports `*` from.
+    star_path: str = ""
 
     @property
     def only_defines(self) -> bool:
@@ -55,12 +58,14 @@ class Graph:
         for placed in statements:
             unit = placed.unit
             now, later = actions_of(unit, origins, prefix)
-            step = Step(placed, unit, module, now, later, now.binds, later.reads)
+            step = Step(len(self.steps), placed, unit, module, now, later, now.binds, later.reads)
             if imports := unit.facts.now.imports | unit.facts.later.imports:
                 loaded = self.modules.loaded_by(unit.facts.now.imports)
                 names = {prefix + name for name in self.modules.bound_by(unit)}
                 step.binds = frozenset(names | {script.path for script in loaded})
                 step.reads_later = later.reads.union(*map(self._imported, imports))
+                if source := self.modules.find(starred(unit)):
+                    step.star_path = source.path
             self.steps.append(step)
 
     def _imported(self, dotted: str) -> set[str]:
@@ -85,9 +90,14 @@ class Graph:
                     self._sources[target].add(source)
             if step.unit.facts.now.imports:
                 self.aliases |= step.binds
-            if step.reads_later or isinstance(step.unit.node, ast.FunctionDef | ast.ClassDef):
+            if step.star_path:
+                for name in step.binds:
+                    self._sources[name] |= copied_to(step, name)
+            elif step.reads_later or isinstance(step.unit.node, ast.FunctionDef | ast.ClassDef):
+                # By way of one entry for the statement, so that the links grow as the code does.
+                self._sources[f"#{step.position}"] |= step.reads_later | step.now.reads
                 for name in owners(step):
-                    self._sources[name] |= read_for(step, name)
+                    self._sources[name].add(f"#{step.position}")
         for target, sources in self._sources.items():
             for source in sources:
                 self._users[source].add(target)
@@ -116,21 +126,21 @@ class Graph:
         )
 
     def reaches(self, names: frozenset[str]) -> dict[str, frozenset[str]]:
-        makers: dict[str, list[Step]] = defaultdict(list)
+        reads: dict[str, set[str]] = defaultdict(set)
         for step in self.steps:
-            for name in step.binds | step.now.changes | step.later.binds | step.later.assigns_into:
-                if name in step.binds or name in self.changeable:
-                    makers[name].append(step)
-
-        def reads(name: str) -> Iterable[str]:
-            for step in makers.get(name, ()):
-                yield from step.now.reads | read_for(step, name)
-                if Touch.ANY_NAME in step.now.touches | step.later.touches:
-                    yield from names
-
-        return {
-            name: names.intersection(map(_bare, closure([name], reads))) - {name} for name in names
-        }
+            if step.star_path:
+                for name in step.binds:
+                    reads[name] |= copied_to(step, name)
+                continue
+            entry = f"#{step.position}"
+            reads[entry] |= step.now.reads | step.reads_later
+            if Touch.ANY_NAME in step.now.touches | step.later.touches:
+                reads[entry] |= names
+            changed = step.now.changes | step.later.binds | step.later.assigns_into
+            for name in step.binds | (changed & self.changeable):
+                reads[name].add(entry)
+        reached = {name: closure([name], lambda one: reads.get(one, ())) for name in names}
+        return {name: names.intersection(map(_bare, reached[name])) - {name} for name in names}
 
 
 def owners(step: Step) -> frozenset[str]:
@@ -140,11 +150,9 @@ def owners(step: Step) -> frozenset[str]:
     return step.binds | step.now.assigns_into | {target for target, _ in step.now.flows}
 
 
-def read_for(step: Step, name: str) -> frozenset[str]:
-    """What the value that a step gives to a name may read later."""
-    if starred(step.unit):
-        return frozenset(read for read in step.reads_later if _bare(read) == _bare(name))
-    return step.reads_later | step.now.reads
+def copied_to(star: Step, name: str) -> frozenset[str]:
+    """The name in the module that `from module import *` copies to `name`."""
+    return frozenset({f"{star.star_path}:{_bare(name)}"})
 
 
 def _bare(name: str) -> str:

@@ -4,6 +4,7 @@ A library's function leaves its arguments alone unless it is listed here. A meth
 object unless it is listed here.
 """
 
+import ast
 import re
 import sys
 from enum import Flag, auto
@@ -23,11 +24,13 @@ class Touch(Flag):
     SHARED_RANDOM = auto()
 
 
-CHANGES_ARGUMENT = _words(
+_CHANGES_FIRST = _words(
     "shuffle copyto put putmask put_along_axis place fill_diagonal at next setattr delattr"
     " heappush heappop heapify heapreplace heappushpop insort insort_left insort_right"
     " setitem delitem iadd isub imul __setitem__ __setattr__ update_wrapper"
 )
+_UNARY_UFUNCS = _words("abs absolute exp log negative sign sqrt square")
+_BINARY_UFUNCS = _words("add subtract multiply divide power maximum minimum matmul dot")
 CHANGING_KEYWORD = re.compile(r"out|inplace|copy|overwrite_\w+|random_state|rng|seed")
 STORING_METHODS = _words("append appendleft extend insert add update setdefault put __setitem__")
 CONTAINER_METHODS = STORING_METHODS | _words("pop popitem remove discard clear sort reverse fill")
@@ -76,6 +79,16 @@ def is_light(module: str) -> bool:
 
 def only_reads(method: str) -> bool:
     return method in _READING_METHODS
+
+
+def changed_arguments(callee: tuple[str, ...], arguments: list[ast.expr]) -> list[ast.expr]:
+    name = callee[-1]
+    if name in _CHANGES_FIRST or (len(callee) > 1 and callee[0] in ("list", "dict", "set")):
+        return arguments[:1]
+    # A ufunc writes into the argument that follows its operands.
+    if name in _UNARY_UFUNCS:
+        return arguments[1:]
+    return arguments[2:] if name in _BINARY_UFUNCS else []
 
 
 def is_setting(dotted: str) -> bool:

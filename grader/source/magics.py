@@ -14,8 +14,8 @@ WRITERS = frozenset({"writefile", "file"})
 PYLAB = "import numpy, numpy as np, matplotlib.pyplot as plt; from numpy import *"
 
 CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*%%(\w+)(.*)\n?")
-# IPython takes off a margin, and the prompts of a pasted session.
-PASTED = re.compile(r"(?:[ \t]*\n)*+(?:[ \t]+[^\s#]|>>> |In \[\d+\]: )")
+_MARGIN = re.compile(r"(?:[ \t]*+(?:#.*|%%.*)?\n)*+([ \t]*)")
+_PROMPT = re.compile(r"(\s*+)(?:>>> |In \[\d+\]: )")
 MAGIC_LINE = re.compile(
     r"""(?P<indent>[ \t]*+)(?P<magic>
         (?P<inert>
@@ -48,6 +48,15 @@ class Magic:
         if self.name == "pylab":
             return PYLAB
         return (self.body or self.argument) if self.name in TIMERS else ""
+
+
+def as_typed(cell: str) -> str:
+    """A cell without the margin and the prompts that pasting brings along, as IPython reads it."""
+    if (margin := _MARGIN.match(cell)) and margin[1]:
+        cell = "\n".join(line.removeprefix(margin[1]) for line in cell.split("\n"))
+    if prompt := _PROMPT.match(cell):
+        cell = prompt[1] + translate(cell.lstrip())
+    return cell
 
 
 def plain_line(line: re.Match[str]) -> str:

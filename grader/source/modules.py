@@ -8,11 +8,12 @@ from grader.errors import UnreadableError
 from grader.source.effects import closure
 from grader.source.libraries import is_light
 from grader.source.parsing import Unit
-from grader.source.script import Placed, Script, read_script
+from grader.source.script import MAX_STATEMENTS, Placed, Script, read_script
 
 # The modules that were handed out recur throughout a class.
 _CACHED_BYTES = 30_000
 _MAX_STARS = 50
+_MAX_STEPS = 1_500_000
 
 
 def _read(path: str, data: bytes) -> Script | None:
@@ -28,6 +29,7 @@ _read_cached = lru_cache(maxsize=32)(_read)
 class Modules:
     def __init__(self, folder: Mapping[str, bytes]) -> None:
         self.folder = folder
+        self._steps = 0
         self._scripts: dict[str, Script | None] = {}
 
     @cached_property
@@ -49,8 +51,17 @@ class Modules:
             return None
         if path not in self._scripts:
             data = self.folder[path]
+            self._spend(len(data) // 2, path)
             self._scripts[path] = (_read_cached if len(data) < _CACHED_BYTES else _read)(path, data)
-        return self._scripts[path]
+        if script := self._scripts[path]:
+            self._spend(len(script.statements), path)
+        return script
+
+    def _spend(self, steps: int, path: str) -> None:
+        """Each look at a module costs as much as it is long, however often it is imported."""
+        self._steps += steps
+        if self._steps > _MAX_STEPS:
+            raise UnreadableError(f"The submission's own modules, such as {path}, are too large.")
 
     def loaded_by(self, imports: Iterable[str]) -> list[Script]:
         """The modules that these imports run, at any depth."""
@@ -74,6 +85,8 @@ class Modules:
                 offset = placed.offset + placed.unit.node.lineno - unit.node.lineno
                 spelt.append(Placed(unit, placed.label, offset))
             spelt.append(placed)
+            if len(spelt) > 2 * MAX_STATEMENTS:
+                raise UnreadableError(f"{placed.label} imports too many names.")
         return spelt
 
     def _imports_behind(self, unit: Unit, seen: set[str]) -> Iterator[Unit]:

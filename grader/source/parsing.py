@@ -45,7 +45,7 @@ class Unit:
 
     @cached_property
     def facts(self) -> Facts:
-        return gather(self.node)
+        return gather(self.node, size=len(self.text))
 
     @cached_property
     def shape(self) -> str:
@@ -103,11 +103,7 @@ def meant_names(text: str) -> frozenset[str]:
 def _parse_cell(text: str) -> tuple[Piece, ...]:
     if (header := magics.CELL_MAGIC.match(text)) and header[1] not in magics.TIMERS:
         return (Piece(Magic(header[1], header[2].strip(), text[header.end() :])),)
-    if magics.PASTED.match(text):
-        code = text.lstrip()
-        blank_lines = text.count("\n", 0, len(text) - len(code))
-        text = "\n" * blank_lines + magics.translate(text).lstrip("\n")
-    return _parse_python(text)
+    return _parse_python(magics.as_typed(text))
 
 
 _parse_cell_cached = lru_cache(maxsize=1024)(_parse_cell)

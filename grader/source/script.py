@@ -81,7 +81,8 @@ def _add_document(
 
 def _function_left(script: Script, label: str, broken: str) -> Unit | None:
     """The function that a stray `return` fell out of."""
-    if re.search(r"(?m)^[ \t]*+return\b", broken):
+    follows_broken = script.broken and script.broken[-1][0] == len(script.statements)
+    if not follows_broken and re.search(r"(?m)^[ \t]*+return\b", broken):
         for placed in reversed(script.statements[-5:]):
             if placed.label == label and isinstance(placed.unit.node, ast.FunctionDef):
                 return placed.unit

@@ -6,9 +6,8 @@ import math
 
 from grader.source import libraries
 from grader.source.actions import Action
-from grader.source.graph import Graph, Step, read_for
+from grader.source.graph import Graph, Step, copied_to
 from grader.source.libraries import Touch
-from grader.source.modules import starred
 from grader.source.script import Placed
 
 # Real programs settle in two or three.
@@ -31,6 +30,8 @@ class _Search:
         self.kept: set[Step] = set()
         # For each name, the last position at which its value is read.
         self.read_until: dict[str, float] = dict.fromkeys(names, math.inf)
+        self.waiting = list(names)
+        self.unvisited = {name: steps[::-1] for name, steps in graph.binders.items()}
         # What the kept steps touch and import.
         self.touches = Touch.NOTHING
         self.packages = set(libraries.ALWAYS_IN_USE)
@@ -43,55 +44,59 @@ class _Search:
         self.watched: set[str] = set()
         self.sharing: set[str] = set()
         self.used_up_by: set[str] = set()
+        self.star_verdicts: dict[tuple[str, bool], bool] = {}
 
     def round(self) -> bool:
         """Keep the steps that those kept so far depend on, and say whether there were any."""
-        graph, before = self.graph, (len(self.kept), dict(self.read_until))
         self._follow_bindings()
+        graph, before = self.graph, len(self.kept)
         self.watched = graph.upstream(self.read_until) & graph.changeable
         self.sharing = graph.downstream(self.watched)
         self.used_up_by = graph.downstream(self.watched & self.stateful - self.graph.functions)
+        self.star_verdicts.clear()
         triggers = graph.leading_to(self._call_matters)
-        for position, step in enumerate(graph.steps):
-            if step not in self.kept and (
+        for step in graph.steps:
+            if step not in self.kept and self._import_matters(step):
+                self._keep(step)
+            elif (step not in self.kept or step.module) and (
                 self._matters(step.now)
                 or not triggers.isdisjoint(step.now.reads)
                 or (not step.only_defines and self._call_matters(step))
-                or (position < self.draws_until and self._draws(step))
-                or self._import_matters(step)
+                or (step.position < self.draws_until and self._draws(step))
             ):
-                self._keep(step, position)
-                if step.module:
-                    self.read_until[step.module] = math.inf
-        return before != (len(self.kept), self.read_until)
+                self._keep(step)
+                # A module's statement runs only if the module is imported.
+                self._read(frozenset({step.module}) - {""}, math.inf)
+        return len(self.kept) > before or bool(self.waiting)
 
     def _follow_bindings(self) -> None:
-        positions = {step: position for position, step in enumerate(self.graph.steps)}
-        followed: dict[str, float] = {}
-        while waiting := self.read_until.items() - followed.items():
-            for name, until in waiting:
-                followed[name] = until
-                for step in self.graph.binders.get(name, ()):
-                    if positions[step] < until or step.module:
-                        self._keep(step, positions[step])
-                        self._read(read_for(step, name) - step.now.reads, math.inf)
+        while self.waiting:
+            name = self.waiting.pop()
+            binders = self.unvisited.get(name, [])
+            while binders and (binders[-1].position < self.read_until[name] or binders[-1].module):
+                step = binders.pop()
+                self._keep(step)
+                if step.star_path:
+                    self._read(copied_to(step, name), math.inf)
 
-    def _keep(self, step: Step, position: int) -> None:
+    def _keep(self, step: Step) -> None:
         if step in self.kept:
             return
         self.kept.add(step)
-        self._read(step.now.reads, position)
-        if not starred(step.unit):
+        self._read(step.now.reads, step.position)
+        if not step.star_path:
             self._read(step.reads_later, math.inf)
         self.touches |= step.now.touches | step.later.touches
         facts = step.unit.facts
         self.packages.update(_package(one) for one in facts.now.imports | facts.later.imports)
         if self._draws(step):
-            self.draws_until = max(self.draws_until, position)
+            self.draws_until = max(self.draws_until, step.position)
 
     def _read(self, names: frozenset[str], until: float) -> None:
         for name in names:
-            self.read_until[name] = max(self.read_until.get(name, -1), until)
+            if until > self.read_until.get(name, -1):
+                self.read_until[name] = until
+                self.waiting.append(name)
 
     def _draws(self, step: Step) -> bool:
         return Touch.SHARED_RANDOM in step.now.touches or bool(step.now.reads & self.drawing)
@@ -111,7 +116,7 @@ class _Search:
         )
 
     def _changes_watched(self, action: Action) -> bool:
-        shared = action.changes_inside | (action.changes & self.graph.aliases)
+        shared = action.changes_inside | ((action.changes | action.calls) & self.graph.aliases)
         if action.changes & self.watched or shared & self.sharing:
             return True
         if action.reads & self.used_up_by:
@@ -135,10 +140,13 @@ class _Search:
         return False
 
     def _star_matters(self, step: Step, dotted: str) -> bool:
-        if libraries.is_light(dotted):
-            return True
-        prefix = step.module and f"{step.module}:"
-        computes = _package(dotted) not in libraries.FOR_DISPLAY
+        kind = step.module, _package(dotted) not in libraries.FOR_DISPLAY
+        if kind not in self.star_verdicts:
+            self.star_verdicts[kind] = self._may_bind_needed(*kind)
+        return libraries.is_light(dotted) or self.star_verdicts[kind]
+
+    def _may_bind_needed(self, module: str, computes: bool) -> bool:
+        prefix = module and f"{module}:"
         for name in self.read_until:
             bare, binders = name.removeprefix(prefix), self.graph.binders.get(name, [])
             if not name.startswith(prefix) or not bare.isidentifier() or bare in self.graded:

@@ -1,0 +1,228 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.source import read_program
+
+NAMES = frozenset({"f"})
+MODULES = {
+    "plots.py": b"import numpy as np\nimport matplotlib.pyplot as plt\n"
+    b"plt.rcParams['font.size'] = 9\ndef draw(x):\n    plt.plot(x)\n",
+    "tools.py": b"K = [1]\nN = 1\ndef get():\n    return K[0] * N\ndef bump():\n    K[0] += 1\n"
+    b"def double(x):\n    return 2 * x\n",
+    "loud.py": b"import numpy\nnumpy.seterr(all='raise')\n",
+    "outer.py": b"from tools import *\n",
+    "lib/deep.py": b"Z = 2\n",
+}
+
+
+def read(text, **options):
+    return read_program("a.py", {"a.py": text.encode(), **MODULES}, names=NAMES, **options)
+
+
+GET = "def f():\n    return a[0]\n"
+NP = "import numpy as np\n"
+# In each, f() gives 2 only if a statement that does not bind `f` has run.
+INDIRECT = {
+    "alias": "a = [1]\nb = a\nb[0] = 2\n" + GET,
+    "chained assignment": "a = b = [1]\nb[0] = 2\n" + GET,
+    "held in a container": "a = [1]\nb = {'k': a}\nb['k'][0] = 2\n" + GET,
+    "stored through an alias": "a = [1]\nb = []\nc = b\nc.append(a)\nb[0][0] = 2\n" + GET,
+    "loop variable": "a = [1]\nfor b in [a]:\n    b[0] = 2\n" + GET,
+    "comprehension": "a = [1]\n[b.insert(0, 2) for b in [a]]\n" + GET,
+    "view": NP + "a = np.ones(2)\nb = a[:1]\nb *= 2\n" + GET,
+    "out=": NP + "a = np.ones(2)\nnp.add(a, a, out=a)\n" + GET,
+    "positional out": NP + "a = np.ones(2)\nnp.add(a, a, a)\n" + GET,
+    "copyto": NP + "a = np.ones(2)\nnp.copyto(a, 2)\n" + GET,
+    "method": "a = [3, 2]\na.sort()\n" + GET,
+    "unbound method": "a = [3, 2]\nlist.sort(a)\n" + GET,
+    "bound method": "a = []\nput = a.append\nput(2)\n" + GET,
+    "method handed on": "a = []\nlist(map(a.append, [2]))\n" + GET,
+    "del": "a = [1, 2]\ndel a[0]\n" + GET,
+    "argument": "a = [1]\ndef g(x):\n    x[0] = 2\ng(a)\n" + GET,
+    "argument, two deep": "a = [1]\ndef g(x):\n    y = x\n    y[0] = 2\ndef h(z):\n    g(z)\nh(a)\n"
+    + GET,
+    "callback": "a = [1]\ndef g(x):\n    x[0] = 2\nlist(map(g, [a]))\n" + GET,
+    "lambda": "a = [1]\n(lambda: a.insert(0, 2))()\n" + GET,
+    "returned": "a = [1]\ndef g():\n    return a\ng()[0] = 2\n" + GET,
+    "global": "def g():\n    global a\n    a = [2]\ndef h():\n    g()\nh()\n" + GET,
+    "walrus": "print([(a := [n]) for n in (1, 2)])\n" + GET,
+    "match": "match [[2]]:\n    case [a]:\n        pass\n" + GET,
+    "mutable default": "def f(seen=[]):\n    seen.append(0)\n    return len(seen)\nf()\n",
+    "closure": "def make():\n    n = 0\n    def count():\n        nonlocal n\n        n += 1\n"
+    "        return n\n    return count\nf = make()\nf()\n",
+    "decorator": "a = []\ndef note(g):\n    a.append(2)\n@note\ndef other():\n    pass\n" + GET,
+    "function attribute": "def f():\n    return f.n\ng = f\ng.n = 2\n",
+    "class attribute": "class C:\n    n = 1\n    def __init__(self):\n        C.n += 1\nC()\n"
+    "def f():\n    return C.n\n",
+    "instance": "class C:\n    def mean(self):\n        self.n = 2\nc = C()\nc.mean()\n"
+    "def f():\n    return c.n\n",
+    "iterator": "it = iter([1, 2])\nfor x in it:\n    break\ndef f():\n    return next(it)\n",
+    "generator": "def g():\n    yield 1\n    yield 2\nit = g()\n1 in it\n"
+    "def f():\n    return next(it)\n",
+    "patch": NP + "np.mean = len\ndef f():\n    return np.mean([5, 5])\n",
+    "patch by alias": NP + "import numpy\nm = numpy\nm.mean = len\nf = lambda: np.mean([5, 5])\n",
+    "setattr": NP + "setattr(np, 'mean', len)\ndef f():\n    return np.mean([5, 5])\n",
+    "seterr": NP + "np.seterr(all='raise')\nf = lambda: 2 * (np.geterr()['under'] == 'raise')\n",
+    "module's seterr": NP + "import loud\nf = lambda: 2 * (np.geterr()['under'] == 'raise')\n",
+    "warnings": "import warnings as w\nw.simplefilter('error')\ndef f():\n    import warnings\n"
+    "    return 2 * (warnings.filters[0][0] == 'error')\n",
+    "sys.path": "import sys\nsys.path.append('lib')\nfrom deep import Z\nf = lambda: Z\n",
+    "exec": "exec('a = [2]')\n" + GET,
+    "globals": "globals()['a'] = [2]\n" + GET,
+    "eval": "a = [2]\ndef f():\n    return eval('a[0]')\n",
+    "file": "with open('n', 'w') as o:\n    print(2, file=o)\nf = lambda: int(open('n').read())\n",
+    "saved array": NP + "np.save('n', [2])\na = np.load('n.npy')\n" + GET,
+    "seed": NP + "np.random.seed(3)\na = [np.random.randint(10**6) - 71528]\n" + GET,
+    "library star": "from math import *\ndef f():\n    return sqrt(4)\n",
+    "star hides a builtin": "from numpy import *\ndef f():\n    return sum([[1], [1]])\n",
+    "own star": "from outer import *\ndef f():\n    return double(1)\n",
+    "np by way of a star": "from plots import *\ndef f():\n    return np.sum([1, 1])\n",
+    "module's state": "from tools import get, bump\nbump()\nf = get\n",
+    "module's state, dotted": "import tools\nfrom tools import get as f\ntools.bump()\n",
+    "module's constant": "import tools\nfrom tools import get as f\ntools.N = 2\n",
+}
+
+
+@pytest.mark.parametrize("text", INDIRECT.values(), ids=INDIRECT)
+def test_what_changes_the_answer_is_kept(run, text):
+    assert run(read(text), "f()") == 2
+
+
+WORK = """
+import numpy as np
+TOL = 1e-5
+SHARES = [0.25, 0.5]
+WEIGHTS = np.array([1.0, 1.0])
+def batches(y):
+    for n in range(len(y)):
+        yield n
+def cost(y, tX, beta):
+    e = y - tX @ beta
+    return sum(share * e @ e for share in SHARES)
+def f(y, tX, beta, tol=TOL):
+    beta = beta.copy()
+    costs = []
+    for n in batches(y):
+        g = tX.T @ (y - tX @ beta) * WEIGHTS
+        g /= len(y)
+        beta -= 0.1 * g
+        costs.append(cost(y, tX, beta))
+    return beta, costs
+"""
+DEMOS = """
+import matplotlib.pyplot as plt, pandas as pd
+import matplotlib.pyplot
+import plots
+from ipywidgets import *
+from google.colab import drive
+from demo_data import load
+drive.mount('/content/drive')
+plt.rcParams['figure.dpi'] = 90
+np.random.seed(1)
+y, tX = load()
+data = pd.read_csv('data.csv')
+beta = np.random.rand(2)
+best = np.inf
+grid = np.zeros((300, 300), dtype=np.float64)
+for n, a in enumerate(np.linspace(0, 1, 300)):
+    grid[n, 0] = cost(y, tX, beta)
+    best = min(best, grid[n, 0])
+beta, costs = f(y, tX, beta)
+print(costs, WEIGHTS.sum(), SHARES, TOL)
+figure, axes = plt.subplots()
+axes.plot(costs)
+axes.set(xlabel='step')
+figure.savefig('costs.png')
+np.save('beta', beta)
+plots.draw(f(y, tX, beta))
+@interact(n=(1, 9))
+def show(n):
+    plt.plot(costs[:n])
+if 'google.colab' in sys.modules:
+    input()
+"""
+
+
+@pytest.mark.parametrize("first", ["", "from plots import *\n"])
+def test_demos_are_skipped(first):
+    program = read(first + WORK + "import sys\n" + DEMOS)
+    assert {one.text for one in program.statements} == {one.text for one in read(WORK).statements}
+    assert program.imports == {"numpy"}
+
+
+def test_a_value_needs_only_what_comes_before_it():
+    program = read("x = 1\nf = x + 1\nx = slow()\n")
+    assert [one.text for one in program.statements] == ["x = 1", "f = x + 1"]
+
+
+def test_imports_name_what_functions_and_own_modules_load():
+    program = read("import plots\ndef f():\n    import scipy.linalg\n    plots.draw(1)\n")
+    assert program.imports >= {"scipy", "scipy.linalg", "matplotlib.pyplot"}
+
+
+def test_a_submodule_is_imported_for_a_package_under_another_name():
+    assert "scipy.io" in read("import scipy as sp\nimport scipy.io\nf = lambda: sp.io\n").imports
+
+
+FORMS = """
+A = [N]
+A = B
+A = [B]
+A = B + C
+A = B[0]
+A = B[:]
+A = list(B)
+A, B = B, C
+A = B = []
+A += [N]
+A += [B]
+A[0] = N
+A[0] = B
+A.append(N)
+A.append(B)
+A[-1].append(N)
+A.reverse()
+del A
+print(A, B)
+for A in B[:3]:; A.append(N)
+if len(A) > 1:; B = C
+def G(x=None):; return A
+def G(x=None):; return x
+def G(x=None):; x.append(N)
+def G(x=None):; A.append(x)
+def G(x=None):; y = [x]; y[0].append(N)
+def G(x=None):; x = list(x); x[0].append(N)
+def G(x=None):; global A; A = x
+def G(x=None):; return H(x)
+def G(x=None):; x(A)
+def G(x=[]):; x.append(N); return x
+def G(x=A):; x.append(N)
+G = lambda x=None: A.append(N)
+G = H
+G = A.append
+G()
+G(A)
+G(H)
+A = G()
+A = G(B)
+G(A).append(N)
+""".strip().split("\n")
+
+
+@st.composite
+def statements(draw):
+    form = draw(st.sampled_from(FORMS)).replace("; ", "\n    ")
+    values = [*draw(st.permutations("abcd"))[:3], *draw(st.permutations("gh"))]
+    names = dict(zip("ABCGH", values, strict=True), N=str(draw(st.integers(1, 9))))
+    return form.replace("None", "0").translate(str.maketrans(names))
+
+
+@settings(max_examples=300)
+@given(st.lists(statements(), min_size=4, max_size=12), st.sampled_from(["a", "g(a)", "g()"]))
+def test_skipping_changes_no_value(run, lines, answer):
+    start = ["a = [[0]]", "b = [[0]]", "c = [[0]]", "d = [[0]]"]
+    text = "\n".join([*start, *lines, f"def f():\n    return {answer}"])
+    # Functions print with their address, which differs from run to run.
+    shown = "__import__('re').sub('0x\\\\w+', '', repr(f()))"
+    assert run(read(text), shown) == run(read(text, run_everything=True), shown)
