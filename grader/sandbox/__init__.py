@@ -1,0 +1,9 @@
+"""Runs untrusted code in a confined process, and lets only plain data back out.
+
+The trusted side is `launcher`, `process`, `watch` and `scratch`. The other side is `server`,
+`guest` and `instruments`. This module stays light, since the command line imports it.
+"""
+
+from grader.sandbox.policy import Confinement, SandboxError
+
+__all__ = ["Confinement", "SandboxError"]

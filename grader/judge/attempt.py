@@ -1,0 +1,152 @@
+"""One program at work in the sandbox, started afresh whenever it has been stopped."""
+
+import marshal
+from collections.abc import Callable, Mapping
+from pathlib import PurePosixPath
+from typing import Any
+
+from grader.assignment import Assignment
+from grader.judge.failures import NoAnswer
+from grader.result import Outcome
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.policy import MEGABYTE
+from grader.sandbox.process import Handle, Process, Raised
+from grader.sandbox.watch import Budget, Cause, Stopped
+from grader.source import Program, Statement
+
+# After one limit has been run out, more of the same gets this share of it.
+SHORT_SHARE = 0.1
+# In units of the assignment's time limit: top-level code that no answer is bound by gets the
+# short share after the first, and no top-level code is run after the second.
+_PATIENT_LOAD = 1
+_LONGEST_LOAD = 15
+
+
+def outcome_of(cause: Cause) -> Outcome:
+    return Outcome.TIMEOUT if cause in (Cause.CPU, Cause.IDLE) else Outcome.CRASHED
+
+
+class Attempt:
+    def __init__(
+        self,
+        launcher: Launcher,
+        assignment: Assignment,
+        program: Program,
+        *,
+        stand_ins: Mapping[str, Any] | None = None,
+        stopped: dict[Statement, Cause] | None = None,
+    ) -> None:
+        self.program = program
+        self.stand_ins = stand_ins or {}
+        # Top-level statements that had to be stopped. They are not run again.
+        self.stopped = {} if stopped is None else stopped
+        self.raised: dict[Statement, Raised] = {}
+        self._launcher = launcher
+        self._assignment = assignment
+        self._process: Process | None = None
+        self._memory_megabytes = 0
+        self._functions: dict[str, Handle] = {}
+        self._load_seconds = 0.0
+
+    def varied(self, stand_ins: Mapping[str, Any]) -> "Attempt":
+        """The same program in a process of its own."""
+        stopped = self.stopped
+        if stand_ins:
+            # An answer that was worked out with an endless function gets another chance.
+            names = self._assignment.names
+            stopped = {key: cause for key, cause in stopped.items() if not key.binds & names}
+        return Attempt(
+            self._launcher, self._assignment, self.program, stand_ins=stand_ins, stopped=stopped
+        )
+
+    def process(self, memory_megabytes: int, operate: Callable[..., Any]) -> Process:
+        """The running program. `operate` is what using one of its handles will do."""
+        if memory_megabytes != self._memory_megabytes:
+            self.close()
+            self._memory_megabytes = memory_megabytes
+        while self._process is None or not self._process.is_alive:
+            self._functions = {}
+            watched = sorted({name for names in self._assignment.forbid.values() for name in names})
+            self._process = self._launcher.launch(
+                self.program.files,
+                imports=[*self.program.imports, *watched],
+                memory_bytes=memory_megabytes * MEGABYTE,
+            )
+            self._process.operate = operate
+            self._load(self._process, watched)
+        self._process.operate = operate
+        return self._process
+
+    def is_overfull(self) -> bool:
+        process = self._process
+        return process is not None and process.is_alive and process.scratch.is_overfull()
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+
+    def _load(self, process: Process, watched: list[str]) -> None:
+        """Run the statements one by one. If one has to be stopped, note it and end the process."""
+        limit = self._assignment.cpu_seconds
+        budget = Budget(limit)
+        file = PurePosixPath(self.program.path).name
+        reply = process.request("prepare", (file, self.stand_ins, watched), Budget(60), {"seed": 0})
+        if reply.raised:
+            raise RuntimeError(f"the sandbox could not be prepared: {reply.raised.text}")
+        self.raised = {}
+        for statement in self.program.statements:
+            if statement in self.stopped:
+                continue
+            spent = self._load_seconds + budget.restart()
+            if spent > _LONGEST_LOAD * limit:
+                self.stopped[statement] = Cause.CPU
+                continue
+            is_answer = statement.is_definition or statement.binds & self._assignment.names
+            is_hurried = self._load_seconds >= _PATIENT_LOAD * limit and not is_answer
+            budget.cpu_seconds = limit * SHORT_SHARE if is_hurried else limit
+            try:
+                self._execute(process, statement, budget)
+            except Stopped as stop:
+                self.stopped[statement] = stop.cause
+                # Even a quick crash counts, or thousands of them could each force a restart.
+                self._load_seconds += max(budget.restart(), limit * SHORT_SHARE)
+                process.close()
+                return
+
+    def _execute(self, process: Process, statement: Statement, budget: Budget) -> None:
+        raised = process.request("execute", (marshal.dumps(statement.code),), budget).raised
+        if raised:
+            if raised.builtin == "MemoryError":
+                raise Stopped(Cause.MEMORY)
+            self.raised[statement] = raised
+        if not statement.is_definition and process.scratch.is_overfull():
+            raise Stopped(Cause.DISK)
+
+    def lookup(self, name: str, operate: Callable[..., Any]) -> Any:
+        if name in self._functions:
+            return self._functions[name]
+        further_stubs = sorted(self._assignment.stub.keys() - {f"{self._assignment.name}.py"})
+        modules = [path.removesuffix(".py").replace("/", ".") for path in further_stubs]
+        match operate("lookup", name, modules):
+            case (value,) if value is not Ellipsis:
+                if isinstance(value, Handle):
+                    self._functions[name] = value
+                return value
+        raise self.why_no(name)
+
+    def why_no(self, name: str) -> NoAnswer:
+        """Why `name` is undefined or blank."""
+        for broken in reversed(self.program.broken):
+            if name in broken.binds:
+                place = f"{broken.label}, line {broken.line}"
+                return NoAnswer(Outcome.RAISED, f"Syntax error in {place}: {broken.message}")
+        for statement in reversed(self.program.statements):
+            place = f"The code at {statement.code.co_filename}, line {statement.line}"
+            if name in statement.binds and (cause := self.stopped.get(statement)):
+                return NoAnswer(outcome_of(cause), f"{place} {cause.value}.")
+            if name in statement.binds and (raised := self.raised.get(statement)):
+                # Top-level code runs before any check, so only a stand-in could be quoted here.
+                error = "an exception" if self.stand_ins else f"{raised.name}: {raised.text}"
+                return NoAnswer(Outcome.RAISED, f"{place} raised {error}")
+        message = self.program.misplaced.get(name, f"{name} has not been written yet.")
+        return NoAnswer(Outcome.NOT_ATTEMPTED, message)

@@ -1,0 +1,162 @@
+"""Runs one check on one attempt, and says how it went."""
+
+import contextlib
+import random
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pytest
+
+from grader.assignment import Assignment
+from grader.judge import trial as trials
+from grader.judge.attempt import Attempt, outcome_of
+from grader.judge.failures import CheckFailedError, NoAnswer, StudentError
+from grader.judge.reference import Answers, Reference
+from grader.judge.suite import Check, where
+from grader.judge.trial import Call, Trial, derive_seed
+from grader.result import Outcome
+from grader.sandbox import SandboxError
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.watch import Budget, Cause, Stopped
+from grader.source import Program
+
+# In units of the check's limit: the time after which a test is itself taken to be endless.
+_TEST_FACTOR = 15
+
+
+class TestFaultError(Exception):
+    """A test or the reference failed. The student's grade is withheld."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    check: Check
+    outcome: Outcome
+    calls: list[Call]
+    # What ended the check, unless it passed.
+    error: BaseException | None = None
+
+    @property
+    def score(self) -> float:
+        if isinstance(self.error, CheckFailedError):
+            return self.error.share * self.check.points
+        return self.check.points if self.outcome is Outcome.PASSED else 0.0
+
+
+@dataclass
+class Bench:
+    """All that stays the same from one submission to the next."""
+
+    assignment: Assignment
+    launcher: Launcher
+    # None in a handout.
+    reference: Reference | None
+    checks: list[Check]
+
+    def attempt(self, program: Program) -> Attempt:
+        return Attempt(self.launcher, self.assignment, program)
+
+    def trial(self, check: Check, attempt: Attempt, seed: object, **options: Any) -> Trial:
+        """`options` are those of Trial, and `share`: the part of the time limit that it gets."""
+        return Trial(
+            attempt=attempt,
+            reference=self.reference,
+            # A public check draws the same data here as on the student's own machine.
+            seed=derive_seed(seed if check.hidden else 0, check.key),
+            budget=Budget(check.cpu_seconds * options.pop("share", 1)),
+            memory_megabytes=check.memory_megabytes,
+            names=self.assignment.names,
+            forbidden=self.assignment.forbid.get(check.exercise, ()),
+            **options,
+        )
+
+    def run(
+        self,
+        check: Check,
+        attempt: Attempt,
+        seed: object,
+        *,
+        answers: Answers | None = None,
+        **options: Any,
+    ) -> Verdict:
+        trial = self.trial(check, attempt, seed, answers=answers, **options)
+        error = _run(check, trial)
+        if error is not None and _outcome(error) is None and self.reference:
+            # The test tripped over a reply. If that had the wrong type or shape, this says so.
+            trial = self.trial(check, attempt, seed, conforms=True, **options)
+            second = _run(check, trial)
+            if second is not None and _outcome(second) is None:
+                raise TestFaultError(f"{check.item.name}: {where(error, self.assignment)}")
+            error = second
+        if error is None:
+            return Verdict(check, Outcome.PASSED, trial.calls)
+        return Verdict(check, _outcome(error) or Outcome.FAILED, trial.calls, error)
+
+
+@contextlib.contextmanager
+def running(trial: Trial) -> Iterator[None]:
+    trials.begin(trial)
+    # For a test or a reference that draws from the global generators.
+    random.seed(trial.seed)
+    np.random.seed(derive_seed(trial.seed, "global") % 2**32)
+    try:
+        yield
+        if trial.ended_by:
+            raise trial.ended_by
+    finally:
+        trials.end()
+        if trial.attempt.is_overfull():
+            trial.attempt.close()
+            raise Stopped(Cause.DISK)
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Students' numbers overflow in tests' arithmetic, which is no news to the instructor."""
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        handler = signal.signal(signal.SIGVTALRM, _too_slow)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGVTALRM, handler)
+
+
+def _too_slow(*_: object) -> None:
+    raise TimeoutError("the test or the reference does not end")
+
+
+def _run(check: Check, trial: Trial) -> BaseException | None:
+    is_timed = sys.platform != "win32" and signal.getsignal(signal.SIGVTALRM) is _too_slow
+    try:
+        if is_timed:
+            signal.setitimer(signal.ITIMER_VIRTUAL, _TEST_FACTOR * check.cpu_seconds)
+        with running(trial):
+            check.run()
+    except (KeyboardInterrupt, SandboxError):
+        raise
+    except BaseException as error:
+        return trial.ended_by or error
+    finally:
+        if is_timed:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    return None
+
+
+def _outcome(error: BaseException) -> Outcome | None:
+    """None if it is not one of the ways in which a student fails a check."""
+    if isinstance(error, Stopped):
+        return outcome_of(error.cause)
+    if isinstance(error, NoAnswer):
+        return error.outcome
+    if isinstance(error, StudentError):
+        return Outcome.RAISED
+    return Outcome.FAILED if isinstance(error, AssertionError | pytest.fail.Exception) else None

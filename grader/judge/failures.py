@@ -1,0 +1,58 @@
+"""The ways in which a check ends short of its points."""
+
+import functools
+from typing import Any
+
+from grader.result import Outcome
+from grader.sandbox.process import Raised
+from grader.sandbox.wire import builtin_exception
+
+
+class CheckFailedError(AssertionError):
+    def __init__(self, message: str, *, hint: str | None = None, share: float = 0.0) -> None:
+        super().__init__(message)
+        self.hint = hint
+        # The part of the check's points that is earned all the same.
+        self.share = share
+
+
+class MismatchError(CheckFailedError):
+    """A value differs from the expected one. `brief` says so without giving either away."""
+
+    def __init__(self, brief: str, detail: str = "", *, near_miss: bool = False) -> None:
+        super().__init__(f"{brief} {detail}".strip())
+        self.brief = brief
+        self.near_miss = near_miss
+        # The whole values that were compared, and how closely. `expect` fills them in.
+        self.compared: tuple[Any, Any] | None = None
+        self.tolerance = ""
+
+
+class NoAnswer(BaseException):
+    """There is nothing to check. No `pytest.raises` in a test may take that for an answer."""
+
+    def __init__(self, outcome: Outcome, message: str) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+
+
+class StudentError(Exception):
+    """Student code raised. It is also of the nearest built-in class, for `pytest.raises`."""
+
+    raised: Raised
+
+    def __str__(self) -> str:
+        return f"{self.raised.name}: {self.raised.text}".removesuffix(": ")
+
+
+def student_error(raised: Raised) -> StudentError:
+    error = _error_class(builtin_exception(raised.builtin))(raised.text)
+    error.raised = raised
+    return error
+
+
+@functools.cache
+def _error_class(builtin: type[Exception]) -> type[StudentError]:
+    if builtin is Exception:
+        return StudentError
+    return type(builtin.__name__, (StudentError, builtin), {})

@@ -1,0 +1,100 @@
+"""The four fixtures of a check. This module is a pytest plugin."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pytest
+
+from grader.judge.comparison import expect
+from grader.judge.trial import Trial, current_trial
+
+
+class _Side:
+    def __init__(self, trial: Trial) -> None:
+        self._trial = trial
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self._get(name)
+
+    def _get(self, name: str) -> Any:
+        raise NotImplementedError
+
+
+class Student(_Side):
+    def _get(self, name: str) -> Any:
+        return self._trial.read(name)
+
+
+class Trusted(_Side):
+    def _get(self, name: str) -> Any:
+        trial = self._trial
+        if trial.reference is None:
+            raise LookupError("Public tests have no reference to compare with.")
+        value = trial.reference.lookup(name)
+        if isinstance(value, type):
+            return value
+        if not callable(value):
+            return copy.deepcopy(value)
+        return lambda *args, **kwargs: trial.expected(name, args, kwargs)
+
+
+class Compare(_Side):
+    def __init__(self, trial: Trial, **tolerances: Any) -> None:
+        super().__init__(trial)
+        self._tolerances = tolerances
+
+    def __call__(self, **tolerances: float) -> "Compare":
+        return Compare(self._trial, **tolerances)
+
+    def _get(self, name: str) -> Any:
+        def both(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            twins = [_twin(arg) for arg in args], {key: _twin(arg) for key, arg in kwargs.items()}
+            actual = self._trial.read(name)
+            if not callable(actual):
+                raise AssertionError(f"{name} should be a function.")
+            actual = actual(*args, **kwargs)
+            expected = self._trial.expected(name, tuple(twins[0]), twins[1])
+            return expect(actual, expected, **self._tolerances)
+
+        return lambda *args, **kwargs: self._trial.with_public_generators(both, args, kwargs)
+
+
+def _twin(argument: Any) -> Any:
+    """Both sides must draw the same numbers."""
+    return copy.deepcopy(argument) if isinstance(argument, np.random.Generator) else argument
+
+
+MAKERS: dict[str, Callable[[Trial], Any]] = {
+    "student": Student,
+    "reference": Trusted,
+    "compare": Compare,
+    "rng": lambda trial: trial.rng,
+}
+
+
+@pytest.fixture(name="student")
+def student_fixture() -> Any:
+    """The student's functions, classes and variables. They run in the sandbox."""
+    return MAKERS["student"](current_trial())
+
+
+@pytest.fixture(name="reference")
+def reference_fixture() -> Any:
+    """The reference's functions, classes and variables."""
+    return MAKERS["reference"](current_trial())
+
+
+@pytest.fixture(name="compare")
+def compare_fixture() -> Any:
+    """Calls a function on both sides, and compares the results."""
+    return MAKERS["compare"](current_trial())
+
+
+@pytest.fixture(name="rng")
+def rng_fixture() -> Any:
+    """A numpy generator with a seed of this check's own."""
+    return MAKERS["rng"](current_trial())

@@ -1,0 +1,95 @@
+"""Checks under plain `pytest`. The code is the user's own, so it runs apart but unconfined."""
+
+import contextlib
+from collections.abc import Generator, Iterable
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from grader.assignment import load_folder
+from grader.errors import GraderError
+from grader.judge import fixtures
+from grader.judge.bench import Bench, running
+from grader.judge.failures import NoAnswer, StudentError
+from grader.judge.own_work import find_own_work
+from grader.judge.reference import Reference, importable
+from grader.judge.suite import MARKER, describe_checks
+from grader.sandbox import Confinement
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.watch import Stopped
+
+
+class CheckFile(pytest.Module):
+    def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
+        run = self.config.pluginmanager.get_plugin("grader-checks")
+        assert isinstance(run, PlainRun)
+        try:
+            with contextlib.chdir(run.open(self.path.parent).folder):
+                return list(super().collect())
+        except GraderError as error:
+            raise self.CollectError(str(error)) from None
+
+
+class _Opened:
+    """One assignment at a time, since the modules of two may share names."""
+
+    def __init__(self, folder: Path) -> None:
+        assignment = load_folder(folder)
+        with contextlib.ExitStack() as stack:
+            self.folder = stack.enter_context(importable(assignment))
+            reference = Reference(assignment, self.folder) if assignment.solution else None
+            program = reference.program if reference else find_own_work(assignment)[0]
+            launcher = Launcher(
+                Confinement.NONE, given=assignment.given, libraries=assignment.libraries
+            )
+            stack.callback(launcher.close)
+            self.bench = Bench(assignment, launcher, reference, [])
+            self.attempt = stack.enter_context(contextlib.closing(self.bench.attempt(program)))
+            self.close = stack.pop_all().close
+
+
+class PlainRun:
+    def __init__(self, config: pytest.Config) -> None:
+        self._opened: dict[Path, _Opened] = {}
+        config.addinivalue_line("markers", MARKER)
+        config.pluginmanager.register(fixtures)
+        config.add_cleanup(self._close)
+
+    def open(self, folder: Path) -> _Opened:
+        if folder not in self._opened:
+            self._close()
+            self._opened[folder] = _Opened(folder)
+        return self._opened[folder]
+
+    def _close(self) -> None:
+        while self._opened:
+            self._opened.popitem()[1].close()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        if not (isinstance(item, pytest.Function) and item.getparent(CheckFile)):
+            self._close()
+            return (yield)
+        opened = self.open(item.path.parent)
+        bench = opened.bench
+        try:
+            (check,) = describe_checks([item], bench.assignment, lambda _: None)
+        except GraderError as error:
+            pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
+        trial = bench.trial(check, opened.attempt, bench.assignment.seed)
+        # Whatever ends the trial has been reported by then, from within the test.
+        reported = contextlib.suppress(Stopped, AssertionError)
+        with reported, contextlib.chdir(opened.folder), running(trial):
+            result = yield
+        return result
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        try:
+            return (yield)
+        except Stopped as error:
+            message = f"Your code {error}."
+        except (NoAnswer, StudentError) as error:
+            message = str(error)
+        pytest.fail(message, pytrace=False)

@@ -1,0 +1,139 @@
+"""The reference solution in the trusted process, with its answers remembered."""
+
+import contextlib
+import copy
+import hashlib
+import pickle
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from grader.assignment import Assignment
+from grader.errors import GraderError
+from grader.sandbox.codec import CodecError, Encoder
+from grader.sandbox.scratch import write_files
+from grader.source import read_program
+
+_CLOSURE_DEPTH = 3
+
+
+@dataclass
+class Answers:
+    """What grading the reference on one seed has shown. It is worked out once for a class."""
+
+    results: dict[bytes, bytes] = field(default_factory=dict)
+    # The calls that hidden checks make and public ones do not. Feedback never shows them.
+    scored: set[bytes] = field(default_factory=set)
+
+
+def identify(call: Any, depth: int = 0) -> tuple[bytes, bool]:
+    """A digest of a call, and whether it is all plain data, so that its answer can be kept."""
+    linked = []
+
+    def link(value: Any) -> Any:
+        linked.append(value)
+        if not isinstance(value, FunctionType):
+            return value.__name__ if isinstance(value, type) else type(value).__name__
+        held = [cell.cell_contents for cell in value.__closure__ or ()], value.__defaults__
+        with contextlib.suppress(CodecError):
+            if depth < _CLOSURE_DEPTH:
+                return value.__code__.co_firstlineno, identify(held, depth + 1)[0]
+        return value.__code__.co_firstlineno
+
+    encoder = Encoder(link)
+    structure, buffer = encoder.encode(call)
+    return hashlib.sha256(structure + buffer).digest(), not (linked or encoder.generators)
+
+
+@contextlib.contextmanager
+def importable(assignment: Assignment) -> Iterator[Path]:
+    """A folder like a solved handout, on the import path together with the tests' own folders."""
+    with tempfile.TemporaryDirectory(prefix="grader-") as name:
+        folder = Path(name).resolve()
+        write_files(folder, {**assignment.given, **assignment.solution})
+        paths = [str(path) for path in (folder, *assignment.import_paths)]
+        modules = set(sys.modules)
+        sys.path[:0] = paths
+        # A course gets no __pycache__, whose files could outlive an edit in the same second.
+        wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            yield folder
+        finally:
+            sys.dont_write_bytecode = wrote_bytecode
+            for path in paths:
+                sys.path.remove(path)
+            # The next assignment may have modules of the same names.
+            for module in sys.modules.keys() - modules:
+                file = getattr(sys.modules[module], "__file__", None) or ""
+                if file.startswith(tuple(paths)) and "site-packages" not in file:
+                    del sys.modules[module]
+
+
+class Reference:
+    def __init__(self, assignment: Assignment, folder: Path) -> None:
+        """`folder` comes from `importable`."""
+        file = f"{assignment.name}.py"
+        self.program = read_program(
+            file, assignment.solution, names=assignment.names, given=assignment.given
+        )
+        # Mistakes and alternatives import from it, and may need what no graded name reaches.
+        whole = read_program(
+            file, assignment.solution, names=assignment.names, run_everything=True
+        ).statements
+        needed = {(statement.line, statement.text) for statement in self.program.statements}
+        self.module = sys.modules[assignment.name] = ModuleType(assignment.name)
+        self.module.__file__ = str(folder / file)
+        self._further = [
+            path[:-3].replace("/", ".") for path in assignment.solution if path != file
+        ]
+        with contextlib.chdir(folder):
+            for statement in whole:
+                is_needed = (statement.line, statement.text) in needed
+                if not (is_needed or statement.text.startswith("def ")):
+                    continue
+                try:
+                    exec(statement.code, vars(self.module))
+                except Exception as error:
+                    if is_needed:
+                        raise GraderError(
+                            f"{assignment.folder / file}, line {statement.line}: the reference "
+                            f"raised {type(error).__name__}: {error}"
+                        ) from error
+
+    def lookup(self, name: str) -> Any:
+        for module in self._further:
+            if not hasattr(self.module, name):
+                __import__(module)
+                if hasattr(sys.modules[module], name):
+                    return getattr(sys.modules[module], name)
+        return getattr(self.module, name)
+
+    def answer(
+        self,
+        name: str,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        *,
+        answers: Answers | None = None,
+        remember: bool = False,
+    ) -> Any:
+        function: Callable[..., Any] = self.lookup(name)
+        key, is_plain = identify((name, args, kwargs)) if answers else (b"", False)
+        if answers and key in answers.results:
+            return pickle.loads(answers.results[key])
+        result = function(*map(_own_copy, args), **{k: _own_copy(v) for k, v in kwargs.items()})
+        if answers and remember and is_plain:
+            # What cannot be kept, such as a generator, is worked out each time.
+            with contextlib.suppress(Exception):
+                answers.results[key] = pickle.dumps(result)
+        return result
+
+
+def _own_copy(argument: Any) -> Any:
+    # As with student code: data is copied, while functions and generators are shared.
+    is_shared = callable(argument) or hasattr(argument, "bit_generator")
+    return argument if is_shared else copy.deepcopy(argument)

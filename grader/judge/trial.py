@@ -1,0 +1,195 @@
+"""One run of one check: its seed, its time, and a record of the calls that it makes."""
+
+import copy
+import functools
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from grader.judge.attempt import Attempt
+from grader.judge.comparison import shaped
+from grader.judge.failures import CheckFailedError, NoAnswer, student_error
+from grader.judge.reference import Answers, Reference
+from grader.result import Outcome
+from grader.sandbox.process import Handle, Reply
+from grader.sandbox.watch import Budget, Stopped
+
+PRINTED_CHARACTERS = 2000
+
+
+def derive_seed(*parts: object) -> int:
+    """One way only: no derived seed tells anything of the seed that it came from."""
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:16])
+
+
+@dataclass
+class Call:
+    """A use of student code. `name` is a graded name, or a method or attribute of a handle."""
+
+    name: str
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    # The handle whose method or attribute this is.
+    owner: Handle | None = None
+    # False when a variable or attribute was read.
+    is_called: bool = True
+    # None when the process was stopped before it answered.
+    reply: Reply | None = None
+
+
+@dataclass(kw_only=True)
+class Trial:
+    attempt: Attempt
+    reference: Reference | None
+    seed: int
+    budget: Budget
+    memory_megabytes: int
+    names: frozenset[str]
+    forbidden: tuple[str, ...] = ()
+    answers: Answers | None = None
+    # Add the reference's results to `answers`.
+    remembers: bool = False
+    # Keep the arguments as they were, what was printed and what was changed.
+    observes: bool = False
+    # Give the test each reply in the reference's types and shapes, or fail it.
+    conforms: bool = False
+    calls: list[Call] = field(default_factory=list)
+    # What the next calls should also report.
+    options: dict[str, Any] = field(default_factory=dict)
+    # Kept here, since a test that catches too much must not hide it.
+    ended_by: BaseException | None = None
+    _is_seeded: bool = False
+    _stream: int | None = None
+    _labels: dict[int, tuple[str, Handle | None, Handle]] = field(default_factory=dict)
+
+    @functools.cached_property
+    def rng(self) -> np.random.Generator:
+        generator = np.random.Generator(np.random.PCG64(self.seed))
+        self._stream = generator.bit_generator.state["state"]["inc"]
+        return generator
+
+    def read(self, name: str) -> Any:
+        if name not in self.names:
+            raise LookupError(f"{name} is not something that students write. Check its spelling.")
+        self.attempt.process(self.memory_megabytes, self.operate)
+        return self._label(self.attempt.lookup(name, self.operate), name, None)
+
+    def expected(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if self.reference is None:
+            raise LookupError("Public tests have no reference to compare with.")
+        return self.reference.answer(
+            name, args, kwargs, answers=self.answers, remember=self.remembers
+        )
+
+    def operate(self, operation: str, *operands: Any) -> Any:
+        """Whatever a test does with a handle."""
+        if operation == "call":
+            return self._call(*operands)
+        value = self._unwrap(self._request(operation, operands, {}), "")
+        return self._label(value, operands[1], operands[0]) if operation == "getattr" else value
+
+    def with_public_generators(self, action: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        """Run `action` with `rng` replaced: from its state, all hidden data could be worked out."""
+        swaps: list[tuple[np.random.Generator, np.random.Generator, Any]] = []
+
+        def public(value: Any) -> Any:
+            if isinstance(value, np.random.Generator):
+                state = value.bit_generator.state["state"]
+                if state.get("inc") == self._stream:
+                    derived = np.random.default_rng(derive_seed(state))
+                    swaps.append((value, derived, derived.bit_generator.state))
+                    return derived
+            elif type(value) in (list, tuple):
+                return type(value)(map(public, value))
+            elif type(value) is dict:
+                return {key: public(item) for key, item in value.items()}
+            return value
+
+        try:
+            return action(*((public(args), public(kwargs)) if self._stream else (args, kwargs)))
+        finally:
+            for hidden, derived, state in swaps:
+                if derived.bit_generator.state != state:
+                    hidden.random()
+
+    def _label(self, value: Any, name: str, owner: Handle | None) -> Any:
+        if isinstance(value, Handle):
+            self._labels[id(value)] = name, owner, value
+            return value
+        self.calls.append(Call(name, (), {}, owner, is_called=False, reply=Reply(value)))
+        if self.conforms and self.reference and owner is None:
+            return shaped(value, self.reference.lookup(name), what=name)
+        return value
+
+    def _call(self, function: Handle, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        name, owner, _ = self._labels.get(id(function), ("", function, function))
+
+        def send(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            keeps = self.observes or self.conforms
+            kept = copy.deepcopy((args, kwargs), _uncopied(args)) if keeps else (args, kwargs)
+            call = Call(name, *kept, owner)
+            self.calls.append(call)
+            options = {"printed": PRINTED_CHARACTERS, "changed": True} if self.observes else {}
+            call.reply = self._request("call", (function, args, kwargs), options | self.options)
+            value = self._unwrap(call.reply, name if owner is None else "")
+            if self.conforms and owner is None and not isinstance(value, Handle):
+                return shaped(value, self.expected(name, *kept))
+            return value
+
+        return self.with_public_generators(send, args, kwargs)
+
+    def _request(self, operation: str, operands: tuple[Any, ...], options: dict[str, Any]) -> Reply:
+        if self.ended_by:
+            raise self.ended_by
+        if not self._is_seeded:
+            self._is_seeded = True
+            options["seed"] = derive_seed(self.seed, "student") % 2**62
+        process = self.attempt.process(self.memory_megabytes, self.operate)
+        try:
+            reply = process.request(operation, operands, self.budget, options)
+        except Stopped as stop:
+            self.ended_by = stop
+            raise
+        for name in set(reply.observed.used) & set(self.forbidden):
+            text = f"This exercise is about writing it yourself, so it may not call {name}."
+            self.ended_by = CheckFailedError(text, hint=text)
+            raise self.ended_by
+        return reply
+
+    def _unwrap(self, reply: Reply, name: str) -> Any:
+        if reply.raised is None:
+            return reply.value
+        if reply.raised.builtin == "NotImplementedError":
+            frames = reply.raised.frames
+            blank = frames[-1].function if frames and frames[-1].function in self.names else name
+            if blank == name and name:
+                raise self.attempt.why_no(name)
+            needs = f"It needs {blank}, which" if blank else "A part of it"
+            raise NoAnswer(Outcome.NOT_ATTEMPTED, f"{needs} has not been written yet.")
+        if reply.raised.builtin == "MemoryError":
+            self.attempt.close()
+        raise student_error(reply.raised)
+
+
+def _uncopied(args: tuple[Any, ...]) -> dict[int, Any]:
+    return {id(argument): argument for argument in args if callable(argument)}
+
+
+_current: list[Trial] = []
+
+
+def current_trial() -> Trial:
+    if not _current:
+        raise LookupError("This works only inside a check.")
+    return _current[-1]
+
+
+def begin(trial: Trial) -> None:
+    _current.append(trial)
+
+
+def end() -> None:
+    _current.pop()

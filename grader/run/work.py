@@ -1,0 +1,29 @@
+"""The unit of work: all that a worker needs to grade one submission."""
+
+from dataclasses import dataclass
+
+from grader.result import Flag, FlagKind, Outline, Status, SubmissionResult
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    student: str
+    files: dict[str, bytes]
+    # None stands for the assignment's own.
+    seed: int | None = None
+    feedback: bool = True
+    # End at the first check that loses points.
+    stop_early: bool = False
+
+
+def withheld(work: Work, outline: Outline, status: Status, reason: str) -> SubmissionResult:
+    """No grade, and why. A fault's details may quote a test, so they are for the instructor."""
+    is_ours = status is Status.GRADER_ERROR
+    return SubmissionResult(
+        student=work.student,
+        status=status,
+        score=None,
+        max_score=outline.max_score,
+        problem="Grading failed, through no fault of this submission." if is_ours else reason,
+        flags=(Flag(FlagKind.GRADER_FAULT, reason),) if is_ours else (),
+    )

@@ -1,0 +1,101 @@
+"""A worker process: it collects the tests once, then grades what the pool sends it.
+
+Requests and answers are pickles on its standard input and output. Only the pool writes to the
+one, and student code reaches neither.
+"""
+
+import _thread
+import contextlib
+import gc
+import os
+import pickle
+import queue
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from grader.assignment import Assignment
+from grader.errors import GraderError
+from grader.sandbox import Confinement, SandboxError
+
+if TYPE_CHECKING:
+    from grader.run.submission import Marker
+
+
+def main() -> None:
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
+    # What a test or the reference prints must not end up among the answers.
+    null = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    os.dup2(null, 1)
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
+        threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+        try:
+            if settings := inbox.get():
+                _work(*settings, inbox, answers)
+        except GraderError as error:
+            _say(answers, error)
+    # Everything has been cleaned up, and unloading the libraries would only take time.
+    os._exit(0)
+
+
+def _listen(requests: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> None:
+    """The end of the input ends the worker, so that it never outlives the pool."""
+    with contextlib.suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            inbox.put(pickle.load(requests))
+    _thread.interrupt_main()
+    inbox.put(None)
+
+
+def _say(answers: BinaryIO, answer: Any) -> None:
+    rest = memoryview(pickle.dumps(answer))
+    while rest:
+        rest = rest[answers.write(rest) :]
+
+
+def _work(
+    assignment: Assignment,
+    confinement: Confinement,
+    private: list[Path],
+    inbox: "queue.SimpleQueue[Any]",
+    answers: BinaryIO,
+) -> None:
+    from grader.sandbox.launcher import Launcher
+
+    def serve(marker: "Marker") -> None:
+        gc.freeze()
+        gc.enable()
+        while request := inbox.get():
+            match request:
+                case "prove", None:
+                    marker.answers = marker.prove(assignment.seed)
+                    _say(answers, (marker.outline, pickle.dumps(marker.answers)))
+                case "adopt", known:
+                    marker.answers = pickle.loads(known)
+                case "grade", work:
+                    _say(answers, marker.grade(work))
+
+    # Start-up makes little garbage, and looking for it takes a tenth of its time.
+    gc.disable()
+    try:
+        launcher = Launcher(
+            confinement, given=assignment.given, libraries=assignment.libraries, private=private
+        )
+        with contextlib.closing(launcher):
+            # Imported only now, so that the fork server starts meanwhile.
+            from grader.run.submission import with_marker
+
+            with_marker(assignment, launcher, serve)
+    except SandboxError as error:
+        if confinement is Confinement.NONE:
+            raise GraderError(f"Student code cannot be started: {error}") from error
+        raise GraderError(
+            f"This machine cannot confine student code ({error}). Grade on Linux 5.13 or later "
+            "(`grade doctor` tells more), or pass --no-sandbox if you trust the code."
+        ) from error
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,272 @@
+"""Plain data to bytes and back. Decoding trusts nothing and evaluates nothing.
+
+A value is a MessagePack tree in which every list starts with a tag, plus one buffer that holds
+the bytes of its arrays in order.
+"""
+
+import math
+import numbers
+import sys
+from collections import Counter, deque
+from collections.abc import Callable, KeysView, Mapping, ValuesView
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from grader.sandbox.policy import ARRAY_BYTES, NESTING, STRUCTURE_BYTES
+
+(LIST, TUPLE, SET, DICT, COMPLEX, BIG, SCALAR, ARRAY, FLOATS) = range(9)
+(OBJECTS, RANDOM, SERIES, TABLE, ELLIPSIS, LINK) = range(9, 15)
+
+_DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhiqBHIQefdFD"}
+# Other bit generators keep an index in their state, which numpy follows unchecked.
+_BIT_GENERATORS = {"PCG64": np.random.PCG64, "PCG64DXSM": np.random.PCG64DXSM}
+_BIG_INTEGER_BYTES = 2**16
+_MOST_OBJECTS = 10**6
+_MOST_EQUAL_HASHES = 64
+_AS_IS = frozenset({type(None), bool, float, bytes})
+_pack = msgspec.msgpack.Encoder().encode
+_unpack = msgspec.msgpack.Decoder().decode
+
+
+class CodecError(ValueError):
+    """A value is too large or too deep to send, or the bytes are not a value."""
+
+
+class Encoder:
+    """Encodes one message. `link` gives a token for an object that is not plain data."""
+
+    def __init__(self, link: Callable[[Any], Any], *, python_scalars: bool = False) -> None:
+        self.generators: list[np.random.Generator] = []
+        self._link = link
+        self._python_scalars = python_scalars
+        self._buffers: list[bytes] = []
+        self._buffered_bytes = 0
+        self._items = 0
+
+    def encode(self, value: Any) -> tuple[bytes, bytes]:
+        structure = _pack(self._tree(value, 0))
+        if len(structure) > STRUCTURE_BYTES:
+            raise CodecError("the value is too large")
+        return structure, b"".join(self._buffers)
+
+    def _tree(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if kind in _AS_IS:
+            return value
+        if kind is str:
+            return value if value.isascii() else value.encode(errors="replace").decode()
+        if kind is int:
+            if -(2**63) <= value < 2**63:
+                return value
+            return [BIG, value.to_bytes(value.bit_length() // 8 + 1, signed=True)]
+        if depth > NESTING:
+            raise CodecError("the value is nested too deeply")
+        if isinstance(value, np.ndarray):
+            return self._array(value, depth)
+        if isinstance(value, tuple):
+            return self._tagged(TUPLE, value, depth)
+        if isinstance(value, np.generic):
+            return self._scalar(value, depth)
+        if isinstance(value, list):
+            if len(value) > 16 and set(map(type, value)) <= {float, np.float64}:
+                return [FLOATS, len(value), self._buffer(np.array(value))]
+            return self._tagged(LIST, value, depth)
+        if isinstance(value, Mapping):
+            return self._tagged(DICT, [part for item in value.items() for part in item], depth)
+        return self._rare(value, depth)
+
+    def _tagged(self, tag: int, items: Any, depth: int) -> list[Any]:
+        self._items += len(items)
+        if self._items > STRUCTURE_BYTES:
+            raise CodecError("the value is too large")
+        return [tag, *[self._tree(item, depth + 1) for item in items]]
+
+    def _scalar(self, value: np.generic, depth: int) -> Any:
+        if value.dtype.str not in _DTYPES:
+            convert = {"f": float, "c": complex, "S": bytes}.get(value.dtype.kind, str)
+            return self._tree(convert(value), depth)
+        plain = self._tree(value.item(), depth)
+        return plain if self._python_scalars else [SCALAR, value.dtype.str, plain]
+
+    def _array(self, value: np.ndarray[Any, Any], depth: int) -> Any:
+        if type(value) is not np.ndarray:
+            masked = hasattr(value, "filled") and np.ma.is_masked(value)
+            value = np.asarray(np.ma.filled(value.astype(float), np.nan) if masked else value)
+        if value.ndim == 0 and self._python_scalars:
+            return self._tree(value[()], depth + 1)
+        if value.dtype.str not in _DTYPES:
+            wider = {"f": float, "c": complex, "i": int, "u": int}.get(value.dtype.kind)
+            if wider is None:
+                items = self._tagged(LIST, value.ravel(), depth)
+                return [OBJECTS, value.dtype.kind, value.shape, items]
+            value = value.astype(wider)
+        return [ARRAY, value.shape, self._buffer(value)]
+
+    def _buffer(self, array: np.ndarray[Any, Any]) -> str:
+        self._buffered_bytes += array.nbytes
+        if self._buffered_bytes > ARRAY_BYTES:
+            raise CodecError("the value is too large")
+        self._buffers.append(array.tobytes())
+        return array.dtype.str
+
+    def _rare(self, value: Any, depth: int) -> Any:
+        if value is Ellipsis:
+            return [ELLIPSIS]
+        if isinstance(value, set | frozenset):
+            return self._tagged(SET, value, depth)
+        if isinstance(value, range | deque | KeysView | ValuesView):
+            return self._tagged(LIST, value, depth)
+        if isinstance(value, str):
+            return self._tree(str.__str__(value), depth)
+        if isinstance(value, numbers.Integral):
+            return self._tree(int(value), depth)
+        if isinstance(value, numbers.Real | Decimal):
+            return float(value)
+        if isinstance(value, complex):
+            return [COMPLEX, float(value.real), float(value.imag)]
+        if isinstance(value, np.random.Generator):
+            state = value.bit_generator.state
+            if state["bit_generator"] in _BIT_GENERATORS:
+                self.generators.append(value)
+                return [RANDOM, self._tree(state, depth + 1)]
+        if pandas := sys.modules.get("pandas"):
+            if isinstance(value, pandas.Series):
+                parts = value.to_numpy(), value.index.to_numpy(), value.name
+                return self._tagged(SERIES, parts, depth)
+            if isinstance(value, pandas.DataFrame):
+                columns = [column.to_numpy() for _, column in value.items()]
+                parts = columns, value.index.to_numpy(), list(value.columns)
+                return self._tagged(TABLE, parts, depth)
+            if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
+                return self._array(np.asarray(value), depth)
+            if value is pandas.NA or value is pandas.NaT:
+                return math.nan
+            if isinstance(value, pandas.Timestamp):
+                return str(value)
+        return [LINK, self._link(value)]
+
+
+class Decoder:
+    """Decodes one message. `follow` gives the object that a link's token stands for."""
+
+    def __init__(self, follow: Callable[[Any], Any]) -> None:
+        self.generators: list[np.random.Generator] = []
+        self._follow = follow
+        self._buffer: bytes | memoryview = b""
+        self._offset = 0
+        self._objects = 0
+
+    def decode(self, structure: bytes | memoryview, buffer: bytes | memoryview) -> Any:
+        self._buffer = buffer
+        try:
+            return self._value(_unpack(structure), 0)
+        except Exception as error:
+            raise CodecError("the bytes are not a value") from error
+
+    def _value(self, tree: Any, depth: int) -> Any:
+        kind = type(tree)
+        if kind is not list:
+            if kind in _AS_IS or kind is int or kind is str:
+                return tree
+            raise CodecError
+        tag = tree[0]
+        if depth > NESTING + 1:
+            raise CodecError
+        if tag == ARRAY:
+            return self._take(_shape(tree[1], ARRAY_BYTES), tree[2])
+        if tag == TUPLE:
+            return tuple(self._items(tree, depth))
+        if tag == LIST:
+            return self._items(tree, depth)
+        if tag == SCALAR:
+            number = self._value(tree[2], depth + 1)
+            if not isinstance(number, int | float | complex):
+                raise CodecError
+            return _DTYPES[tree[1]].type(number)
+        if tag == LINK:
+            return self._follow(tree[1])
+        if tag == DICT:
+            items = self._items(tree, depth)
+            return dict(zip(_keys(items[::2]), items[1::2], strict=True))
+        return self._rare(tree, depth)
+
+    def _items(self, tree: list[Any], depth: int) -> list[Any]:
+        self._count(len(tree))
+        return [self._value(item, depth + 1) for item in tree[1:]]
+
+    def _count(self, objects: int) -> None:
+        self._objects += objects
+        if self._objects > STRUCTURE_BYTES:
+            raise CodecError
+
+    def _take(self, shape: list[int], dtype: str) -> Any:
+        flat = np.frombuffer(self._buffer, _DTYPES[dtype], math.prod(shape), self._offset)
+        self._offset += flat.nbytes
+        return flat.reshape(shape).copy()
+
+    def _rare(self, tree: list[Any], depth: int) -> Any:
+        tag = tree[0]
+        if tag == FLOATS and tree[2] == np.dtype(float).str:
+            self._count(tree[1])
+            return self._take(_shape([tree[1]], STRUCTURE_BYTES), tree[2]).tolist()
+        if tag == SET:
+            return set(_keys(self._items(tree, depth)))
+        if tag == COMPLEX:
+            return complex(float(tree[1]), float(tree[2]))
+        if tag == BIG and type(tree[1]) is bytes:
+            # Arithmetic on longer ones could stall a test, and none is ever a right answer.
+            if len(tree[1]) > _BIG_INTEGER_BYTES:
+                return math.inf
+            return int.from_bytes(tree[1], signed=True)
+        if tag == ELLIPSIS:
+            return Ellipsis
+        if tag == OBJECTS:
+            items = self._value(tree[3], depth)
+            array = np.fromiter(items, object, len(items)).reshape(_shape(tree[2], _MOST_OBJECTS))
+            if tree[1] == "U" and all(type(item) is str for item in items):
+                longest = max(map(len, items), default=0)
+                return array.astype(str) if 4 * longest * len(items) < STRUCTURE_BYTES else array
+            return array
+        if tag == RANDOM:
+            self._count(1000)
+            state = self._value(tree[1], depth + 1)
+            # Seeded from the state, so that the children of `spawn` differ as their parents do.
+            bits = _BIT_GENERATORS[state["bit_generator"]](state["state"]["state"] % 2**128)
+            bits.state = state
+            self.generators.append(np.random.Generator(bits))
+            return self.generators[-1]
+        if tag in (SERIES, TABLE):
+            return self._labelled(tag, *self._items(tree, depth))
+        raise CodecError
+
+    def _labelled(self, tag: int, values: Any, index: Any, labels: Any) -> Any:
+        columns = [values] if tag == SERIES else values
+        self._count(200 * (len(columns) + 1))
+        if any(type(part) is not np.ndarray or part.shape != index.shape for part in columns):
+            raise CodecError
+        import pandas
+
+        if tag == SERIES:
+            return pandas.Series(values, index=index, name=labels)
+        table = pandas.DataFrame(dict(enumerate(values)), index=index)
+        return table.set_axis(labels, axis="columns")
+
+
+def _shape(shape: Any, most: int) -> list[int]:
+    # An empty array takes no bytes, whatever its other sides, but walking it takes time.
+    sides = [side for side in shape if type(side) is int and side >= 0]
+    if len(sides) != len(shape) or len(sides) > 32 or math.prod(filter(None, sides)) > most:
+        raise CodecError
+    return sides
+
+
+def _keys(keys: list[Any]) -> list[Any]:
+    # Keys made to share a hash would take quadratic time to insert.
+    if len(keys) > _MOST_EQUAL_HASHES and (
+        max(Counter(map(hash, keys)).values()) > _MOST_EQUAL_HASHES
+    ):
+        raise CodecError
+    return keys

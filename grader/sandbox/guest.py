@@ -1,0 +1,217 @@
+"""The loop inside a confined process: it runs student code on request and sends back data."""
+
+import marshal
+import operator
+import os
+import socket
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from grader.sandbox import instruments
+from grader.sandbox.codec import CodecError, Decoder, Encoder
+from grader.sandbox.wire import (
+    RAISE,
+    RECEIVERS,
+    REQUEST,
+    RETURN,
+    SENDERS,
+    Wire,
+    builtin_base,
+    builtin_exception,
+)
+
+_MESSAGE_CHARACTERS = 1000
+_FRAMES = 100
+
+
+class Guest:
+    def __init__(self, connection: socket.socket, seeds: instruments.Seeds) -> None:
+        self._wire = Wire(connection)
+        self._seeds = seeds
+        self._folder = os.getcwd()
+        self._output = instruments.Output()
+        self._output.install()
+        main = sys.modules["__main__"] = ModuleType("__main__")
+        self._namespace = vars(main)
+        self._library_modules = set(sys.modules)
+        self._objects: dict[int, Any] = {}
+        self._callbacks: dict[int, tuple[int, Any]] = {}
+        self._stand_ins: dict[str, Any] = {}
+        self._installed: dict[str, Any] = {}
+        self._used: set[str] = set()
+        # Student code may call back from several threads.
+        self._turn = threading.RLock()
+        self._operations: dict[str, Callable[..., Any]] = {
+            "prepare": self._prepare,
+            "execute": self._execute,
+            "lookup": self._lookup,
+            "call": lambda function, args, kwargs: function(*args, **kwargs),
+            "getattr": getattr,
+            "setattr": setattr,
+            "getitem": operator.getitem,
+            "iter": iter,
+            "next": next,
+            "len": len,
+        }
+
+    def serve(self) -> Any:
+        """Answer requests. Within a callback, go on until its own answer arrives."""
+        while True:
+            decoder = Decoder(self._follow)
+            message = decoder.decode(*self._wire.receive())
+            if message[0] != REQUEST:
+                return message
+            self._answer(*message[1:], decoder.generators)
+
+    def _answer(
+        self,
+        operation: str,
+        operands: tuple[Any, ...],
+        options: dict[str, Any],
+        generators: list[np.random.Generator],
+    ) -> None:
+        seen: dict[str, Any] = {}
+        try:
+            reply = RETURN, self._observe(self._operations[operation], operands, options, seen)
+        except BaseException as error:
+            reply = RAISE, _describe(error)
+        states = [generator.bit_generator.state for generator in generators]
+        encoder = Encoder(self._link, python_scalars=not options.get("exact"))
+        try:
+            encoded = encoder.encode((*reply, states, seen))
+        except BaseException as error:
+            encoded = Encoder(self._link).encode((RAISE, _describe(error), states, seen))
+        self._wire.send(*encoded)
+
+    def _observe(
+        self,
+        operation: Callable[..., Any],
+        operands: tuple[Any, ...],
+        options: dict[str, Any],
+        seen: dict[str, Any],
+    ) -> Any:
+        if "seed" in options:
+            self._seeds.reset(options["seed"], self._namespace)
+        if "printed" in options:
+            self._output.keep(options["printed"])
+        before = self._snapshot(operands) if "changed" in options else None
+        try:
+            if "lines" not in options:
+                return operation(*operands)
+            with instruments.counting_lines(seen):
+                return operation(*operands)
+        finally:
+            if "printed" in options:
+                seen["printed"] = self._output.kept()
+                self._output.keep(0)
+            if before is not None:
+                pairs = enumerate(zip(before, self._snapshot(operands), strict=True))
+                seen["changed"] = [index for index, (old, new) in pairs if old != new]
+            if self._used:
+                seen["used"] = sorted(self._used)
+                self._used.clear()
+
+    def _snapshot(self, call: tuple[Any, ...]) -> list[Any]:
+        snapshot: list[Any] = []
+        for argument in *call[1], *call[2].values():
+            try:
+                is_drawn_from = isinstance(argument, np.random.Generator)
+                snapshot.append(is_drawn_from or Encoder(id).encode(argument))
+            except CodecError:
+                snapshot.append(None)
+        return snapshot
+
+    def _prepare(self, file: str, stand_ins: dict[str, Any], watched: list[str]) -> None:
+        self._namespace["__file__"] = os.path.join(self._folder, file)
+        sys.argv = [file]
+        for dotted_name in watched:
+            instruments.watch_calls(dotted_name, self._used)
+        sys.path.insert(0, self._folder)
+        self._stand_ins = stand_ins
+        self._install_stand_ins()
+
+    def _execute(self, code: bytes) -> None:
+        try:
+            exec(marshal.loads(code), self._namespace)
+        finally:
+            # After every statement, so that aliases and default arguments get them too.
+            self._install_stand_ins()
+
+    def _own_namespaces(self) -> list[dict[str, Any]]:
+        new = (
+            vars(sys.modules[name]) for name in sorted(sys.modules.keys() - self._library_modules)
+        )
+        own = (names for names in new if str(names.get("__file__")).startswith(self._folder))
+        return [self._namespace, *own]
+
+    def _install_stand_ins(self) -> None:
+        if not self._stand_ins:
+            return
+        namespaces = self._own_namespaces()
+        for name, replacement in self._stand_ins.items():
+            for names in namespaces:
+                own = names.get(name)
+                if (name in names or names is self._namespace) and (
+                    own is None or own is not self._installed.get(name)
+                ):
+                    names[name] = self._installed[name] = instruments.stand_in_for(own, replacement)
+                    if isinstance(own, FunctionType):
+                        _rebind(namespaces, own, names[name])
+
+    def _lookup(self, name: str, modules: list[str]) -> tuple[Any, ...]:
+        """The value alone in a tuple, or an empty one if the name is not defined."""
+        if name in self._namespace:
+            return (self._namespace[name],)
+        for module in modules:
+            __import__(module)
+            self._install_stand_ins()
+            if hasattr(sys.modules[module], name):
+                return (getattr(sys.modules[module], name),)
+        return ()
+
+    def _link(self, value: Any) -> Any:
+        if id(value) in self._callbacks:
+            return RECEIVERS, self._callbacks[id(value)][0]
+        self._objects[id(value)] = value
+        return SENDERS, id(value), type(value).__name__[:80]
+
+    def _follow(self, token: list[int]) -> Any:
+        holder, number = token
+        if holder == RECEIVERS:
+            return self._objects[number]
+
+        def given_function(*args: Any, **kwargs: Any) -> Any:
+            encoder = Encoder(self._link)
+            request = encoder.encode((REQUEST, "call", (number, args, kwargs), None))
+            with self._turn:
+                self._wire.send(*request)
+                kind, value, states, _ = self.serve()
+            for generator, state in zip(encoder.generators, states, strict=False):
+                generator.bit_generator.state = state
+            if kind == RAISE:
+                raise builtin_exception(value[1])(value[2])
+            return value
+
+        self._callbacks[id(given_function)] = number, given_function
+        return given_function
+
+
+def _rebind(namespaces: list[dict[str, Any]], old: Any, new: Any) -> None:
+    for names in namespaces:
+        names.update({alias: new for alias, value in names.items() if value is old})
+
+
+def _describe(error: BaseException) -> tuple[Any, ...]:
+    frames = [(frame.f_code.co_filename, line, frame.f_code.co_name)
+              for frame, line in traceback.walk_tb(error.__traceback__)]  # fmt: skip
+    try:
+        text = str(error)[:_MESSAGE_CHARACTERS]
+    except BaseException:
+        text = ""
+    return type(error).__name__, builtin_base(error), text, frames[-_FRAMES:]

@@ -1,0 +1,170 @@
+"""What the guest sets up around student code: output, seeds, stand-ins and observations.
+
+All of this shares a process with student code, so it catches honest mistakes only.
+"""
+
+import builtins
+import contextlib
+import functools
+import importlib
+import inspect
+import io
+import os
+import random
+import sys
+from collections.abc import Iterator
+from types import FrameType, FunctionType
+from typing import Any
+
+import numpy as np
+
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+
+
+class Output(io.TextIOBase):
+    """Standard output and error. It keeps the start of what one request prints."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._room = 0
+        self.buffer = open(os.devnull, "wb")  # noqa: SIM115
+
+    def install(self) -> None:
+        real_print = builtins.print
+
+        @functools.wraps(real_print)
+        def print_if_kept(*values: Any, file: Any = None, **options: Any) -> None:
+            # Formatting arrays that nobody will read must not use up a student's time.
+            if self._room > 0 or not isinstance(file or sys.stdout, Output):
+                real_print(*values, file=file, **options)
+
+        vars(builtins).update(print=print_if_kept, display=print_if_kept)
+        errors = Output()
+        vars(sys).update(stdout=self, __stdout__=self, stderr=errors, __stderr__=errors)
+
+    def keep(self, characters: int) -> None:
+        self._parts = []
+        self._room = characters
+
+    def kept(self) -> str:
+        return "".join(self._parts)
+
+    def write(self, text: str) -> int:
+        if self._room > 0:
+            self._parts.append(text[: self._room])
+            self._room -= len(text)
+        return len(text)
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self.buffer.fileno()
+
+    def reconfigure(self, **_options: Any) -> None:
+        """Scripts written on Windows often call this."""
+
+    def close(self) -> None:
+        """It outlives any one function."""
+
+
+class Seeds:
+    """Makes every source of randomness follow the seed of the current check."""
+
+    def __init__(self) -> None:
+        self._entropy = random.Random(0)
+        self._first_states: dict[int, tuple[Any, Any]] = {}
+        seed_as_asked = random.Random.seed
+
+        def seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
+            seed_as_asked(generator, self._entropy.getrandbits(128) if a is None else a, version)
+
+        # numpy's unseeded generators draw from `secrets`, which draws from `random._urandom`.
+        vars(random).update(_urandom=self._entropy.randbytes)
+        vars(os).update(urandom=self._entropy.randbytes)
+        setattr(random.Random, "seed", seed)  # noqa: B010
+        vars(random).update(seed=vars(random)["_inst"].seed)
+        self._seed_globals = random.seed, np.random.seed
+
+    def reset(self, seed: int, namespace: dict[str, Any]) -> None:
+        self._entropy.seed(seed + 1)
+        for seed_global in self._seed_globals:
+            seed_global(seed % 2**32)
+        # Each check finds the generators that top-level code made as the first one did.
+        for value in list(namespace.values()):
+            if type(value) in _GENERATORS:
+                first = self._first_states.setdefault(id(value), (value, _state(value)))[1]
+                _restore(value, first)
+
+
+def _state(generator: Any) -> Any:
+    return getattr(generator, "bit_generator", generator).__getstate__()
+
+
+def _restore(generator: Any, state: Any) -> None:
+    getattr(generator, "bit_generator", generator).__setstate__(state)
+
+
+def stand_in_for(own: Any, replacement: Any) -> Any:
+    """`replacement`, callable with the parameter names of the student's `own` function."""
+    if not callable(replacement) or not isinstance(inspect.unwrap(own), FunctionType):
+        return replacement
+    signature = inspect.signature(own)
+
+    def stand_in(*args: Any, **kwargs: Any) -> Any:
+        if not kwargs:
+            return replacement(*args)
+        bound = signature.bind(*args, **kwargs)
+        last = max(i for i, name in enumerate(signature.parameters) if name in bound.arguments)
+        bound.apply_defaults()
+        return replacement(*bound.args[: last + 1], **bound.kwargs)
+
+    return stand_in
+
+
+def watch_calls(dotted_name: str, used: set[str]) -> None:
+    """Add `dotted_name` to `used` whenever that function is called, under any alias."""
+    package = dotted_name.partition(".")[0]
+    owner_name, _, attribute = dotted_name.rpartition(".")
+    owner = importlib.import_module(package)
+    for part in owner_name.split(".")[1:]:
+        owner = getattr(owner, part, None) or importlib.import_module(f"{owner.__name__}.{part}")
+    original = getattr(owner, attribute)
+
+    def watch(function: Any) -> Any:
+        @functools.wraps(function)
+        def watched(*args: Any, **kwargs: Any) -> Any:
+            used.add(dotted_name)
+            return function(*args, **kwargs)
+
+        return watched
+
+    if isinstance(original, type):
+        setattr(original, "__init__", watch(original.__init__))  # type: ignore[misc]  # noqa: B010
+        return
+    replacement = watch(original)
+    setattr(owner, attribute, replacement)
+    for name, module in list(sys.modules.items()):
+        if name.partition(".")[0] == package:
+            aliases = [alias for alias, value in vars(module).items() if value is original]
+            vars(module).update(dict.fromkeys(aliases, replacement))
+
+
+@contextlib.contextmanager
+def counting_lines(observations: dict[str, Any]) -> Iterator[None]:
+    """Count the Python lines that run: a measure of looping that a busy machine cannot change."""
+    lines = 0
+
+    def trace(_frame: FrameType, _event: str, _argument: Any) -> Any:
+        nonlocal lines
+        lines += 1
+        return trace
+
+    sys.settrace(trace)
+    try:
+        yield
+    finally:
+        sys.settrace(None)
+        observations["lines"] = lines

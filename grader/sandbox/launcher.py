@@ -1,0 +1,226 @@
+"""Starts fork servers, and from them the processes that run student code."""
+
+import contextlib
+import json
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from grader.sandbox import readable
+from grader.sandbox.policy import Confinement, SandboxError
+from grader.sandbox.process import Process
+from grader.sandbox.scratch import Scratch, remove_folder, write_files
+
+# Too slow to import within a check's time, so a server loads them for the code that uses them.
+HEAVY_LIBRARIES = {
+    "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
+    "pandas": ("pandas",),
+    "scipy": ("scipy.linalg", "scipy.optimize", "scipy.spatial", "scipy.stats"),
+    "seaborn": ("seaborn",),
+    "sklearn": ("sklearn.linear_model", "sklearn.metrics", "sklearn.neighbors"),
+    "sympy": ("sympy",),
+    "IPython": ("IPython.display",),
+    "ipywidgets": ("ipywidgets",),
+}
+_ALWAYS_LOADED = ("numpy.linalg", "numpy.random", "copy", "itertools", "math", "typing")
+_MOST_SERVERS = 6
+_START_SECONDS = 300
+# The package's own folder is importable only for this one import: it may be the course's root.
+_BOOT = """
+import sys
+sys.path += sys.argv[1:]
+from grader.sandbox.server import main
+sys.path.pop()
+main()
+"""
+_ENVIRONMENT = {
+    "LC_ALL": "C.UTF-8",
+    "PYTHONUTF8": "1",
+    "TZ": "UTC",
+    "PYTHONHASHSEED": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+    # Each further arena would take 64 MB of the student's address space.
+    "MALLOC_ARENA_MAX": "1",
+    "MPLBACKEND": "Agg",
+    "MPLCONFIGDIR": os.path.join(platformdirs.user_cache_dir("grader"), "matplotlib"),
+}
+
+
+class Launcher:
+    def __init__(
+        self,
+        confinement: Confinement,
+        *,
+        given: Mapping[str, bytes],
+        libraries: Iterable[str] = (),
+        private: Iterable[Path] = (),
+    ) -> None:
+        """Every process can read `given` in its folder. None can read the `private` paths."""
+        self._confinement = confinement
+        self._libraries = {name: (name,) for name in libraries} | HEAVY_LIBRARIES
+        self._can_fork = sys.platform == "linux" and hasattr(os, "fork")
+        if confinement is not Confinement.NONE and not self._can_fork:
+            raise SandboxError("only Linux has Landlock and seccomp")
+        self._root = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
+        self._root.chmod(0o711)
+        self._given_names = list(given)
+        self._given = self._root / "given"
+        self._given.mkdir()
+        write_files(self._given, given)
+        needed = ("numpy", "msgspec", "landlock", "pyseccomp", *self._libraries)
+        self._import_path = readable.import_path(name.partition(".")[0] for name in needed)
+        self._readable = [str(self._given)]
+        if confinement is Confinement.LANDLOCK:
+            self._readable += readable.readable_paths(self._import_path, [*private, self._root])
+        self._servers: dict[tuple[str, ...], _ForkServer] = {}
+        if self._can_fork:
+            self._server(_ALWAYS_LOADED)
+
+    def launch(
+        self, files: Mapping[str, bytes], *, imports: Iterable[str], memory_bytes: int
+    ) -> Process:
+        # One server for each set of libraries, so that what others imported changes no grade.
+        packages = sorted({name.partition(".")[0] for name in imports} & self._libraries.keys())
+        preload = (*_ALWAYS_LOADED, *(name for key in packages for name in self._libraries[key]))
+        scratch = Scratch(self._root, files, self._given, self._given_names)
+        request = {"scratch": str(scratch.path), "memory_bytes": memory_bytes}
+        try:
+            if self._can_fork:
+                connection, pid, kill = self._server(preload).fork(request)
+            else:
+                connection, pid, kill = self._start_alone({**request, "preload": preload})
+        except BaseException as error:
+            remove_folder(scratch.path)
+            if isinstance(error, SandboxError | OSError):
+                said = str(error) if isinstance(error, SandboxError) else ""
+                raise SandboxError(said or self._last_complaint()) from error
+            raise
+        return Process(connection, pid=pid, scratch=scratch, memory_bytes=memory_bytes, kill=kill)
+
+    def close(self) -> None:
+        for server in self._servers.values():
+            server.close()
+        remove_folder(self._root)
+
+    def _server(self, preload: tuple[str, ...]) -> "_ForkServer":
+        server = self._servers.pop(preload, None)
+        if server is None or server.program.poll() is not None:
+            idle = [key for key, old in self._servers.items() if not old.running]
+            if len(self._servers) >= _MOST_SERVERS and idle:
+                self._servers.pop(idle[0]).close()
+            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            settings = {
+                "preload": preload,
+                "confinement": self._confinement,
+                "readable": self._readable,
+                "control": theirs.fileno(),
+            }
+            with theirs:
+                server = _ForkServer(self._start(settings, pass_fds=[theirs.fileno()]), ours)
+        # Kept in order of last use.
+        self._servers[preload] = server
+        return server
+
+    def _start(self, settings: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
+        package_parent = str(Path(__file__).parents[2])
+        # Windows cannot start Python's sockets without SYSTEMROOT.
+        inherited = {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}
+        with open(self._root / "server.log", "ab", opener=_owner_only) as log:
+            program = subprocess.Popen(
+                [sys.executable, "-SPB", "-c", _BOOT, *self._import_path, package_parent],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                cwd=self._root,
+                env={**_ENVIRONMENT, **inherited, "HOME": str(self._root)},
+                start_new_session=True,
+                **options,
+            )
+        assert program.stdin
+        program.stdin.write(json.dumps(settings).encode() + b"\n")
+        program.stdin.flush()
+        return program
+
+    def _start_alone(self, settings: dict[str, Any]) -> tuple[socket.socket, int, Any]:
+        # A loopback socket is the one channel that can time out on every system.
+        token = secrets.token_hex(16)
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            listener.settimeout(0.1)
+            program = self._start({**settings, "port": listener.getsockname()[1], "token": token})
+            while program.poll() is None:
+                with contextlib.suppress(TimeoutError):
+                    connection, _ = listener.accept()
+                    connection.settimeout(_START_SECONDS)
+                    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    if connection.recv(len(token)) == token.encode():
+                        return connection, _await_start(connection), lambda: _end(program)
+                    connection.close()
+        raise SandboxError
+
+    def _last_complaint(self) -> str:
+        """What a server last wrote to its standard error, which says why it could not start."""
+        log = (self._root / "server.log").read_text("utf-8", "replace")
+        return (log.strip().splitlines() or ["the sandbox did not start"])[-1]
+
+
+class _ForkServer:
+    def __init__(self, program: subprocess.Popen[bytes], control: socket.socket) -> None:
+        self.program = program
+        self.running: set[int] = set()
+        self._control = control
+        self._ended: list[int] = []
+
+    def fork(self, request: dict[str, Any]) -> tuple[socket.socket, int, Any]:
+        ours, theirs = socket.socketpair()
+        try:
+            with theirs:
+                message = json.dumps({**request, "ended": self._ended}).encode()
+                socket.send_fds(self._control, [message], [theirs.fileno()])
+            self._ended = []
+            pid = _await_start(ours)
+        except BaseException:
+            ours.close()
+            raise
+        self.running.add(pid)
+
+        def kill() -> None:
+            self.running.discard(pid)
+            if self.program.poll() is not None:
+                raise SandboxError("the fork server ended")
+            os.kill(pid, signal.SIGKILL)
+            self._ended.append(pid)
+
+        return ours, pid, kill
+
+    def close(self) -> None:
+        self._control.close()
+        _end(self.program)
+
+
+def _await_start(connection: socket.socket) -> int:
+    connection.settimeout(_START_SECONDS)
+    greeting = connection.recv(4096)
+    if not greeting.isdigit():
+        raise SandboxError(greeting.decode(errors="replace").partition("\n")[0])
+    return int(greeting)
+
+
+def _end(program: subprocess.Popen[bytes]) -> None:
+    program.kill()
+    program.communicate()
+
+
+def _owner_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

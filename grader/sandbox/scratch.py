@@ -1,0 +1,76 @@
+"""The private folder of one process: its working folder, and the only place it can write."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+
+from grader.sandbox.policy import SCRATCH_BYTES, SCRATCH_ENTRIES
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        _place(folder, name).write_bytes(content)
+
+
+def _place(folder: Path, name: str) -> Path:
+    relative = PurePosixPath(name)
+    if relative.is_absolute() or ".." in relative.parts:
+        raise ValueError(f"{name!r} leads out of its folder")
+    path = folder / name
+    if len(relative.parts) > 1:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def remove_folder(folder: Path) -> None:
+    try:
+        shutil.rmtree(folder, ignore_errors=True)
+    except RecursionError:
+        # Student code can nest folders deeper than shutil follows.
+        subprocess.run(["rm", "-rf", "--", folder], check=False)
+
+
+class Scratch:
+    def __init__(
+        self, parent: Path, files: Mapping[str, bytes], shared: Path, shared_names: Iterable[str]
+    ) -> None:
+        """Holds `files`, and a link to each of `shared_names` in the read-only `shared`."""
+        self.path = Path(tempfile.mkdtemp(dir=parent))
+        names = [name for name in shared_names if name not in files]
+        for name in names:
+            # Windows lets only administrators make links.
+            place = shutil.copyfile if os.name == "nt" else os.symlink
+            place(shared / name, _place(self.path, name))
+        for name, content in files.items():
+            try:
+                with _place(self.path, name).open("xb") as file:
+                    file.write(content)
+            except (FileExistsError, NotADirectoryError):
+                # An archive can name one path as both a file and a folder.
+                continue
+        self._most_entries = SCRATCH_ENTRIES + sum(name.count("/") + 1 for name in (*files, *names))
+        self._most_bytes = SCRATCH_BYTES + sum(map(len, files.values()))
+
+    def is_overfull(self) -> bool:
+        entries = size = 0
+        folders = [str(self.path)]
+        while folders:
+            try:
+                with os.scandir(folders.pop()) as listing:
+                    for entry in listing:
+                        entries += 1
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.path)
+                        elif not entry.is_symlink():
+                            size += entry.stat(follow_symlinks=False).st_size
+                        if entries > self._most_entries or size >= self._most_bytes:
+                            return True
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                # Nested so deeply that it cannot be measured.
+                return True
+        return False

@@ -1,0 +1,125 @@
+"""The program from which every student's process starts.
+
+It is started by `exec` with a fixed environment, loads the libraries, and never receives a test,
+a reference or a submission: each forked process gets its code over a socket of its own.
+"""
+
+import contextlib
+import gc
+import importlib.util
+import json
+import os
+import site
+import socket
+import sys
+import tempfile
+import threading
+import warnings
+from typing import Any, NoReturn
+
+import numpy as np
+
+from grader.sandbox.guest import Guest
+from grader.sandbox.instruments import Seeds
+from grader.sandbox.policy import Confinement
+
+if sys.platform == "linux":
+    from grader.sandbox import confine
+
+
+def main() -> None:
+    settings = json.loads(sys.stdin.readline())
+    _load_libraries(settings["preload"])
+    if "port" in settings:
+        _serve_alone(settings)
+    _fork_on_request(settings)
+
+
+def _load_libraries(names: list[str]) -> None:
+    site.setquit()
+    warnings.simplefilter("ignore")
+    for name in names:
+        # A library that does not import here fails the same way for the student.
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        # Nobody watches the animation, so its pauses must not cost time.
+        vars(pyplot).update(pause=lambda *_args, **_kwargs: None)
+    # BLAS takes its buffers at first use, which would count against the student's memory.
+    np.linalg.eigvalsh(np.ones((64, 64)) @ np.ones((64, 64)))
+    # Lists each library folder now, since one that holds a secret cannot be listed later.
+    importlib.util.find_spec("no module has this name")
+
+
+def _fork_on_request(settings: dict[str, Any]) -> None:
+    confinement = Confinement(settings["confinement"])
+    cage = None
+    if confinement is not Confinement.NONE:
+        cage = confine.Cage(confinement, settings["readable"])
+    control = socket.socket(fileno=settings["control"])
+    seeds = Seeds()
+    server = os.getpid()
+    # Keeps the collector from touching, and so copying, every page in each fork.
+    gc.freeze()
+    while True:
+        message, descriptors, _, _ = socket.recv_fds(control, 2**16, 1)
+        if not message:
+            return
+        request = json.loads(message)
+        # Reaped only when told, so that the id is not reused while the launcher may signal it.
+        for process in request["ended"]:
+            os.waitpid(process, 0)
+        if os.fork() == 0:
+            try:
+                control.close()
+                connection = socket.socket(fileno=descriptors[0])
+                confine.die_with_parent()
+                if os.getppid() == server:
+                    _become_guest(connection, request, seeds, cage)
+            finally:
+                os._exit(1)
+        os.close(descriptors[0])
+
+
+def _serve_alone(settings: dict[str, Any]) -> NoReturn:
+    """Be the student's process, on a system that has no `fork`."""
+    # Read past `sys.stdin`, whose lock would otherwise make `input()` wait for ever.
+    lifeline = os.dup(0)
+
+    def end_with_launcher() -> None:
+        os.read(lifeline, 1)
+        os._exit(1)
+
+    threading.Thread(target=end_with_launcher, daemon=True).start()
+    connection = socket.create_connection(("127.0.0.1", settings["port"]))
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    connection.sendall(settings["token"].encode())
+    _become_guest(connection, settings, Seeds(), None)
+
+
+def _become_guest(
+    connection: socket.socket, request: dict[str, Any], seeds: Seeds, cage: "confine.Cage | None"
+) -> NoReturn:
+    """Says "<process id>" once confined, or else why it could not be, before any student code."""
+    try:
+        scratch = request["scratch"]
+        os.chdir(scratch)
+        os.environ.update(HOME=scratch, TMPDIR=scratch)
+        tempfile.tempdir = scratch
+        null = os.open(os.devnull, os.O_RDWR)
+        for descriptor in range(3):
+            os.dup2(null, descriptor)
+        os.close(null)
+        if sys.platform == "linux":
+            confine.limit_memory(request["memory_bytes"])
+        if cage:
+            cage.enter(scratch)
+        guest = Guest(connection, seeds)
+    except Exception as error:
+        connection.sendall(f"{error}".encode())
+        os._exit(1)
+    try:
+        connection.sendall(b"%d" % os.getpid())
+        guest.serve()
+    finally:
+        os._exit(0)
