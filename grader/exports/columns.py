@@ -35,11 +35,11 @@ def find_column(sheet: ClassList, outline: Outline, *, wanted: str | None) -> Co
     if wanted is not None:
         found = [c for c in columns if wanted.strip() in (c.heading.strip(), c.title, c.number)]
         found = found or [c for c in columns if squeezed(wanted) == squeezed(c.title)]
+    elif sheet.platform is Platform.MOODLE:
+        # A worksheet is about one assignment.
+        found = columns
     else:
-        own = (
-            {"grade"} if sheet.platform is Platform.MOODLE else {outline.assignment, outline.title}
-        )
-        own = set(map(squeezed, own))
+        own = {squeezed(outline.assignment), squeezed(outline.title)}
         found = [c for c in columns if own & {squeezed(c.title), _unnumbered(c.title)}]
     if len(found) != 1:
         raise GraderError(

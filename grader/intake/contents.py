@@ -72,7 +72,9 @@ class _Reader:
             elif zip_depth == MAX_ZIP_DEPTH:
                 raise UnreadableError(f"The submission nests zips more than {MAX_ZIP_DEPTH} deep.")
             else:
-                files |= self.read({"" if alone else path: inside}, zip_depth=zip_depth + 1)
+                # Under the zip's own name, it cannot overwrite a file beside it.
+                place = path.rpartition("/")[0] if alone else path
+                files |= self.read({place: inside}, zip_depth=zip_depth + 1)
         return files
 
     def _open(self, file: File, content: bytes) -> Folder:

@@ -6,22 +6,29 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from grader.errors import AmbiguousError, GraderError, UnreadableError
 from grader.intake.contents import MAX_BYTES, peek, read_files
 from grader.intake.layout import Layout, entries, files_submission, imported_modules, join
 from grader.intake.model import Download, Submission
-from grader.intake.names import Names, is_program, is_zip, looks_like_an_id, names_a_class, stem
-from grader.intake.platforms import read_platform, receipt_name
+from grader.intake.names import (
+    Names,
+    is_hand_in,
+    is_program,
+    is_zip,
+    looks_like_an_id,
+    names_a_class,
+    stem,
+)
+from grader.intake.platforms import receipt_name
 from grader.intake.tools import (
-    GRADESCOPE_METADATA,
     NBGRADER_TIMESTAMP,
     nbgrader_submission,
-    read_gradescope,
     read_nbgrader,
 )
-from grader.intake.tree import File, Folder, Node, open_path
+from grader.intake.tree import File, Folder, Node, disk_name, open_path
 
 # How far above a file its student's folder may be.
 _MAX_CLIMB = 3
@@ -83,25 +90,19 @@ def _read_siblings(
     folder = _open(parent)
     assert isinstance(folder, Folder)
     given = list(nodes.values())
-    download = _read_named(folder, [*given, *_receipts(folder, given)], layout.names)
+    download = layout.read_named(folder, [*given, *_receipts(folder, given)])
     if download:
         yield replace(download, strays=())
     others = set(download.strays) if download else {node.origin for node in given}
     for path, node in nodes.items():
         if node.origin not in others:
             continue
-        is_work = isinstance(node, Folder) or is_program(node.name) or is_zip(node.name)
-        if len(nodes) > 1 and isinstance(node, File) and (download or not is_work):
+        is_work = is_program(node.name) or is_zip(node.name)
+        is_work = is_work or (is_hand_in(node.name) and bool(layout.names.owner(node.name)))
+        if len(nodes) > 1 and isinstance(node, File) and not is_work:
             yield Download(submissions=(), strays=(node.origin,))
         else:
             yield _read_path(path, node, layout, alone=alone)
-
-
-def _read_named(parent: Folder, nodes: list[Node], names: Names) -> Download | None:
-    metadata = parent.child(GRADESCOPE_METADATA)
-    if isinstance(metadata, File) and (download := read_gradescope(metadata, nodes)).submissions:
-        return download
-    return read_platform(nodes, names)
 
 
 def _receipts(parent: Folder, nodes: list[Node]) -> list[Node]:
@@ -138,7 +139,7 @@ def _one_students(path: Path, node: Node, layout: Layout) -> list[Submission]:
         folder, parent = _open(place), _open(place.parent)
         if not (isinstance(folder, Folder) and isinstance(parent, Folder)):
             continue
-        if download := _read_named(parent, [folder], names):
+        if download := layout.read_named(parent, [folder]):
             return [replace(s, read_files=read) for s in download.submissions]
         if place.parent.parent.name == "submitted" and folder.child(NBGRADER_TIMESTAMP):
             submission = nbgrader_submission(parent.name, folder)
@@ -148,16 +149,22 @@ def _one_students(path: Path, node: Node, layout: Layout) -> list[Submission]:
 
     owner = names.owner(node.name) if isinstance(node, File) else ""
     if not owner or (looks_like_an_id(path.parent.name) and not looks_like_an_id(owner)):
-        folders = [(p, f) for p in above if isinstance(f := _open(p), Folder)]
-        personal = [(p, f) for p, f in folders if not names.is_impersonal(f.name)]
-        for place, folder in personal[:1] or folders[:1]:
-            if place == path or not names_a_class(folder.name):
-                submission = layout.folder_submission(
-                    folder, student=folder.name, parent=place.parent.name
-                )
-                return [replace(submission, read_files=read, origin=node.origin)]
+        home = _students_folder(above if isinstance(node, Folder) else above[1:], names)
+        if home and (home == path or not names_a_class(home.name)):
+            folder = _open(home)
+            assert isinstance(folder, Folder)
+            submission = layout.folder_submission(folder, parent=disk_name(home.parent.name))
+            return [replace(submission, read_files=read, origin=node.origin)]
     student = owner or (stem(node.name) if isinstance(node, File) else node.name)
     return [replace(files_submission(student, {node.name: node}), read_files=read)]
+
+
+def _students_folder(upward: list[Path], names: Names) -> Path | None:
+    """Of a folder and those above it, the one that is named after a student."""
+    below_class = upward[:1] + list(takewhile(lambda p: not names_a_class(p.name), upward[1:]))
+    ids = [place for place in below_class if looks_like_an_id(place.name)]
+    personal = [place for place in below_class if not names.is_impersonal(place.name)]
+    return next(iter(ids or personal or upward), None)
 
 
 def _read_with_modules(file: Node, folder: Node) -> dict[str, bytes]:

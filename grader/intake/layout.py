@@ -4,36 +4,48 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations, islice
 
-from grader.errors import UnreadableError
+from grader.errors import GraderError, UnreadableError
 from grader.intake.contents import MAX_BYTES, MAX_FILES, glance, peek, read_files
 from grader.intake.model import Download, IdKind, Platform, Submission
-from grader.intake.names import Names, is_program, is_zip, looks_like_an_id, names_a_class, stem
+from grader.intake.names import (
+    Names,
+    is_hand_in,
+    is_program,
+    is_zip,
+    looks_like_an_id,
+    names_a_class,
+    stem,
+    without_version,
+)
 from grader.intake.platforms import read_platform
-from grader.intake.tools import GRADESCOPE_METADATA, read_gradescope, read_nbgrader
+from grader.intake.tools import (
+    GRADESCOPE_METADATA,
+    Records,
+    gradescope_records,
+    read_gradescope,
+    read_nbgrader,
+)
 from grader.intake.tree import File, Folder, Node
 
 _MAX_WRAPPERS = 6
 _FILES_TO_COMPARE = 8
 _DEFINITION = re.compile(rb"\b(?:def|class) +(?!main\b|__)(\w+) *[(:]")
 _IMPORT = re.compile(rb"(?:\b|\\n)(?:import|from) +(\w+)")
-_DOCUMENTS = (".pdf", ".doc", ".docx", ".html", ".rar", ".7z", ".tar", ".gz", ".tgz")
 
 
 @dataclass(frozen=True)
 class Layout:
     names: Names
+    _gradescope: dict[str, Records] = field(default_factory=dict)
 
     def read_class(self, folder: Folder, *, depth: int = 0) -> Download | None:
         """The students in a folder, or None if all of it is one student's work."""
         nodes = entries(folder)
-        metadata = folder.child(GRADESCOPE_METADATA)
-        if isinstance(metadata, File) and (found := read_gradescope(metadata, nodes)).submissions:
-            return found
-        if download := read_platform(nodes, self.names):
+        if download := self.read_named(folder, nodes):
             return download
         if folder.name == "submitted" and (download := read_nbgrader(nodes, self.names)):
             return download
@@ -50,7 +62,18 @@ class Layout:
             return self._students(folder, nodes, flat=flat)
         return None
 
-    def folder_submission(self, folder: Folder, *, student: str, parent: str) -> Submission:
+    def read_named(self, parent: Folder, nodes: Sequence[Node]) -> Download | None:
+        """The submissions among some of a folder's entries, if a platform says whose they are."""
+        metadata = parent.child(GRADESCOPE_METADATA)
+        if isinstance(metadata, File):
+            if metadata.origin not in self._gradescope:
+                self._gradescope[metadata.origin] = gradescope_records(metadata)
+            if download := read_gradescope(self._gradescope[metadata.origin], nodes):
+                return download
+        return read_platform(nodes, self.names)
+
+    def folder_submission(self, folder: Folder, *, parent: str) -> Submission:
+        student = folder.name
         # GitHub Classroom clones <slug>-<login> into <slug>-submissions.
         slug = parent.removesuffix("submissions") if parent.endswith("-submissions") else ""
         login = student.removeprefix(slug) if slug and student.startswith(slug) else ""
@@ -73,9 +96,12 @@ class Layout:
                 inner = node.unzip(MAX_BYTES) if isinstance(node, File) else node
                 assert isinstance(inner, Folder)
                 download = self.read_class(inner, depth=depth + 1)
-            except UnreadableError:
-                return []
-            if download is None or looks_like_an_id(inner.name):
+            except GraderError as error:
+                # Beside others, it may be one student's, whose files must not stop the class.
+                if len(holders) > 1 or isinstance(error, UnreadableError):
+                    return []
+                raise
+            if download is None:
                 return []
             plain = all(s.platform == Platform.FOLDER for s in download.submissions)
             several = not plain and len(download.submissions) > 1
@@ -87,19 +113,20 @@ class Layout:
     def _is_flat_class(self, folder: Folder, programs: list[File], *, beside_folders: bool) -> bool:
         by_owner = {self.names.owner(file.name): file for file in programs}
         has_unowned = by_owner.pop("", None) is not None
-        if looks_like_an_id(folder.name) or folder.child(".git"):
-            return len(by_owner) > 1 and all(map(looks_like_an_id, by_owner))
-        if len(by_owner) < 2:
+        if len(by_owner) > 1 and all(map(looks_like_an_id, by_owner)):
+            return True
+        if len(set(map(without_version, by_owner))) < 2:
             alone = not (beside_folders or has_unowned)
             return bool(by_owner) and alone and names_a_class(folder.name)
         # Students' files define the same names, and one student's files import each other.
         texts = [peek(file) for file in islice(by_owner.values(), _FILES_TO_COMPARE)]
         if imported_modules(*texts) & by_owner.keys():
             return False
-        if beside_folders or has_unowned:
-            defined = [set(_DEFINITION.findall(text)) for text in texts]
-            return any(first & second for first, second in combinations(defined, 2))
-        return True
+        defined = [set(_DEFINITION.findall(text)) for text in texts]
+        alike = sum(bool(first & second) for first, second in combinations(defined, 2))
+        if looks_like_an_id(folder.name) or folder.child(".git"):
+            return alike > 1
+        return alike > 0 or not (beside_folders or has_unowned)
 
     def _is_class_of_folders(
         self, folder: Folder, nodes: list[Node], holders: list[Node], programs: list[File]
@@ -108,7 +135,7 @@ class Layout:
         if not holders:
             folders = [node for node in nodes if isinstance(node, Folder)]
             return not programs and any(not self.names.is_impersonal(f.name) for f in folders)
-        if looks_like_an_id(folder.name):
+        if looks_like_an_id(folder.name) and len(personal) < 2:
             return any(
                 looks_like_an_id(_label(node)) and _label(node) != folder.name for node in personal
             )
@@ -137,10 +164,8 @@ class Layout:
         # Beside folders only a zip is a student's: a loose script is more likely the instructor's.
         flat = flat or not any(isinstance(node, Folder) for node in nodes)
         for node in nodes:
-            if isinstance(node, Folder) and not (flat and self._is_supplement(node)):
-                submissions.append(
-                    self.folder_submission(node, student=node.name, parent=folder.name)
-                )
+            if isinstance(node, Folder) and not (flat and self.names.is_impersonal(node.name)):
+                submissions.append(self.folder_submission(node, parent=folder.name))
             elif isinstance(node, File) and (owner := self._file_owner(node.name, flat=flat)):
                 files[owner][node.name] = node
             else:
@@ -148,12 +173,8 @@ class Layout:
         submissions += [files_submission(owner, parts) for owner, parts in files.items()]
         return Download(submissions=tuple(submissions), strays=tuple(strays))
 
-    def _is_supplement(self, folder: Folder) -> bool:
-        return self.names.is_impersonal(folder.name)
-
     def _file_owner(self, name: str, *, flat: bool) -> str:
-        is_work = is_program(name) or name.lower().endswith(_DOCUMENTS)
-        return self.names.owner(name) if is_zip(name) or (flat and is_work) else ""
+        return self.names.owner(name) if is_zip(name) or (flat and is_hand_in(name)) else ""
 
 
 def files_submission(student: str, parts: dict[str, Node]) -> Submission:

@@ -3,9 +3,11 @@
 import re
 
 _PROGRAM = re.compile(r"\.(py|ipynb)(\.txt|\.json|\.py|\.ipynb)?$", re.IGNORECASE)
-_EXTENSION = re.compile(r"(?<=.)\.[A-Za-z0-9]{1,5}$")
+_EXTENSION = re.compile(r"(?<=.)(\.tar)?\.[A-Za-z0-9]{1,5}$")
 _COPY_NUMBER = re.compile(r" ?\(\d+\)$")
+_VERSION = re.compile(r"[ _-]+(v\d+|final|old|copy|backup)$", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
+_OTHER_HAND_INS = (".pdf", ".doc", ".docx", ".html", ".rar", ".7z", ".tar", ".gz", ".tgz")
 _SEPARATORS = " _-."
 # Words for a piece of work, its parts and its versions.
 _WORK_WORD = re.compile(
@@ -27,6 +29,11 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
+def is_hand_in(name: str) -> bool:
+    """A kind of file that students hand in, whether or not it can be graded."""
+    return is_program(name) or is_zip(name) or name.lower().endswith(_OTHER_HAND_INS)
+
+
 def stem(name: str) -> str:
     """Without the extension and the number that a browser gives to a second download."""
     bare = (_PROGRAM if is_program(name) else _EXTENSION).sub("", name)
@@ -38,7 +45,12 @@ def names_a_class(name: str) -> bool:
 
 
 def looks_like_an_id(name: str) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z]{1,3}\d{3,}|\d{5,}", name))
+    """Like `s001` or `ab123456`, and unlike a course's `cs229` or `ml2026`."""
+    return bool(re.fullmatch(r"[A-Za-z]\d{3,}|[A-Za-z]{0,3}\d{5,}", name))
+
+
+def without_version(name: str) -> str:
+    return _VERSION.sub("", name)
 
 
 class Names:

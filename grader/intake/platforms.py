@@ -9,7 +9,7 @@ from functools import partial
 from grader.errors import AmbiguousError
 from grader.intake.contents import peek, read_files
 from grader.intake.model import Download, IdKind, Platform, Submission
-from grader.intake.names import Names, is_program
+from grader.intake.names import Names, is_hand_in, is_program
 from grader.intake.times import read_time
 from grader.intake.tree import File, Folder, Node
 from grader.text import decode_text
@@ -34,23 +34,33 @@ _BRIGHTSPACE = re.compile(
 _CANVAS_CLASH = re.compile(r"-(?:[1-7]|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.(?:py|ipynb)$)", re.I)
 
 Named = tuple[re.Match[str], File | Folder]
+Reader = Callable[[list[Named], Names], Iterable[Submission]]
 
 
 def read_platform(nodes: Sequence[Node], names: Names) -> Download | None:
     """The submissions among the entries of one folder, if a platform has named them."""
+    best: tuple[list[Named], list[Node], Reader] | None = None
+    # The pattern that most names fit, since a student can make their own name fit another.
     for pattern, read in _READERS:
         matches = [(pattern.fullmatch(node.name), node) for node in nodes]
         named = [(m, node) for m, node in matches if m and isinstance(node, File | Folder)]
-        taken = {node.origin for _, node in named}
-        others = [node for node in nodes if node.origin not in taken]
-        if not named or (pattern is _CANVAS and not _is_canvas(named, others, names)):
+        others = [node for m, node in matches if not (m and isinstance(node, File | Folder))]
+        if len(named) <= (len(best[0]) if best else 0):
             continue
-        # In a class of plain folders, a file that kept its platform's name takes nothing over.
-        if sum(isinstance(node, Folder) for node in others) > len(named):
-            continue
-        strays = tuple(node.origin for node in others)
-        return Download(submissions=tuple(read(named, names)), strays=strays)
-    return None
+        if pattern is not _CANVAS or _is_canvas(named, others, names):
+            best = named, others, read
+    if best is None:
+        return None
+    named, others, read = best
+    # In a plain class, a file that has kept its platform's name takes nothing over.
+    if sum(_may_be_a_students(node, names) for node in others) > len(named):
+        return None
+    strays = tuple(node.origin for node in others)
+    return Download(submissions=tuple(read(named, names)), strays=strays)
+
+
+def _may_be_a_students(node: Node, names: Names) -> bool:
+    return (isinstance(node, Folder) or is_program(node.name)) and bool(names.owner(node.name))
 
 
 def receipt_name(name: str) -> str:
@@ -61,14 +71,14 @@ def receipt_name(name: str) -> str:
 
 def _is_canvas(named: list[Named], others: list[Node], names: Names) -> bool:
     """`run_1_2_final.py` fits Canvas's pattern too, so the folder as a whole has to agree."""
-    if any(isinstance(node, Folder) for _, node in named):
-        return False
     people = {(m["name"], m["id"], m["anon"]) for m, _ in named}
     if len({person[1:] for person in people}) * 2 <= len(people):
         return False
     if any(names.is_own_file(m["file"]) for m, _ in named):
         return True
-    personal = sum(not names.is_impersonal(m["name"] or "") for m, _ in named)
+    personal = sum(
+        is_hand_in(m["file"]) and not names.is_impersonal(m["name"] or "") for m, _ in named
+    )
     return personal > sum(is_program(node.name) or isinstance(node, Folder) for node in others)
 
 
@@ -197,7 +207,7 @@ def _grouped(named: list[Named], key: Callable[[re.Match[str]], str]) -> dict[st
 
 
 # The loosest pattern comes last.
-_READERS = (
+_READERS: tuple[tuple[re.Pattern[str], Reader], ...] = (
     (_MOODLE, _moodle),
     (_BLACKBOARD, _blackboard),
     (_BRIGHTSPACE, _brightspace),

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from grader.errors import GraderError, UnreadableError
-from grader.intake.contents import peek, read_files
+from grader.intake.contents import MAX_BYTES, MAX_MEGABYTES, peek, read_files
 from grader.intake.model import Download, IdKind, Platform, Submission
 from grader.intake.names import Names
 from grader.intake.times import read_time
@@ -16,10 +16,13 @@ from grader.text import decode_text
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 NBGRADER_TIMESTAMP = "timestamp.txt"
+_MAX_YAML_DEPTH = 100
+
+# What Gradescope says about each submission, by the name of its folder.
+Records = dict[str, dict[str, Any]]
 
 
-def read_gradescope(metadata: File, nodes: Sequence[Node]) -> Download:
-    records = dict(_gradescope_records(metadata))
+def read_gradescope(records: Records, nodes: Sequence[Node]) -> Download | None:
     attempts: dict[tuple[str, str], list[Submission]] = {}
     strays = []
     for node in nodes:
@@ -32,28 +35,41 @@ def read_gradescope(metadata: File, nodes: Sequence[Node]) -> Download:
         max(own, key=lambda s: s.submitted_at.timestamp() if s.submitted_at else 0)
         for own in attempts.values()
     )
-    return Download(submissions=tuple(latest), strays=tuple(strays))
+    return Download(submissions=tuple(latest), strays=tuple(strays)) if attempts else None
 
 
-def _gradescope_records(metadata: File) -> Iterator[tuple[str, dict[str, Any]]]:
+def gradescope_records(metadata: File) -> Records:
     import yaml
 
+    if metadata.size() > MAX_BYTES:
+        raise GraderError(f"{metadata.origin} is larger than {MAX_MEGABYTES} MB.")
+    damaged = GraderError(f"{metadata.origin} is damaged. Export the submissions again.")
     # The base loader leaves every value as text, so that an id keeps its leading zeros.
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     # Exports have been seen with stray ends of document in the middle.
-    text = re.sub(r"(?m)^\.\.\.\s*$", "", decode_text(metadata.read(metadata.size())))
+    text = re.sub(r"(?m)^\.\.\. *$", "", decode_text(metadata.read(MAX_BYTES)))
     try:
-        documents = list(yaml.load_all(text, loader))
+        # Deep nesting overflows the loader's stack, which no exception reports.
+        depth = 0
+        for event in yaml.parse(text, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MAX_YAML_DEPTH:
+                raise damaged
+        documents = [found for found in yaml.load_all(text, loader) if isinstance(found, dict)]
     except yaml.YAMLError as error:
-        raise GraderError(f"{metadata.origin} is damaged. Export the submissions again.") from error
-    for document in documents:
-        if isinstance(document, dict):
-            yield from ((key, value) for key, value in document.items() if isinstance(value, dict))
+        raise damaged from error
+    return {
+        name: {key: record.get(key, ()) for key in (":submitters", ":created_at")}
+        for document in documents
+        for name, record in document.items()
+        if isinstance(record, dict)
+    }
 
 
 def _gradescope_submissions(node: Node, record: dict[str, Any]) -> Iterator[Submission]:
     """Each member of a group gets the group's work."""
-    submitters = [person for person in record.get(":submitters", ()) if isinstance(person, dict)]
+    submitters = [person for person in record[":submitters"] if isinstance(person, dict)]
     for person in submitters or [{}]:
         number, email, name = (_text(person.get(key)) for key in (":sid", ":email", ":name"))
         ids = {IdKind.NUMBER: number, IdKind.EMAIL: email}
@@ -63,7 +79,7 @@ def _gradescope_submissions(node: Node, record: dict[str, Any]) -> Iterator[Subm
             read_files=partial(read_files, {"" if isinstance(node, Folder) else node.name: node}),
             origin=node.origin,
             platform=Platform.GRADESCOPE,
-            submitted_at=read_time(_text(record.get(":created_at"))),
+            submitted_at=read_time(_text(record[":created_at"])),
             platform_key=node.name,
             ids=tuple(kind.of(value) for kind, value in ids.items() if value),
         )

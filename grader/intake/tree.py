@@ -14,6 +14,7 @@ from pathlib import Path
 from grader.errors import UnreadableError
 
 _LITTER = frozenset({"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"})
+_MAX_PATH_CHARACTERS = 1000
 _UTF8_NAME = 0x800
 _ENCRYPTED = 0x1
 # What zipfile raises on damaged input.
@@ -173,7 +174,8 @@ def _insert(root: ZippedFolder, archive: zipfile.ZipFile, info: zipfile.ZipInfo)
     parts = [part for part in path.split("/", 64) if part not in ("", ".")]
     if not parts:
         return
-    if ".." in path.split("/") or re.match("/|[A-Za-z]:/", path):
+    leads_out = ".." in path.split("/") or re.match("/|[A-Za-z]:/", path)
+    if leads_out or len(path) > _MAX_PATH_CHARACTERS:
         root.entries[f"/{path}"] = Node(path, f"{root.origin}/{path}")
         return
     name = "" if path.endswith("/") else parts.pop()
