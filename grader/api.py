@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import replace as replace_field
 from itertools import chain
 from pathlib import Path
 
@@ -14,12 +13,14 @@ from grader.errors import GraderError
 from grader.gradebook import Gradebook, open_gradebook
 from grader.gradebook.basis import grader_fingerprint, installed_libraries
 from grader.gradebook.database import RESULTS, connect, create
-from grader.gradebook.model import Basis, Event, Settings
+from grader.gradebook.model import Basis, Event
 from grader.gradebook.outputs import Outputs
+from grader.gradebook.owners import given_to
 from grader.gradebook.publish import Summary, publish
 from grader.gradebook.store import Store
+from grader.gradebook.students import enrol
 from grader.gradebook.update import Update, adopt_basis
-from grader.intake import Download, read_download, read_roster
+from grader.intake import Roster, read_download, read_roster
 from grader.result import ClassResult, SubmissionResult
 from grader.run import Confinement, Graders, Work
 
@@ -70,7 +71,9 @@ def grade_class(
     with create(folder) as database:
         store = Store(database)
         if student is not None:
-            download = _attributed(download, student, folder, store)
+            download = given_to(
+                download, student, enrol(store.hand_ins(), class_list or store.setting(Roster))
+            )
         with _graders(assignment, jobs, confinement, private) as graders:
             basis = _basis(assignment, confinement)
             book = adopt_basis(folder, store, assignment.name, basis, graders.outline)
@@ -171,17 +174,6 @@ def _basis(assignment: Assignment, confinement: Confinement) -> Basis:
         grader=grader_fingerprint(),
         libraries=installed_libraries(),
     )
-
-
-def _attributed(download: Download, who: str, folder: Path, store: Store) -> Download:
-    if len(download.submissions) != 1:
-        count = len(download.submissions)
-        raise GraderError(f"--student is for one submission, and there are {count}.")
-    submission = replace_field(download.submissions[0], student=who, name="", ids=())
-    if settings := store.setting(Settings):
-        known = Gradebook(folder, store, settings).find(who)
-        submission = replace_field(submission, student=known.student, ids=known.ids)
-    return replace_field(download, submissions=(submission,))
 
 
 def _as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:

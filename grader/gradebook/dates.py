@@ -11,6 +11,7 @@ _EXAMPLE = "Write it like '2027-03-04 23:59'."
 _END_OF_DAY = (23, 59, 59)
 # Where the text leaves a part out, the two readings differ in it. Both years are leap years.
 _DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
+_YEARS = range(1970, 3000)
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
 
@@ -21,7 +22,7 @@ def read_zone(name: str) -> ZoneInfo:
     if wanted in zones and ("/" in wanted or wanted == "utc"):
         return ZoneInfo(zones[wanted])
     cities = {key.rpartition("/")[2]: zone for key, zone in sorted(zones.items()) if "/" in key}
-    close = difflib.get_close_matches(wanted.rpartition("/")[2], cities, n=1, cutoff=0.8)
+    close = difflib.get_close_matches(wanted.rpartition("/")[2], cities, n=1, cutoff=0.9)
     advice = f"Did you mean {cities[close[0]]}?" if close else "Give one like America/New_York."
     raise GraderError(f"'{name}' is not the name of a time zone. {advice}")
 
@@ -67,7 +68,8 @@ def _parse(text: str, zone: ZoneInfo) -> datetime:
     except (ValueError, OverflowError) as error:
         raise GraderError(f"'{text}' is not a date. {_EXAMPLE}") from error
     moment, other_default, other_order, _ = readings
-    if moment.date() != other_default.date() or str(moment.year) not in text:
+    has_year = moment.year in _YEARS and str(moment.year) in text
+    if moment.date() != other_default.date() or not has_year:
         raise GraderError(f"'{text}' needs a day, a month and a four-digit year. {_EXAMPLE}")
     if moment != other_order:
         either = f"{moment.day} {moment:%B} or {other_order.day} {other_order:%B}"

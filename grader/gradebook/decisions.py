@@ -13,6 +13,11 @@ from grader.gradebook.lateness import describe_deadline
 from grader.gradebook.model import Deadline, Decisions, Overruling, Period, Receipt
 from grader.gradebook.students import Student
 
+_CANVAS_NOTE = (
+    "Canvas gives no times, only a LATE mark by its own due date: keep that date the same as this "
+    "one, and leave Canvas's own late policy off."
+)
+
 
 def overrule(
     book: Gradebook,
@@ -144,6 +149,8 @@ def set_deadline(
     }
     deadline = replace(deadline, **{key: new for key, new in policy.items() if new is not None})
     book.save_settings(replace(book.settings, deadline=deadline))
+    if any(hand_in.marked_late is not None for hand_in in book.store.hand_ins()):
+        return f"{describe_deadline(deadline)}\n{_CANVAS_NOTE}"
     return describe_deadline(deadline)
 
 

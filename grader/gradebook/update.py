@@ -13,6 +13,7 @@ from grader.gradebook.attempts import describe, take_in
 from grader.gradebook.basis import differences
 from grader.gradebook.book import Gradebook
 from grader.gradebook.model import Basis, Settings
+from grader.gradebook.owners import under_known_ids
 from grader.gradebook.store import Store
 from grader.gradebook.students import enrol
 from grader.intake import Download, Roster
@@ -53,7 +54,6 @@ class Update:
     ) -> None:
         self._book = book
         self._even_if_older = even_if_older
-        self._submissions = {s.student: s for s in download.submissions}
         self._committed_at = time.monotonic()
         # Students for whom the gradebook has a later attempt than the download.
         self.older: list[str] = []
@@ -70,10 +70,13 @@ class Update:
         if roster is not None:
             book.store.save_setting(roster)
 
+        roster = book.store.setting(Roster)
         hand_ins = {hand_in.student: hand_in for hand_in in book.store.hand_ins()}
+        download = under_known_ids(download, list(hand_ins.values()), roster)
+        self._submissions = {s.student: s for s in download.submissions}
         for student, submission in self._submissions.items():
             hand_ins[student] = describe(submission, hand_ins.get(student))
-        students = enrol(list(hand_ins.values()), book.store.setting(Roster))
+        students = enrol(list(hand_ins.values()), roster)
         self._students = {student.student: student for student in students if student.hand_in}
 
     def __len__(self) -> int:
