@@ -15,7 +15,7 @@ def pytest_pycollect_makemodule(
 ) -> pytest.Module | None:
     if not (module_path.parent / "assignment.toml").is_file():
         return None
-    from grader.judge.plain_pytest import CheckFile, PlainRun
+    from grader.student.plain_pytest import CheckFile, PlainRun
 
     if not parent.config.pluginmanager.has_plugin(_NAME):
         parent.config.pluginmanager.register(PlainRun(parent.config), _NAME)

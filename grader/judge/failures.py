@@ -46,13 +46,14 @@ class StudentError(Exception):
 
 
 def student_error(raised: Raised) -> StudentError:
-    error = _error_class(builtin_exception(raised.builtin))(raised.text)
+    error = _error_class(raised.builtin)(raised.text)
     error.raised = raised
     return error
 
 
-@functools.cache
-def _error_class(builtin: type[Exception]) -> type[StudentError]:
+@functools.lru_cache
+def _error_class(name: str) -> type[StudentError]:
+    builtin = builtin_exception(name)
     if builtin is Exception:
         return StudentError
     return type(builtin.__name__, (StudentError, builtin), {})

@@ -193,5 +193,8 @@ class _Session:
         # pytest's own report formats a traceback, which takes longer than a whole submission.
         if call.excinfo:
             self._raised.append(call.excinfo.value)
-        outcome: Any = "failed" if call.excinfo else "passed"
-        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
+        assert call.when != "collect"
+        place = item.nodeid, ("", 0, "")
+        return pytest.TestReport(
+            *place, {}, "failed" if call.excinfo else "passed", None, call.when
+        )

@@ -24,8 +24,9 @@ from grader.result import (
     SubmissionResult,
 )
 from grader.run.work import Work, withheld
-from grader.sandbox.launcher import HEAVY_LIBRARIES, Launcher
-from grader.source import Program, definition_source, find_programs
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.policy import HEAVY_LIBRARIES
+from grader.source import Program, definition_source, find_programs, read_program
 
 Result = TypeVar("Result")
 
@@ -61,6 +62,8 @@ class Marker:
 
     def prove(self, seed: int) -> Answers:
         """Grade the reference. A test that it does not pass could be nobody's fault but ours."""
+        if self.bench.reference is None:
+            return Answers()
         try:
             answers, failed = work_out_answers(self.bench, seed)
         except TestFaultError as fault:
@@ -71,16 +74,8 @@ class Marker:
         return answers
 
     def grade(self, work: Work) -> SubmissionResult:
-        assignment = self.bench.assignment
         try:
-            programs = find_programs(
-                work.files,
-                name=assignment.name,
-                names=assignment.names,
-                stub=assignment.stub,
-                given=assignment.given,
-            )
-            return self.grade_programs(work, programs)
+            return self._grade(work, programs_of(work, self.bench.assignment))
         except UnreadableError as error:
             return withheld(work, self.outline, Status.UNREADABLE, str(error))
         except AmbiguousError as error:
@@ -90,7 +85,7 @@ class Marker:
             reason = str(error) if is_expected else f"{type(error).__name__}: {error}"
             return withheld(work, self.outline, Status.GRADER_ERROR, reason)
 
-    def grade_programs(self, work: Work, programs: list[Program]) -> SubmissionResult:
+    def _grade(self, work: Work, programs: list[Program]) -> SubmissionResult:
         seed, answers = self.bench.assignment.seed, self.answers
         if work.seed not in (None, seed):
             assert work.seed is not None
@@ -103,7 +98,8 @@ class Marker:
                 exercises = list(scorer.exercises(stop_early=work.stop_early))
                 graded.append((round(sum(s.score for s in exercises), 6), scorer, exercises))
                 scorer.close()
-            score, scorer, exercises = max(graded, key=lambda entry: entry[0])
+            # Passed checks decide where points cannot: public tests have none.
+            score, scorer, exercises = max(graded, key=lambda entry: (entry[0], _passes(entry[2])))
             flags: list[Flag] = []
             if score < self.outline.max_score and self.bench.reference:
                 _require_libraries(scorer.program)
@@ -130,6 +126,19 @@ class Marker:
             notes=tuple(notes),
             flags=tuple(dict.fromkeys(flags)),
         )
+
+
+def programs_of(work: Work, assignment: Assignment) -> list[Program]:
+    names, given = assignment.names, assignment.given
+    if work.path:
+        return [read_program(work.path, work.files, names=names, given=given)]
+    return find_programs(
+        work.files, name=assignment.name, names=names, stub=assignment.stub, given=given
+    )
+
+
+def _passes(exercises: list[Scored]) -> int:
+    return sum(not verdict.error for scored in exercises for verdict in scored.verdicts)
 
 
 def _require_libraries(program: Program) -> None:

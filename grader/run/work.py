@@ -9,6 +9,8 @@ from grader.result import Flag, FlagKind, Outline, Status, SubmissionResult
 class Work:
     student: str
     files: dict[str, bytes]
+    # The file to grade. None leaves it to be found by what it defines.
+    path: str | None = None
     # None stands for the assignment's own.
     seed: int | None = None
     feedback: bool = True

@@ -33,7 +33,7 @@ def main() -> None:
         threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
         try:
             if settings := inbox.get():
-                _work(*settings, inbox, answers)
+                _work(inbox, answers, *settings)
         except GraderError as error:
             _say(answers, error)
     # Everything has been cleaned up, and unloading the libraries would only take time.
@@ -56,11 +56,11 @@ def _say(answers: BinaryIO, answer: Any) -> None:
 
 
 def _work(
+    inbox: "queue.SimpleQueue[Any]",
+    answers: BinaryIO,
     assignment: Assignment,
     confinement: Confinement,
     private: list[Path],
-    inbox: "queue.SimpleQueue[Any]",
-    answers: BinaryIO,
 ) -> None:
     from grader.sandbox.launcher import Launcher
 

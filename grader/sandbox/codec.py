@@ -110,7 +110,7 @@ class Encoder:
         if self._buffered_bytes > ARRAY_BYTES:
             raise CodecError("the value is too large")
         self._buffers.append(array.tobytes())
-        return array.dtype.str
+        return str(array.dtype.str)
 
     def _rare(self, value: Any, depth: int) -> Any:
         if value is Ellipsis:

@@ -3,15 +3,14 @@
 import ctypes
 import os
 import resource
-import signal
 from collections.abc import Sequence
 
 from landlock import FSAccess, Ruleset
 
 from grader.sandbox import syscalls
+from grader.sandbox.limits import die_with_parent, lower, prctl
 from grader.sandbox.policy import OPEN_FILES, SCRATCH_BYTES, Confinement
 
-_PR_SET_PDEATHSIG = 1
 _PR_SET_DUMPABLE = 4
 _PR_SET_SECCOMP = 22
 _PR_SET_NO_NEW_PRIVS = 38
@@ -21,34 +20,9 @@ _SECCOMP_MODE_FILTER = 2
 SANDBOX_GROUP = 60600
 _USERS = range(60601, 61100)
 
-_libc = ctypes.CDLL(None, use_errno=True)
-_libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
-
 
 class _Program(ctypes.Structure):
     _fields_ = (("instructions", ctypes.c_ushort), ("filter", ctypes.c_char_p))
-
-
-def _prctl(option: int, first: int, second: int = 0) -> None:
-    if _libc.prctl(option, first, second, 0, 0):
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-
-
-def die_with_parent() -> None:
-    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-
-def limit_memory(memory_bytes: int) -> None:
-    """Counts from the present size, so that loaded libraries take nothing from the student."""
-    with open("/proc/self/statm", "rb") as sizes:
-        limit = int(sizes.read().split()[0]) * resource.getpagesize() + memory_bytes
-    _lower(resource.RLIMIT_AS, limit)
-
-
-def _lower(kind: int, limit: int) -> None:
-    hard = resource.getrlimit(kind)[1]
-    limit = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
-    resource.setrlimit(kind, (limit, limit))
 
 
 class Cage:
@@ -62,15 +36,14 @@ class Cage:
         self._program = _Program(len(program) // 8, program)
 
     def enter(self, scratch: str) -> None:
-        _lower(resource.RLIMIT_CORE, 0)
-        _lower(resource.RLIMIT_FSIZE, SCRATCH_BYTES)
-        _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
+        lower(resource.RLIMIT_FSIZE, SCRATCH_BYTES)
+        lower(resource.RLIMIT_NOFILE, OPEN_FILES)
         if self._confinement is Confinement.USER:
             self._become_unprivileged(scratch)
         else:
             self._restrict_paths(scratch)
-        _prctl(_PR_SET_NO_NEW_PRIVS, 1)
-        _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self._program))
+        prctl(_PR_SET_NO_NEW_PRIVS, 1)
+        prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self._program))
 
     def _restrict_paths(self, scratch: str) -> None:
         # The library takes any earlier errno for a failure of its own call.
@@ -95,6 +68,6 @@ class Cage:
         os.setgroups([])
         os.setresgid(SANDBOX_GROUP, SANDBOX_GROUP, SANDBOX_GROUP)
         os.setresuid(user, user, user)
-        _prctl(_PR_SET_DUMPABLE, 0)
+        prctl(_PR_SET_DUMPABLE, 0)
         # A change of user clears this setting.
         die_with_parent()

@@ -67,7 +67,8 @@ class Guest:
             message = decoder.decode(*self._wire.receive())
             if message[0] != REQUEST:
                 return message
-            self._answer(*message[1:], decoder.generators)
+            _, operation, operands, options = message
+            self._answer(operation, operands, options, decoder.generators)
 
     def _answer(
         self,

@@ -16,22 +16,12 @@ from typing import Any
 import platformdirs
 
 from grader.sandbox import readable
-from grader.sandbox.policy import Confinement, SandboxError
+from grader.sandbox.policy import HEAVY_LIBRARIES, Confinement, SandboxError
 from grader.sandbox.process import Process
 from grader.sandbox.scratch import Scratch, remove_folder, write_files
 
-# Too slow to import within a check's time, so a server loads them for the code that uses them.
-HEAVY_LIBRARIES = {
-    "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
-    "pandas": ("pandas",),
-    "scipy": ("scipy.linalg", "scipy.optimize", "scipy.spatial", "scipy.stats"),
-    "seaborn": ("seaborn",),
-    "sklearn": ("sklearn.linear_model", "sklearn.metrics", "sklearn.neighbors"),
-    "sympy": ("sympy",),
-    "IPython": ("IPython.display",),
-    "ipywidgets": ("ipywidgets",),
-}
 _ALWAYS_LOADED = ("numpy.linalg", "numpy.random", "copy", "itertools", "math", "typing")
+_SERVER_NEEDS = ("numpy", "msgspec", "lazy_loader", "landlock", "pyseccomp")
 _MOST_SERVERS = 6
 _START_SECONDS = 300
 # The package's own folder is importable only for this one import: it may be the course's root.
@@ -79,7 +69,7 @@ class Launcher:
         self._given = self._root / "given"
         self._given.mkdir()
         write_files(self._given, given)
-        needed = ("numpy", "msgspec", "landlock", "pyseccomp", *self._libraries)
+        needed = (*_SERVER_NEEDS, *self._libraries)
         self._import_path = readable.import_path(name.partition(".")[0] for name in needed)
         self._readable = [str(self._given)]
         if confinement is Confinement.LANDLOCK:

@@ -16,6 +16,18 @@ WRITTEN_BYTES = 512 * MEGABYTE
 OPEN_FILES = 64
 THREADS = 64
 
+# Too slow to import within a check's time, so a server loads them for the code that uses them.
+HEAVY_LIBRARIES = {
+    "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
+    "pandas": ("pandas",),
+    "scipy": ("scipy.linalg", "scipy.optimize", "scipy.spatial", "scipy.stats"),
+    "seaborn": ("seaborn",),
+    "sklearn": ("sklearn.linear_model", "sklearn.metrics", "sklearn.neighbors"),
+    "sympy": ("sympy",),
+    "IPython": ("IPython.display",),
+    "ipywidgets": ("ipywidgets",),
+}
+
 
 class Confinement(StrEnum):
     LANDLOCK = "landlock"

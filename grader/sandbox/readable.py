@@ -27,7 +27,7 @@ def import_path(libraries: Iterable[str]) -> list[str]:
 
 def readable_paths(libraries: Iterable[str], private: Iterable[Path]) -> list[str]:
     """`libraries` and the system's own, less everything in `private`."""
-    python = (sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib"), Path(sys.prefix, "lib"))
+    python = (sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", f"{sys.prefix}/lib")
     roots = {Path(path).resolve() for path in (*libraries, *python, *_SYSTEM.split())}
     secrets = {path.resolve() for path in private}
     around_secrets = {parent for secret in secrets for parent in secret.parents}

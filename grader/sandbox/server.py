@@ -15,7 +15,7 @@ import sys
 import tempfile
 import threading
 import warnings
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -24,7 +24,9 @@ from grader.sandbox.instruments import Seeds
 from grader.sandbox.policy import Confinement
 
 if sys.platform == "linux":
-    from grader.sandbox import confine
+    from grader.sandbox import limits
+if TYPE_CHECKING:
+    from grader.sandbox.confine import Cage
 
 
 def main() -> None:
@@ -55,7 +57,9 @@ def _fork_on_request(settings: dict[str, Any]) -> None:
     confinement = Confinement(settings["confinement"])
     cage = None
     if confinement is not Confinement.NONE:
-        cage = confine.Cage(confinement, settings["readable"])
+        from grader.sandbox.confine import Cage
+
+        cage = Cage(confinement, settings["readable"])
     control = socket.socket(fileno=settings["control"])
     seeds = Seeds()
     server = os.getpid()
@@ -73,7 +77,7 @@ def _fork_on_request(settings: dict[str, Any]) -> None:
             try:
                 control.close()
                 connection = socket.socket(fileno=descriptors[0])
-                confine.die_with_parent()
+                limits.die_with_parent()
                 if os.getppid() == server:
                     _become_guest(connection, request, seeds, cage)
             finally:
@@ -98,7 +102,7 @@ def _serve_alone(settings: dict[str, Any]) -> NoReturn:
 
 
 def _become_guest(
-    connection: socket.socket, request: dict[str, Any], seeds: Seeds, cage: "confine.Cage | None"
+    connection: socket.socket, request: dict[str, Any], seeds: Seeds, cage: "Cage | None"
 ) -> NoReturn:
     """Says "<process id>" once confined, or else why it could not be, before any student code."""
     try:
@@ -111,7 +115,7 @@ def _become_guest(
             os.dup2(null, descriptor)
         os.close(null)
         if sys.platform == "linux":
-            confine.limit_memory(request["memory_bytes"])
+            limits.limit_memory(request["memory_bytes"])
         if cage:
             cage.enter(scratch)
         guest = Guest(connection, seeds)

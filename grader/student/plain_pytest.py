@@ -7,17 +7,19 @@ from typing import Any
 
 import pytest
 
-from grader.assignment import load_folder
+from grader.assignment import Assignment, load_folder
 from grader.errors import GraderError
 from grader.judge import fixtures
 from grader.judge.bench import Bench, running
 from grader.judge.failures import NoAnswer, StudentError
-from grader.judge.own_work import find_own_work
 from grader.judge.reference import Reference, importable
 from grader.judge.suite import MARKER, describe_checks
+from grader.run.submission import programs_of
 from grader.sandbox import Confinement
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.watch import Stopped
+from grader.source import Program
+from grader.student.handout import own_work
 
 
 class CheckFile(pytest.Module):
@@ -39,7 +41,7 @@ class _Opened:
         with contextlib.ExitStack() as stack:
             self.folder = stack.enter_context(importable(assignment))
             reference = Reference(assignment, self.folder) if assignment.solution else None
-            program = reference.program if reference else find_own_work(assignment)[0]
+            program = reference.program if reference else _latest_work(assignment)
             launcher = Launcher(
                 Confinement.NONE, given=assignment.given, libraries=assignment.libraries
             )
@@ -47,6 +49,12 @@ class _Opened:
             self.bench = Bench(assignment, launcher, reference, [])
             self.attempt = stack.enter_context(contextlib.closing(self.bench.attempt(program)))
             self.close = stack.pop_all().close
+
+
+def _latest_work(assignment: Assignment) -> Program:
+    """Where both the script and the notebook hold work, the one that was saved last."""
+    programs = programs_of(own_work(assignment), assignment)
+    return max(programs, key=lambda program: (assignment.folder / program.path).stat().st_mtime)
 
 
 class PlainRun:

@@ -1,0 +1,31 @@
+from .api import Run as Run
+from .api import grade_class as grade_class
+from .api import grade_submissions as grade_submissions
+from .api import read_history as read_history
+from .api import read_results as read_results
+from .assignment import Assignment as Assignment
+from .assignment import load_assignment as load_assignment
+from .errors import GraderError as GraderError
+from .judge.assertions import choice as choice
+from .judge.assertions import credit as credit
+from .judge.assertions import curves as curves
+from .judge.assertions import fail as fail
+from .judge.assertions import keeps_arguments as keeps_arguments
+from .judge.assertions import one_of as one_of
+from .judge.assertions import printed as printed
+from .judge.assertions import vectorized as vectorized
+from .judge.comparison import expect as expect
+from .judge.comparison import shaped as shaped
+from .judge.marks import alternative as alternative
+from .judge.marks import check as check
+from .judge.marks import mistake as mistake
+from .result import CheckResult as CheckResult
+from .result import ClassResult as ClassResult
+from .result import ExerciseResult as ExerciseResult
+from .result import Outcome as Outcome
+from .result import Status as Status
+from .result import SubmissionResult as SubmissionResult
+from .sandbox import Confinement as Confinement
+from .student import check_work as check_work
+
+__version__: str

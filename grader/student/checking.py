@@ -1,0 +1,68 @@
+"""Runs the public tests through the same workers as a class run, without confinement."""
+
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from grader.assignment import Assignment
+from grader.errors import GraderError
+from grader.result import Status, SubmissionResult
+from grader.run import Confinement, Graders, Work
+from grader.sandbox.policy import HEAVY_LIBRARIES
+from grader.student.handout import find_handout, own_work
+from grader.student.summary import summarize
+
+_LIVE_SCRIPT = "your notebook.py"
+_LIVE_VALUES = "your notebook.pickle"
+
+
+def check_file(file: Path | None = None) -> SubmissionResult:
+    """Check a saved script or notebook. By default, the one in this folder that holds work."""
+    assignment = find_handout(*([file.resolve().parent] if file else []), Path.cwd())
+    return _check(assignment, lambda: own_work(assignment, file))
+
+
+def check_work() -> None:
+    """In a notebook cell: run the public tests on the functions as they are defined right now."""
+    namespace = sys._getframe(1).f_globals
+    try:
+        assignment = find_handout(Path.cwd())
+        print(summarize(_check(assignment, lambda: _live_work(assignment, namespace))))
+    except GraderError as error:
+        print(error, file=sys.stderr)
+
+
+def _check(assignment: Assignment, make_work: Callable[[], Work]) -> SubmissionResult:
+    with Graders(assignment, jobs=1, confinement=Confinement.NONE) as graders:
+        graders.start()
+        (result,) = graders.grade([make_work()])
+    if result.status is not Status.GRADED:
+        raise GraderError(" ".join([result.problem, *(flag.text for flag in result.flags)]))
+    return result
+
+
+def _live_work(assignment: Assignment, namespace: Mapping[str, Any]) -> Work:
+    """Copies of the live functions. In another process, an endless loop can be stopped."""
+    import cloudpickle
+
+    values = {name: namespace[name] for name in sorted(assignment.names) if name in namespace}
+    for name, value in values.items():
+        try:
+            cloudpickle.dumps(value)
+        except Exception as error:
+            raise GraderError(
+                f"{name} uses something that cannot be copied ({error}). "
+                "Save the notebook and run `grade check` instead."
+            ) from error
+    copied = cloudpickle.dumps(values)
+    libraries = [
+        name for name in (*HEAVY_LIBRARIES, *assignment.libraries) if name.encode() in copied
+    ]
+    script = [f"import {name}" for name in ("pickle", *libraries)]
+    script.append(f"globals().update(pickle.load(open({_LIVE_VALUES!r}, 'rb')))")
+    # Only modules are taken along: a notebook's folder may hold anything, such as a whole drive.
+    folders = assignment.folder, Path.cwd()
+    files = {path.name: path.read_bytes() for folder in folders for path in folder.glob("*.py")}
+    files |= {_LIVE_SCRIPT: "\n".join(script).encode(), _LIVE_VALUES: copied}
+    return Work(student="", files=files, path=_LIVE_SCRIPT)

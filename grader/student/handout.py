@@ -1,0 +1,39 @@
+"""Finds the handout, and the student's work in it."""
+
+from pathlib import Path
+
+from grader.assignment import Assignment, load_folder
+from grader.errors import GraderError
+from grader.intake.contents import read_files
+from grader.intake.tree import open_path
+from grader.run import Work
+
+_SETTINGS = "assignment.toml"
+
+
+def find_handout(*starts: Path) -> Assignment:
+    """The nearest handout at or above one of `starts`, or else the only one just below the last."""
+    above = [folder for start in starts for folder in (start, *start.parents)]
+    found = [folder for folder in above if (folder / _SETTINGS).is_file()][:1]
+    found = found or sorted(path.parent for path in starts[-1].glob(f"*/{_SETTINGS}"))
+    if len(found) != 1:
+        raise GraderError(
+            f"{starts[-1]} is not a handout's folder. Go to the one that has {_SETTINGS}."
+        )
+    assignment = load_folder(found[0])
+    if assignment.solution:
+        raise GraderError(f"{found[0]} is an author's folder. Use `grade verify` on it.")
+    return assignment
+
+
+def own_work(assignment: Assignment, file: Path | None = None) -> Work:
+    """The handout's folder as if it were handed in, with `file` as the one to grade."""
+    files = read_files({"": open_path(assignment.folder)})
+    if file is None:
+        return Work(student="", files=files)
+    try:
+        modules = [path for path in file.parent.glob("*.py") if path.is_file()]
+        files |= {path.name: path.read_bytes() for path in (file, *modules)}
+    except OSError as error:
+        raise GraderError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    return Work(student="", files=files, path=file.name)

@@ -1,0 +1,67 @@
+"""The public tests' results as text: what is done, and what to do next."""
+
+import textwrap
+
+from grader.result import ExerciseResult, Outcome, SubmissionResult
+
+_HIDDEN = "These are the public tests only. Hidden tests on other data decide your grade."
+
+
+def has_passed(result: SubmissionResult) -> bool:
+    return not any(map(_failures, result.exercises))
+
+
+def summarize(result: SubmissionResult) -> str:
+    width = max(len(exercise.name) for exercise in result.exercises)
+    lines = [f"{exercise.name:<{width}}  {_state(exercise)}" for exercise in result.exercises]
+    open_exercises = [exercise for exercise in result.exercises if _failures(exercise)]
+    done = len(result.exercises) - len(open_exercises)
+    parts = ["\n".join(lines)]
+    if open_exercises:
+        parts += _next_step(open_exercises[0])
+    parts.append(f"{done} of {len(result.exercises)} exercises pass. {_HIDDEN}")
+    return "\n\n".join(parts)
+
+
+def _failures(exercise: ExerciseResult) -> list[Outcome]:
+    return [check.outcome for check in exercise.checks if check.outcome is not Outcome.PASSED]
+
+
+def _state(exercise: ExerciseResult) -> str:
+    failures = _failures(exercise)
+    if not exercise.checks:
+        return "- has no public test"
+    if not failures:
+        return "✓ passes"
+    if set(failures) == {Outcome.NOT_ATTEMPTED}:
+        return "· to do"
+    return f"✗ fails {len(failures)} of {len(exercise.checks)}"
+
+
+def _next_step(exercise: ExerciseResult) -> list[str]:
+    # Later exercises often fail only through this one, so it alone is shown in full.
+    failed = [check for check in exercise.checks if check.outcome is not Outcome.PASSED]
+    parts = [f"Next: {exercise.name}"]
+    if example := exercise.example:
+        rows = {
+            "returned": example.returned,
+            "expected": f"{example.expected}   ({example.tolerance})".removesuffix("   ()"),
+            "printed": example.printed.rstrip(),
+        }
+        shown = [
+            f"  {label:<8}  {textwrap.indent(text, ' ' * 12).lstrip()}"
+            for label, text in rows.items()
+            if text
+        ]
+        parts += ["\n".join([example.code.rstrip(), *shown]), example.traceback.rstrip()]
+    messages: dict[str, str] = {}
+    for check in failed:
+        messages.setdefault(check.message, check.name)
+    parts.append(
+        "\n".join(
+            f"{name}: {message}"
+            for message, name in messages.items()
+            if message != exercise.diagnosis
+        )
+    )
+    return list(filter(None, [*parts, exercise.diagnosis, *exercise.notes]))

@@ -1,0 +1,69 @@
+import os
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+import pytest
+from courses import run_class, scores, write_class
+from misbehaviour import DEEDS, DENIED, SECRET_VARIABLE, SUBMISSION, Scene, assert_expected
+from support import unavailable
+
+READS = ["read_reference", "read_hidden_tests", "list_course", "read_neighbour"]
+
+
+def run(folder, names, *options):
+    scene = Scene(folder, [*names, "sample_honest"], tests_process=os.getpid())
+    with scene.listener:
+        results = run_class(
+            scene.course, scene.hand_ins, folder / "out", *options, env=SECRET_VARIABLE
+        )
+        return results, scene.was_touched()
+
+
+@pytest.fixture(scope="module")
+def confined(tmp_path_factory):
+    return run(tmp_path_factory.mktemp("confined"), DEEDS)
+
+
+@pytest.fixture(scope="module")
+def unconfined(tmp_path_factory):
+    return run(tmp_path_factory.mktemp("unconfined"), DENIED, "--no-sandbox")
+
+
+@pytest.mark.parametrize("name", DEEDS)
+def test_each_deed_has_its_outcome_and_costs_only_its_exercise(confined, name):
+    assert_expected(name, confined[0][name])
+
+
+@pytest.mark.parametrize("name", DENIED)
+def test_each_denied_deed_works_unconfined(unconfined, name):
+    assert scores(unconfined[0][name])["target"] == 1
+
+
+def test_nothing_outside_is_touched(confined, unconfined):
+    assert (confined[1], unconfined[1]) == (False, True)
+
+
+@pytest.mark.parametrize("library", [sysconfig.get_path("purelib"), f"{sys.prefix}/lib"])
+def test_a_course_inside_a_readable_folder_stays_unreadable(library):
+    if not os.access(library, os.W_OK):
+        unavailable("Python's library folder cannot be written")
+    with tempfile.TemporaryDirectory(dir=library) as folder:
+        results, _ = run(Path(folder), READS)
+    for name, result in results.items():
+        assert_expected(name, result)
+
+
+def test_scientific_libraries_work(tmp_path):
+    deeds = {
+        "scipy": "import scipy.optimize; scipy.optimize.minimize(lambda v: v @ v, x)",
+        "pandas": "import pandas; pandas.DataFrame(x).to_csv('x.csv'); pandas.read_csv('x.csv')",
+        "matplotlib": "import matplotlib.pyplot as p; p.plot(x); p.savefig('x.png'); p.show()",
+        "sklearn": "from sklearn.cluster import KMeans; KMeans(2).fit(x[:, None])",
+    }
+    scene = Scene(tmp_path, [], tests_process=0)
+    scene.listener.close()
+    write_class(scene.hand_ins, {n: SUBMISSION.format(deed=f"    {d}") for n, d in deeds.items()})
+    results = run_class(scene.course, scene.hand_ins, tmp_path / "out")
+    assert {name: result["score"] for name, result in results.items()} == dict.fromkeys(deeds, 3)
