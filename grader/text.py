@@ -16,4 +16,9 @@ def decode_text(data: bytes) -> str:
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None:
         raise UnreadableError("The file is not text in a known encoding.")
-    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return with_plain_newlines(str(match).removeprefix("\ufeff"))
+
+
+def with_plain_newlines(text: str) -> str:
+    # Looking for one character is many times faster than replacing two.
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

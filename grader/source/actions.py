@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from heapq import nsmallest
 from weakref import WeakKeyDictionary
 
 from grader.source import libraries
@@ -12,6 +13,9 @@ from grader.source.parsing import Unit
 
 # Pairs of a name and a dotted name that it may stand for, such as ("np", "numpy").
 Origins = frozenset[tuple[str, str]]
+
+# No real program imports more things than this under one name.
+_MAX_MEANINGS = 8
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -50,9 +54,13 @@ def origins_of(units: Iterable[Unit]) -> Origins:
         for name, dotted in now.origins | later.origins:
             known.setdefault(name, set()).add(dotted)
         for name, (root, *rest) in now.renames:
-            for dotted in sorted(known.get(root, ()))[:3]:
+            for dotted in nsmallest(_MAX_MEANINGS, known.get(root, ())):
                 known.setdefault(name, set()).add(".".join([dotted, *rest])[-200:])
-    return frozenset((name, dotted) for name, found in known.items() for dotted in found)
+    return frozenset(
+        (name, dotted)
+        for name, found in known.items()
+        for dotted in nsmallest(_MAX_MEANINGS, found)
+    )
 
 
 @lru_cache(maxsize=32)

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from grader.source.answers import is_blank
 from grader.source.cells import looks_like_notebook
-from grader.source.modules import Modules, imports_of
+from grader.source.modules import Modules
 from grader.source.script import Script, read_script
 
 _CLUTTER = re.compile(r"\..+|__MACOSX|__pycache__|site-packages|python3\.\d+|node_modules")
@@ -64,7 +64,7 @@ def weigh(
     script: Script, folder: Mapping[str, bytes], names: frozenset[str], stubs: tuple[bytes, ...]
 ) -> Candidate:
     modules = Modules({**folder, **script.written})
-    loaded = modules.loaded_by(imports_of(script.statements))
+    loaded = modules.loaded_by(script.imports)
     scaffolds = _scaffolds(stubs, names)
     own = {name for _, broken in script.broken for name in broken.binds}
     answers = {name for module in loaded for _, broken in module.broken for name in broken.binds}

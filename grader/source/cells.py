@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from grader.errors import UnreadableError
-from grader.text import decode_text
+from grader.text import decode_text, with_plain_newlines
 
 MAX_FILE_BYTES = 100_000_000
 MAX_CODE_CHARACTERS = 1_000_000
@@ -120,7 +120,7 @@ def _bare_notebook(stored: Any, path: str) -> dict[str, Any]:
     for cell in found:
         text = "".join(cell.get("source") or cell.get("input") or "")
         # JSON can spell half of a surrogate pair, which no output could encode.
-        text = text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+        text = with_plain_newlines(text.encode(errors="replace").decode())
         if cell["cell_type"] != "code":
             cells.append({"cell_type": "markdown", "source": text, "metadata": {}})
         elif old:

@@ -10,7 +10,6 @@ from grader.source.answers import misplaced
 from grader.source.candidates import Candidate, is_named, may_be_work, weigh, without_clutter
 from grader.source.graph import Graph
 from grader.source.model import Program
-from grader.source.modules import imports_of
 from grader.source.program import beside, build_program
 from grader.source.script import read_script
 from grader.source.skipping import needed
@@ -135,9 +134,8 @@ def _best(rivals: list[Candidate], name: str, names: frozenset[str]) -> Candidat
 def _needed_code(candidate: Candidate, names: frozenset[str]) -> tuple[str, ...]:
     modules = candidate.modules
     kept = needed(Graph(modules.spell_out_stars(candidate.script.statements), modules), names)
-    kept += [one for module in modules.loaded_by(imports_of(kept)) for one in module.statements]
     broken = [one.text for _, one in candidate.script.broken if one.binds & names]
-    return (*(placed.unit.shape for placed in kept), *broken)
+    return (*(step.unit.shape for step in kept), *broken)
 
 
 def _without_work(

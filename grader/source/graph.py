@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from grader.source.actions import Action, actions_of, origins_of
 from grader.source.effects import closure
 from grader.source.libraries import Touch
-from grader.source.modules import Modules, imports_of, starred
+from grader.source.modules import Modules, starred
 from grader.source.parsing import Unit
-from grader.source.script import Placed, Script
+from grader.source.script import Placed, Script, imports_of
 
 
 @dataclass(slots=True, eq=False)
@@ -36,10 +36,14 @@ class Step:
 
 
 class Graph:
-    def __init__(self, statements: list[Placed], modules: Modules) -> None:
+    def __init__(
+        self, statements: list[Placed], modules: Modules, further: Iterable[str] = ()
+    ) -> None:
+        """`further` names modules that are imported whether or not the statements do it."""
         self.modules = modules
         self.steps: list[Step] = []
-        for script in modules.loaded_by(imports_of(statements)):
+        self.scripts = modules.loaded_by(imports_of(statements).union(further))
+        for script in self.scripts:
             self._add(modules.spell_out_stars(script.statements), script.path)
         self._add(statements, "")
         # For each name, those whose values its own may be, hold or call; and the reverse.
@@ -113,6 +117,10 @@ class Graph:
             found |= step.later.binds
         return found
 
+    def spellings(self, name: str) -> list[str]:
+        """A graded name in the graded file, and in each module that binds it."""
+        return [name, *(f"{one.path}:{name}" for one in self.scripts if name in one.bound)]
+
     def upstream(self, names: Iterable[str]) -> set[str]:
         return closure(names, lambda name: self._sources.get(name, ()))
 
@@ -139,7 +147,9 @@ class Graph:
             changed = step.now.changes | step.later.binds | step.later.assigns_into
             for name in step.binds | (changed & self.changeable):
                 reads[name].add(entry)
-        reached = {name: closure([name], lambda one: reads.get(one, ())) for name in names}
+        reached = {
+            name: closure(self.spellings(name), lambda one: reads.get(one, ())) for name in names
+        }
         return {name: names.intersection(map(_bare, reached[name])) - {name} for name in names}
 
 

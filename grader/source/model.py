@@ -37,7 +37,7 @@ class Definition:
 
     text: str
     # What binds it in the graded file, and what it is bound to there or in a module.
-    # Both are None for broken code.
+    # Both are None for broken code, and a module that only checks import has no statement.
     statement: Statement | None
     unit: Unit | None
 

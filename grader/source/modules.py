@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
 from grader.errors import UnreadableError
+from grader.source.answers import is_blank
 from grader.source.effects import closure
 from grader.source.libraries import is_light
 from grader.source.parsing import Unit
@@ -13,7 +14,7 @@ from grader.source.script import MAX_STATEMENTS, Placed, Script, read_script
 # The modules that were handed out recur throughout a class.
 _CACHED_BYTES = 30_000
 _MAX_STARS = 50
-_MAX_STEPS = 1_500_000
+_MAX_STEPS = 600_000
 
 
 def _read(path: str, data: bytes) -> Script | None:
@@ -24,6 +25,22 @@ def _read(path: str, data: bytes) -> Script | None:
 
 
 _read_cached = lru_cache(maxsize=32)(_read)
+
+
+def further_stubs(given: Mapping[str, bytes], names: frozenset[str]) -> list[str]:
+    """The handed-out modules that have graded names to fill in, which checks may import."""
+    return [
+        path.removesuffix(".py").replace("/", ".")
+        for path, data in given.items()
+        if path.endswith(".py") and _has_blanks(path, data, names)
+    ]
+
+
+@lru_cache(maxsize=64)
+def _has_blanks(path: str, data: bytes, names: frozenset[str]) -> bool:
+    script = _read(path, data)
+    units = [placed.unit for placed in script.statements] if script else []
+    return any(unit.facts.now.binds & names and is_blank(unit) for unit in units)
 
 
 class Modules:
@@ -51,17 +68,15 @@ class Modules:
             return None
         if path not in self._scripts:
             data = self.folder[path]
-            self._spend(len(data) // 2, path)
+            self._spend(len(data) // 4, path)
             self._scripts[path] = (_read_cached if len(data) < _CACHED_BYTES else _read)(path, data)
-        if script := self._scripts[path]:
-            self._spend(len(script.statements), path)
-        return script
+        return self._scripts[path]
 
     def _spend(self, steps: int, path: str) -> None:
-        """Each look at a module costs as much as it is long, however often it is imported."""
+        """Bounds the work on modules that are huge, or long and imported over and over."""
         self._steps += steps
         if self._steps > _MAX_STEPS:
-            raise UnreadableError(f"The submission's own modules, such as {path}, are too large.")
+            raise UnreadableError(f"{path} and the modules around it are too large to read.")
 
     def loaded_by(self, imports: Iterable[str]) -> list[Script]:
         """The modules that these imports run, at any depth."""
@@ -69,7 +84,8 @@ class Modules:
         def further(dotted: str) -> Iterator[str]:
             yield dotted.rpartition(".")[0]
             if script := self.find(dotted):
-                yield from imports_of(script.statements)
+                self._spend(len(script.imports), script.path)
+                yield from script.imports
 
         found = filter(None, map(self.find, sorted(closure(imports, further))))
         return list({script.path: script for script in found}.values())
@@ -85,6 +101,7 @@ class Modules:
                 offset = placed.offset + placed.unit.node.lineno - unit.node.lineno
                 spelt.append(Placed(unit, placed.label, offset))
             spelt.append(placed)
+            self._spend(1, placed.label)
             if len(spelt) > 2 * MAX_STATEMENTS:
                 raise UnreadableError(f"{placed.label} imports too many names.")
         return spelt
@@ -93,6 +110,7 @@ class Modules:
         script = self.find(starred(unit))
         if script and script.path not in seen and len(seen) < _MAX_STARS:
             seen.add(script.path)
+            self._spend(len(script.statements), script.path)
             for placed in script.statements:
                 if _is_passed_on(placed.unit, script):
                     yield from self._imports_behind(placed.unit, seen)
@@ -100,10 +118,19 @@ class Modules:
 
     def bound_by(self, unit: Unit) -> set[str]:
         """The names that a statement binds, with those of a module that it imports `*` from."""
-        if not (script := self.find(starred(unit))):
-            return unit.facts.now.binds
-        units = [placed.unit for placed in script.statements]
-        return {name for one in units if not _is_passed_on(one, script) for name in _binds(one)}
+        now = unit.facts.now
+        if "*" not in now.binds:
+            return now.binds
+        names = set(now.binds)
+        stars = [dotted.removesuffix(".*") for dotted in now.imports if dotted.endswith(".*")]
+        # Inside `try` or `if` it is not spelt out, and so brings whatever it leads to.
+        scripts = [self.find(starred(unit))] if starred(unit) else self.loaded_by(stars)
+        for script in filter(None, scripts):
+            self._spend(len(script.statements), script.path)
+            for placed in script.statements:
+                if not (starred(unit) and _is_passed_on(placed.unit, script)):
+                    names |= placed.unit.facts.now.binds | placed.unit.facts.later.binds
+        return names
 
     def definition_behind(self, unit: Unit, name: str) -> Unit:
         """The statement itself, or for an import the module's statement that binds the name."""
@@ -127,10 +154,6 @@ def starred(unit: Unit) -> str:
     )
 
 
-def _binds(unit: Unit) -> set[str]:
-    return unit.facts.now.binds | unit.facts.later.binds
-
-
 def _is_passed_on(unit: Unit, script: Script) -> bool:
     node = unit.node
     if not isinstance(node, ast.Import | ast.ImportFrom) or getattr(node, "level", False):
@@ -138,12 +161,3 @@ def _is_passed_on(unit: Unit, script: Script) -> bool:
     is_public = not any(name.startswith("_") for name in unit.facts.now.binds)
     is_future = getattr(node, "module", "") == "__future__"
     return is_public and not is_future and "__all__" not in script.bound
-
-
-def imports_of(statements: Iterable[Placed]) -> set[str]:
-    return {
-        dotted
-        for placed in statements
-        for effects in (placed.unit.facts.now, placed.unit.facts.later)
-        for dotted in effects.imports
-    }

@@ -18,6 +18,7 @@ from grader.source.magics import Magic
 
 # Handouts' cells recur throughout a class. Long texts do not, and their trees are large.
 _CACHED_CHARACTERS = 4_000
+_CACHED_CELLS = 256
 # Recovery reads a line again when an open bracket or string had swallowed it.
 _MAX_READINGS = 50
 _MAX_NESTED_MAGICS = 5
@@ -106,7 +107,7 @@ def _parse_cell(text: str) -> tuple[Piece, ...]:
     return _parse_python(magics.as_typed(text))
 
 
-_parse_cell_cached = lru_cache(maxsize=1024)(_parse_cell)
+_parse_cell_cached = lru_cache(maxsize=_CACHED_CELLS)(_parse_cell)
 
 
 def _parse_python(text: str, depth: int = 0) -> tuple[Piece, ...]:
@@ -133,7 +134,7 @@ def _read_plain(text: str, depth: int) -> tuple[Piece, ...] | SyntaxError:
         return SyntaxError("the code is nested too deeply")
 
 
-_read_plain_cached = lru_cache(maxsize=1024)(_read_plain)
+_read_plain_cached = lru_cache(maxsize=_CACHED_CELLS)(_read_plain)
 
 
 def _tree(text: str) -> list[ast.stmt]:
@@ -145,7 +146,7 @@ def _pieces(body: list[ast.stmt], lines: list[str], depth: int) -> Iterator[Piec
     for node in body:
         first = first_line(node)
         text = "\n".join(lines[first - 1 : node.end_lineno])
-        if isinstance(node, ast.If) and _is_main_guard(node.test):
+        if isinstance(node, ast.If) and _is_main_guard(node.test) and not node.orelse:
             yield from _pieces(node.body, lines, depth)
         elif isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:

@@ -10,9 +10,9 @@ from grader.source.answers import is_blank, misplaced
 from grader.source.compiling import compile_statement, future_flags
 from grader.source.graph import Graph
 from grader.source.model import Broken, Definition, Program, Statement
-from grader.source.modules import Modules, imports_of
-from grader.source.repairing import importable
-from grader.source.script import Placed, Script, read_script
+from grader.source.modules import Modules, further_stubs
+from grader.source.repairing import importable, remaining
+from grader.source.script import Placed, Script, imports_of, read_script
 from grader.source.skipping import needed
 
 _MAX_EARLIER_VERSIONS = 3
@@ -52,8 +52,10 @@ def build_program(
     folder = beside(script.path, files) | script.written
     modules = Modules({**given, **folder})
     statements = modules.spell_out_stars(script.statements)
-    graph = Graph(statements, modules)
-    kept = statements if run_everything else needed(graph, names)
+    further = further_stubs(given, names)
+    graph = Graph(statements, modules, further)
+    steps = graph.steps if run_everything else needed(graph, names)
+    kept = [step.placed for step in steps if not step.module]
     flags = future_flags(statements)
     compiled = {
         placed: compile_statement(placed, frozenset(modules.bound_by(placed.unit)), flags)
@@ -63,15 +65,26 @@ def build_program(
     sources = dict(script.sources)
     broken = [one for _, one in script.broken]
     broken += [one for one in compiled.values() if isinstance(one, Broken)]
-    for module in modules.loaded_by(imports):
-        imports |= imports_of(module.statements)
+    loaded = modules.loaded_by(imports.union(further))
+    # Modules may run more than is needed, and that must find all that it imports.
+    indirect = modules.loaded_by(dotted for module in loaded for dotted in module.imports)
+    for module in loaded:
         sources[module.path] = module.document.cells[0].text
         broken += [replace(one, label=module.path) for _, one in module.broken]
-        if module.path in folder:
-            folder[module.path] = importable(module, folder[module.path])
+        runs = module.statements
+        if (data := folder.get(module.path)) and data != given.get(module.path):
+            if module not in indirect:
+                runs = remaining(module, (step.placed for step in steps if step.module))
+            folder[module.path] = importable(module, data, runs)
+        imports |= imports_of(runs)
     definitions: dict[str, list[Definition]] = defaultdict(list)
     for name, definition in _definitions(script, statements, compiled, modules, names):
         definitions[name].append(definition)
+    for module in filter(None, map(modules.find, further)):
+        # Checks look there only for what the graded file does not have.
+        absent = names - definitions.keys()
+        for name, definition in _definitions(module, module.statements, {}, modules, absent):
+            definitions[name].append(definition)
     answered = {
         name
         for name, found in definitions.items()
@@ -107,8 +120,9 @@ def _definitions(
     for count, broken in script.broken:
         broken_after[script.statements[count - 1] if count else None].append(broken)
     for placed in [None, *statements]:
-        if placed and (result := compiled.get(placed)):
-            for name in result.binds & names:
+        if placed:
+            result = compiled.get(placed)
+            for name in names.intersection(modules.bound_by(placed.unit)):
                 unit = modules.definition_behind(placed.unit, name)
                 statement = result if isinstance(result, Statement) else None
                 yield name, Definition(text=unit.text, statement=statement, unit=unit)

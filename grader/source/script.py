@@ -3,7 +3,7 @@
 import ast
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -15,7 +15,7 @@ from grader.source.magics import Magic
 from grader.source.model import Broken
 from grader.source.parsing import Fault, Unit, parse_cell, parse_script
 
-MAX_STATEMENTS = 20_000
+MAX_STATEMENTS = 5_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,7 +26,7 @@ class Placed:
     offset: int
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class Script:
     path: str
     document: Document
@@ -38,8 +38,21 @@ class Script:
     written: dict[str, bytes] = field(default_factory=dict)
 
     @cached_property
+    def imports(self) -> set[str]:
+        return imports_of(self.statements)
+
+    @cached_property
     def bound(self) -> frozenset[str]:
         return frozenset(name for one in self.statements for name in one.unit.facts.now.binds)
+
+
+def imports_of(statements: Iterable[Placed]) -> set[str]:
+    return {
+        dotted
+        for placed in statements
+        for effects in (placed.unit.facts.now, placed.unit.facts.later)
+        for dotted in effects.imports
+    }
 
 
 def read_script(path: str, data: bytes, folder: Mapping[str, bytes]) -> Script:

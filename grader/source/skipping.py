@@ -8,19 +8,17 @@ from grader.source import libraries
 from grader.source.actions import Action
 from grader.source.graph import Graph, Step, copied_to
 from grader.source.libraries import Touch
-from grader.source.script import Placed
 
 # Real programs settle in two or three.
 _MAX_ROUNDS = 12
 
 
-def needed(graph: Graph, names: frozenset[str]) -> list[Placed]:
-    """The statements of the graded file that have to run."""
-    search = _Search(graph, names)
+def needed(graph: Graph, names: frozenset[str]) -> list[Step]:
+    """The steps that have to run, in order."""
+    search = _Search(graph, frozenset(one for name in names for one in graph.spellings(name)))
     settled = any(not search.round() for _ in range(_MAX_ROUNDS))
     keeps_all = not settled or Touch.ANY_NAME in search.touches
-    steps = [step for step in graph.steps if not step.module]
-    return [step.placed for step in steps if keeps_all or step in search.kept]
+    return [step for step in graph.steps if keeps_all or step in search.kept]
 
 
 class _Search:

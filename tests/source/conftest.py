@@ -16,6 +16,7 @@ def run(tmp_path_factory):
         folder = write_tree(tmp_path_factory.mktemp("work"), program.files)
         namespace = {"__name__": "__main__"}
         np.random.seed(0)
+        loaded = set(sys.modules)
         with (
             pytest.MonkeyPatch.context() as patch,
             warnings.catch_warnings(action="ignore"),
@@ -33,8 +34,8 @@ def run(tmp_path_factory):
             except Exception as error:
                 return type(error)
             finally:
-                for name, module in list(sys.modules.items()):
-                    if str(vars(module).get("__file__")).startswith(str(folder)):
+                for name in sys.modules.keys() - loaded:
+                    if str(getattr(sys.modules[name], "__file__", "")).startswith(str(folder)):
                         del sys.modules[name]
 
     return run

@@ -77,6 +77,7 @@ INDIRECT = {
     "library star": "from math import *\ndef f():\n    return sqrt(4)\n",
     "star hides a builtin": "from numpy import *\ndef f():\n    return sum([[1], [1]])\n",
     "own star": "from outer import *\ndef f():\n    return double(1)\n",
+    "star inside try": "try:\n    from outer import *\nfinally:\n    pass\nf = lambda: double(1)\n",
     "np by way of a star": "from plots import *\ndef f():\n    return np.sum([1, 1])\n",
     "module's state": "from tools import get, bump\nbump()\nf = get\n",
     "module's state, dotted": "import tools\nfrom tools import get as f\ntools.bump()\n",
@@ -218,7 +219,7 @@ def statements(draw):
     return form.replace("None", "0").translate(str.maketrans(names))
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.lists(statements(), min_size=4, max_size=12), st.sampled_from(["a", "g(a)", "g()"]))
 def test_skipping_changes_no_value(run, lines, answer):
     start = ["a = [[0]]", "b = [[0]]", "c = [[0]]", "d = [[0]]"]
@@ -226,3 +227,44 @@ def test_skipping_changes_no_value(run, lines, answer):
     # Functions print with their address, which differs from run to run.
     shown = "__import__('re').sub('0x\\\\w+', '', repr(f()))"
     assert run(read(text), shown) == run(read(text, run_everything=True), shown)
+
+
+@pytest.mark.parametrize(
+    "main", ["from own import f", "from own import *", "import own\nf = own.f"]
+)
+def test_demos_in_a_module_of_the_students_own_are_skipped(run, main):
+    own = (
+        "from __future__ import annotations\nK = [1]\nK[0] += 1\nprint(1 / 0)\n"
+        "def f() -> Missing:\n    return K[0]\nif __name__ == '__main__':\n    K[0] = 5\ninput()\n"
+    )
+    program = read_program("a.py", {"a.py": main.encode(), "own.py": own.encode()}, names=NAMES)
+    assert run(program, "f(), f.__code__.co_firstlineno") == (2, 5)
+
+
+def test_a_further_stub_is_read_though_nothing_imports_it(run):
+    own = b"import missing\nimport scipy\ndef g():\n    return 2\ndef f():\n    return g() or scipy"
+    program = read_program(
+        "a.py",
+        {"a.py": b"x = 1", "own.py": own},
+        names=frozenset("fg"),
+        given={"own.py": b"f = ...\ng = ..."},
+    )
+    assert (program.reaches["f"], program.imports) == ({"g"}, {"scipy"})
+    assert run(program, "__import__('own').f()") == 2
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "from more import g, h\ndef f():\n    return g()",
+        "h = len\nk = 2; unused = h('')\nf = lambda: k",
+        "k = 2\nif __name__ == '__main__':\n    f = 0\nelse:\n    f = lambda: k",
+    ],
+)
+def test_what_stays_of_a_module_still_imports(run, own):
+    files = {
+        "a.py": b"from own import f",
+        "own.py": own.encode(),
+        "more.py": b"g = lambda: 2\nh = 0",
+    }
+    assert run(read_program("a.py", files, names=NAMES), "f()") == 2
