@@ -17,7 +17,8 @@ def fitted_lines(y, X, lines):
 def cost_contours(cost, y, tX, paths):
     """Level lines of `cost(y, tX, beta)`, and each `{label: list of betas}` as a path."""
     paths = {label: np.array(path, dtype=float) for label, path in paths.items()}
-    points = np.vstack([*paths.values(), np.linalg.lstsq(tX, y, rcond=None)[0]])
+    bottom = np.linalg.pinv(tX) @ y
+    points = np.vstack([*paths.values(), bottom])
     low, high = points.min(axis=0), points.max(axis=0)
     margin = 0.25 * (high - low).max() + 0.5
     intercepts, slopes = np.linspace(low - margin, high + margin, 60).T
@@ -29,6 +30,7 @@ def cost_contours(cost, y, tX, paths):
     axes.set_aspect("equal")
     for label, path in paths.items():
         axes.plot(*path.T, "o-", markersize=3.5, linewidth=1, label=label)
+    axes.plot(*bottom, "k*", label="least squares")
     _show(axes)
 
 

@@ -219,7 +219,7 @@ def minimize(gradient, x, learningRate=0.01, threshold=1e-5, maxIters=10000):
 # %% [markdown]
 # Here are 30 of your steps on a small data set of rents, each time at 90% of the largest step
 # size. On the raw feature they bounce between the valley's walls and creep along its floor. On the
-# normalized feature the bowl is round, and they head straight for the bottom.
+# normalized feature the bowl is round: the steps still overshoot, but each aims at the bottom.
 
 # %%
 with demo():
