@@ -4,53 +4,119 @@ Student code can carry what it has seen into anything that it returns, prints or
 nothing that came from a scoring process is shown, and neither is a run that met a scored call.
 """
 
-from dataclasses import dataclass, field
+import contextlib
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from grader.judge.attempt import Attempt
-from grader.judge.bench import Verdict
+from grader.assignment import Reveal
+from grader.feedback.bank import bank_for
+from grader.feedback.questions import Answer, Lookup, Question, arguments_of, made_by
+from grader.judge.attempt import SHORT_SHARE
+from grader.judge.bench import Verdict, running
+from grader.judge.failures import MismatchError, NoAnswer
 from grader.judge.reference import identify
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.suite import Check
-from grader.judge.trial import Call
+from grader.judge.trial import Call, Trial
 from grader.result import Outcome
-from grader.sandbox.process import Handle
+from grader.sandbox.process import Raised
+from grader.sandbox.watch import Stopped
+from grader.source import Statement
 
 _SPARE_SEEDS = 4
-_WORTH_REPEATING = (Outcome.FAILED, Outcome.RAISED)
+_MOST_QUESTIONS_A_CHECK = 16
 
 
-@dataclass
+@dataclass(frozen=True)
+class Finding:
+    # Equal for students who made the same mistake.
+    key: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A failing run of a check."""
+
+    verdict: Verdict
+    # Its last call, which as a rule is the one at fault.
+    question: Question | None
+    answer: Answer
+    # Its process had seen nothing secret, and its expected values are never scored.
+    is_clean: bool
+
+
 class Evidence:
-    scorer: Scorer
-    scored: Scored
-    # Open until the feedback is complete, for further questions.
-    attempt: Attempt
-    # For a failed check, a failing run that the student may see in full.
-    shown: dict[Check, Verdict] = field(default_factory=dict)
-    # Every run, passing or not. Only conclusions may be drawn from those not in `shown`.
-    runs: list[Verdict] = field(default_factory=list)
+    """What is known of one attempt at one exercise. It holds a process until it is closed."""
+
+    def __init__(self, scorer: Scorer, scored: Scored) -> None:
+        self.scorer = scorer
+        self.scored = scored
+        self.exercise = scored.exercise
+        self.program = scorer.program
+        self.bench = scorer.bench
+        self.reveal = scorer.bench.assignment.reveal
+        self.bank = bank_for(scorer.bench, scorer.seed)
+        # Its process starts only when it is first used.
+        self.attempt = scorer.fresh_attempt(scored.stand_ins)
+        # A variable that stood in is an answer, which the student's code could pass on.
+        self.holds_secret = not all(map(callable, self.attempt.stand_ins.values()))
+        self.failures: dict[Check, Failure] = {}
+        self._answers: dict[Question, Answer] = {}
+        # Those whose answer a check has let pass.
+        self._accepted: set[Question] = set()
+        self._passed = {verdict.check for verdict in scored.verdicts if not verdict.error}
+        self._unfinished = {v.check for v in scored.verdicts if isinstance(v.error, Stopped)}
+        self._is_answering = True
+
+    def close(self) -> None:
+        self.attempt.close()
 
     def gather(self) -> None:
-        # A variable that stood in is an answer, which the student's code could print.
-        if not all(map(callable, self.attempt.stand_ins.values())):
-            return
-        failed = [v.check for v in self.scored.verdicts if v.outcome in _WORTH_REPEATING]
-        for check in failed:
-            self.repeat(check, 0)
-        for spare in range(1, _SPARE_SEEDS):
-            for check in failed:
-                if check.hidden and not self.shown:
-                    self.repeat(check, spare)
+        failed = []
+        for verdict in self.scored.verdicts:
+            if is_fixed_text(verdict) and not any(call.is_called for call in verdict.calls):
+                self._note(verdict, [], is_clean=False)
+            elif verdict.outcome in (Outcome.FAILED, Outcome.RAISED):
+                failed += [] if isinstance(verdict.error, NoAnswer) else [verdict.check]
+        # Public ones go first: they are shown even where hidden data must not be.
+        for check in sorted(failed, key=lambda check: check.hidden):
+            self._repeat(check, 0)
+        for spare, check in itertools.product(range(1, _SPARE_SEEDS), failed):
+            if check.hidden and not self.failures:
+                self._repeat(check, spare)
 
-    def repeat(self, check: Check, spare: int) -> Verdict:
-        seed = self.scorer.seed, "feedback", spare
-        verdict = self.scorer.bench.run(check, self.attempt, seed, observes=True)
-        self.runs.append(verdict)
-        if check.hidden and any(map(self.is_scored, verdict.calls)):
+    def _repeat(self, check: Check, spare: int) -> None:
+        if not self._is_answering:
+            return
+        share = SHORT_SHARE if self._unfinished else 1
+        seed = self.bank.feedback_seed(spare)
+        verdict = self.bench.run(check, self.attempt, seed, observes=True, share=share)
+        met_scored = check.hidden and any(map(self.is_scored, verdict.calls))
+        if met_scored:
             self.attempt.close()
-        elif verdict.error and (not check.hidden or any(map(_has_input, verdict.calls))):
-            self.shown.setdefault(check, verdict)
-        return verdict
+        if isinstance(verdict.error, Stopped):
+            self._is_answering = False
+            return
+        is_fixed = check.hidden and not _depends_on_input(verdict.calls)
+        usual = [] if is_fixed else self.bank.questions(self.exercise, spare).get(check, [])
+        self._note(verdict, usual, is_clean=not (met_scored or is_fixed or self.holds_secret))
+
+    def _note(self, verdict: Verdict, usual: list[Question], *, is_clean: bool) -> None:
+        question, answer = None, Answer(is_stopped=True)
+        for index, call in enumerate(verdict.calls):
+            question = Question.of(verdict.check, verdict.calls, index, self.bench.reference)
+            if index < len(usual) and usual[index].digest == question.digest:
+                question = usual[index]
+            answer = self._answers[question] = Answer.of(call.reply)
+            if verdict.error is None or index < len(verdict.calls) - 1:
+                self._accepted.add(question)
+        if verdict.error:
+            if question and self.bench.reference is None:
+                question.expected = _compared_with(verdict, answer)
+            self.failures[verdict.check] = Failure(verdict, question, answer, is_clean)
 
     def is_scored(self, call: Call) -> bool:
         """Whether the same call counts towards the grade, as one on fixed data does."""
@@ -59,8 +125,102 @@ class Evidence:
             return False
         return identify((call.name, call.args, call.kwargs))[0] in answers.scored
 
+    @functools.cached_property
+    def blamed(self) -> list[Failure]:
+        """The failures that a diagnosis has to explain."""
+        failures = list(self.failures.values())
+        public = [failure for failure in failures if not failure.verdict.check.hidden]
+        return public if public and self.reveal is Reveal.SCORE else failures
+
+    @functools.cached_property
+    def questions(self) -> list[Question]:
+        """The calls with a known right answer: those that failed, then the checks' others."""
+        failed = [failure.question for failure in self.failures.values() if failure.question]
+        further = self.usual_questions(0) if any(q.call.is_called for q in failed) else []
+        further.sort(key=lambda question: question.check in self._passed)
+        return [question for question in dict.fromkeys(failed + further) if question.expected]
+
+    def usual_questions(self, spare: int) -> list[Question]:
+        return [
+            question
+            for check, questions in self.bank.questions(self.exercise, spare).items()
+            if check not in self._unfinished
+            for question in questions[:_MOST_QUESTIONS_A_CHECK]
+            if question.expected
+        ]
+
+    def is_accepted(self, question: Question) -> bool:
+        """Whether a check takes the student's answer, which need not be the reference's."""
+        return question in self._accepted or (
+            question.check in self._passed and not question.is_varied
+        )
+
+    def is_wrong(self, question: Question) -> bool:
+        assert question.expected
+        if self.is_accepted(question):
+            return False
+        answer = self.answer(question)
+        return not (answer.is_stopped or answer.equals(question.expected))
+
+    def answer(self, question: Question) -> Answer:
+        """The student's answer. It is for conclusions, since the process may hold scored data."""
+        if question not in self._answers:
+            self._answers[question] = self.ask(question)
+        return self._answers[question]
+
+    def ask(self, question: Question, lookup: Lookup | None = None) -> Answer:
+        with self.trial(question.check) as trial, contextlib.suppress(Exception):
+            if self._is_answering:
+                question.put(lookup or trial.read)
+        is_complete = len(trial.calls) == len(question.calls)
+        return Answer.of(trial.calls[-1].reply if is_complete else None)
+
+    @contextlib.contextmanager
+    def trial(self, check: Check) -> Iterator[Trial]:
+        """A short use of the process. After one that had to be stopped, no other is waited for."""
+        seed = self.bank.feedback_seed(0)
+        trial = self.bench.trial(check, self.attempt, seed, observes=True, share=SHORT_SHARE)
+        try:
+            with contextlib.suppress(NoAnswer, AssertionError), running(trial):
+                yield trial
+        except Stopped:
+            self._is_answering = False
+
+    def has_unfinished(self, check: Check) -> bool:
+        return check in self._unfinished
+
+    @property
+    def at_load(self) -> list[tuple[Statement, Raised]]:
+        """The top-level statements that raised, before any check or stand-in could reach them."""
+        return list(self.scorer._own.raised.items())
+
+    def may_show(self, failure: Failure) -> bool:
+        is_allowed = self.reveal is Reveal.EXAMPLES or not failure.verdict.check.hidden
+        return failure.is_clean and is_allowed
+
+
+def is_fixed_text(verdict: Verdict) -> bool:
+    """Whether the failure's words stand in the test as they are, so that they hold no value."""
+    if not isinstance(verdict.error, AssertionError) or isinstance(verdict.error, MismatchError):
+        return False
+    texts = {str(verdict.error), getattr(verdict.error, "hint", None) or str(verdict.error)}
+    code = getattr(verdict.check.item.obj, "__code__", None)
+    return code is not None and texts <= {item for item in code.co_consts if type(item) is str}
+
+
+def _compared_with(verdict: Verdict, answer: Answer) -> Answer | None:
+    compared = verdict.error.compared if isinstance(verdict.error, MismatchError) else None
+    return Answer(compared[1]) if compared and compared[0] is answer.value else None
+
 
 def _has_input(call: Call) -> bool:
-    """False for reading a variable, whose expected value is the same on every seed."""
-    makes_object = call.reply and isinstance(call.reply.value, Handle) and call.name[:1].isupper()
-    return bool(call.args or call.kwargs) and not makes_object
+    makes_object = made_by(call) is not None and call.name[:1].isupper()
+    return bool(arguments_of(call)) and not makes_object
+
+
+def _depends_on_input(calls: list[Call]) -> bool:
+    """False if the run may expect the same on every seed, as it does of a variable."""
+    is_constant = (
+        call.owner is None and not arguments_of(call) and made_by(call) is None for call in calls
+    )
+    return any(map(_has_input, calls)) and not any(is_constant)

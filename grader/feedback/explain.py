@@ -5,12 +5,14 @@ import contextlib
 from msgspec.structs import replace
 
 from grader.assignment import Reveal
+from grader.feedback.diagnosis import diagnose, wrong_answers_key
 from grader.feedback.evidence import Evidence
-from grader.judge.bench import Verdict
-from grader.judge.failures import CheckFailedError, MismatchError, NoAnswer, StudentError
+from grader.feedback.example import find_example
+from grader.feedback.flags import find_flags
+from grader.feedback.messages import guarded_message, message_for
+from grader.feedback.plots import find_plots
 from grader.judge.scoring import Scored, Scorer
 from grader.result import CheckResult, ExerciseResult, Flag
-from grader.sandbox.watch import Stopped
 
 
 def unexplained(scored: Scored) -> ExerciseResult:
@@ -22,7 +24,7 @@ def unexplained(scored: Scored) -> ExerciseResult:
             outcome=verdict.outcome,
             score=round(verdict.score, 6),
             max_score=round(verdict.check.points, 6),
-            message=_guarded_message(verdict),
+            message=guarded_message(verdict.error),
         )
         for verdict in scored.verdicts
     ]
@@ -38,31 +40,22 @@ def unexplained(scored: Scored) -> ExerciseResult:
 def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]:
     """The record with its feedback, and what the instructor should know. Call it after scoring."""
     result = unexplained(scored)
-    if scorer.bench.assignment.reveal is Reveal.SCORE:
-        return result, []
-    with contextlib.closing(scorer.fresh_attempt(scored.stand_ins)) as attempt:
-        evidence = Evidence(scorer, scored, attempt)
+    with contextlib.closing(Evidence(scorer, scored)) as evidence:
         evidence.gather()
+        example = find_example(evidence)
+        finding = diagnose(evidence)
     checks = [
-        replace(check, message=str(shown.error) or check.message)
-        if (shown := evidence.shown.get(verdict.check))
-        else check
+        replace(check, message=message_for(evidence, verdict))
         for check, verdict in zip(result.checks, scored.verdicts, strict=True)
     ]
-    hints = [run.error.hint for run in evidence.runs if isinstance(run.error, CheckFailedError)]
-    return replace(result, checks=tuple(checks), diagnosis=next(filter(None, hints), None)), []
-
-
-def _guarded_message(verdict: Verdict) -> str:
-    match verdict.error:
-        case None:
-            return ""
-        case NoAnswer() as error:
-            return str(error)
-        case Stopped() as error:
-            return f"Your code {error}."
-        case StudentError():
-            return "Your code raised an exception."
-        case MismatchError():
-            return "The result is not the expected one."
-    return "The result does not have what this check asks for."
+    fails_in_public = any(v.error and not v.check.hidden for v in scored.verdicts)
+    is_told = fails_in_public or evidence.reveal is not Reveal.SCORE
+    result = replace(
+        result,
+        checks=tuple(checks),
+        diagnosis=finding.text if finding and is_told else None,
+        mistake=finding.key if finding else wrong_answers_key(evidence),
+        example=example,
+        plots=find_plots(evidence),
+    )
+    return result, find_flags(evidence)

@@ -1,0 +1,108 @@
+"""What feedback needs for one student as for the next. Each part is made when first needed."""
+
+import contextlib
+import functools
+import importlib.util
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from grader.feedback.questions import Answer, Question
+from grader.judge.bench import Bench
+from grader.judge.suite import Check
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A way of getting an exercise wrong, which can be asked what it would answer."""
+
+    key: str
+    hint: str
+    answer: Callable[[Question], Answer]
+
+
+class Bank:
+    def __init__(self, bench: Bench, seed: int) -> None:
+        self.bench = bench
+        self.seed = seed
+        self._questions: dict[tuple[str, int], dict[Check, list[Question]]] = {}
+        self._modules: dict[Path, ModuleType] = {}
+        self._mistakes: dict[str, list[Suspect]] = {}
+
+    def feedback_seed(self, spare: int) -> object:
+        return self.seed, "feedback", spare
+
+    def questions(self, exercise: str, spare: int) -> dict[Check, list[Question]]:
+        """Every call of each check. A student's run of it ends at the first wrong answer."""
+        if (exercise, spare) not in self._questions:
+            self._questions[exercise, spare] = self._record(exercise, spare)
+        return self._questions[exercise, spare]
+
+    def _record(self, exercise: str, spare: int) -> dict[Check, list[Question]]:
+        reference = self.bench.reference
+        if reference is None:
+            return {}
+        found = {}
+        with contextlib.closing(self.bench.attempt(reference.program)) as attempt:
+            for check in self.bench.checks:
+                if check.exercise == exercise and (check.hidden or not spare):
+                    run = self.bench.run(check, attempt, self.feedback_seed(spare), observes=True)
+                    found[check] = [
+                        Question.of(check, run.calls, index, reference)
+                        for index in range(len(run.calls))
+                    ]
+        for questions in found.values():
+            for question in questions:
+                # A call that cannot be repeated, as one on the global generator, proves nothing.
+                recorded = Answer.of(question.call.reply)
+                if question.expected and not question.expected.equals(recorded):
+                    question.expected = None
+        return found
+
+    def mistakes(self, exercise: str) -> list[Suspect]:
+        """The author's known mistakes."""
+        if exercise not in self._mistakes:
+            self._mistakes[exercise] = [
+                self._suspect(exercise, getattr(self._module(variant.path), variant.name))
+                for variant in self.bench.assignment.mistakes
+                if variant.exercise == exercise
+            ]
+        return self._mistakes[exercise]
+
+    def _suspect(self, exercise: str, mistake: Any) -> Suspect:
+        reference = self.bench.reference
+        assert reference
+        is_variable = not callable(reference.lookup(exercise))
+
+        def lookup(name: str) -> Any:
+            if name != exercise:
+                return reference.lookup(name)
+            return mistake() if is_variable else mistake
+
+        key = mistake.__name__
+        hint = " ".join((inspect.getdoc(mistake) or "").split())
+        return Suspect(key, hint, functools.partial(Question.answer_of, label=key, lookup=lookup))
+
+    def _module(self, path: Path) -> ModuleType:
+        if path not in self._modules:
+            spec = importlib.util.spec_from_file_location(path.stem, path)
+            assert spec and spec.loader and self.bench.reference
+            # pytest, when it imported the tests, gave this name to their folder.
+            sys.modules[self.bench.assignment.name] = self.bench.reference.module
+            module = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            self._modules[path] = module
+        return self._modules[path]
+
+
+_latest: list[Bank] = []
+
+
+def bank_for(bench: Bench, seed: int) -> Bank:
+    if not (_latest and _latest[0].bench is bench and _latest[0].seed == seed):
+        _latest[:] = [Bank(bench, seed)]
+    return _latest[0]

@@ -1,0 +1,125 @@
+"""A call, or a sequence of calls, as code that a student can paste below their own."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from grader.feedback.callbacks import Recorder, numpy_name, public_source
+from grader.feedback.evidence import Evidence
+from grader.feedback.literals import exact
+from grader.feedback.questions import Question, arguments_of, made_by, time_limit
+from grader.feedback.student_code import globals_read, parameter_names
+from grader.feedback.values import is_callback
+from grader.judge.comparison import describe
+from grader.judge.trial import Call
+from grader.sandbox.process import Handle
+
+
+class Listing:
+    def __init__(self, evidence: Evidence, question: Question) -> None:
+        self._evidence = evidence
+        self._question = question
+        self._statements: list[str] = []
+        self._objects: dict[int, str] = {}
+        # Pasting must not replace a variable that the student's code reads.
+        read = globals_read(evidence.program, question.calls[0].name)
+        self._taken = {*read, *evidence.bench.assignment.names, "np", "pd"}
+        self._recorders: dict[int, Recorder] | None = None
+
+    def text(self, *, changed: tuple[int, ...] = ()) -> str:
+        """`changed` are the positions of arguments to print before and after the last call."""
+        *preparing, last = self._question.calls
+        for call in preparing:
+            expression = self._expression(call)[0]
+            if (made := made_by(call)) is not None:
+                name = self._objects[id(made)] = self._free("instance")
+                expression = f"{name} = {expression}"
+            self._statements.append(expression)
+        expression, names = self._expression(last)
+        watched = [name for index, name in enumerate(names) if index in changed]
+        self._statements += [f'print("{name} before:", {name})' for name in watched]
+        self._statements.append(expression)
+        self._statements += [f'print("{name} after:", {name})' for name in watched]
+        code = "\n".join(self._statements)
+        imports = [f"import {m} as {a}\n" for m, a in _ALIASES if f"{a}." in code]
+        return "".join([*imports, "\n" * bool(imports), code])
+
+    def _free(self, wish: str) -> str:
+        name, number = wish, 1
+        while name in self._taken:
+            number += 1
+            name = f"{wish}_{number}"
+        self._taken.add(name)
+        return name
+
+    def _expression(self, call: Call) -> tuple[str, list[str]]:
+        owner = None if call.owner is None else self._objects.get(id(call.owner), "instance")
+        target = ".".join(filter(None, (owner, call.name)))
+        if not call.is_called:
+            return target, []
+        wishes = [*self._wishes(call)[: len(call.args)], *call.kwargs]
+        names = list(map(self._bind, wishes, arguments_of(call)))
+        keywords = map("{}={}".format, call.kwargs, names[len(call.args) :])
+        return f"{target}({', '.join([*names[: len(call.args)], *keywords])})", names
+
+    def _wishes(self, call: Call) -> list[str]:
+        evidence, first = self._evidence, self._question.calls[0]
+        method = call.name if call.owner is not None else None
+        name = call.name if call.owner is None else first.name
+        return parameter_names(evidence.bench, evidence.program, name, len(call.args), method)
+
+    def _bind(self, wish: str, value: Any) -> str:
+        if isinstance(value, Handle):
+            return self._objects.get(id(value), "instance")
+        name = self._free(wish)
+        if isinstance(value, np.random.Generator):
+            self._statements += _generator(name, value)
+        elif callable(value):
+            self._statements += self._function(name, value)
+        elif (literal := exact(value)) is not None:
+            self._statements.append(f"{name} = {literal}")
+        else:
+            self._statements.append(f"{name} = ...  # {describe(value)}, too large to print")
+        return name
+
+    def _function(self, name: str, function: Any) -> list[str]:
+        if not self._question.check.hidden or numpy_name(function):
+            files = self._evidence.bench.assignment.public_tests
+            if source := public_source(name, function, files):
+                return source
+        recorder = self._recorded().get(id(function))
+        source = recorder.source(name) if recorder else None
+        return source or [f"{name} = ...  # a function that the check provides"]
+
+    def _recorded(self) -> dict[int, Recorder]:
+        """The values of the call's functions, where the student and the reference need them."""
+        if self._recorders is None:
+            question, call = self._question, self._question.call
+            recorders = {id(item): Recorder(item) for item in call.args if is_callback(item)}
+            self._recorders = recorders
+            args = tuple(recorders.get(id(item), item) for item in call.args)
+            recording = Call(call.name, args, call.kwargs, call.owner)
+            question = Question(question.check, (*question.calls[:-1], recording), None)
+            if recorders and not self._evidence.has_unfinished(question.check):
+                self._evidence.ask(question)
+                if reference := self._evidence.bench.reference:
+                    with contextlib.suppress(Exception), time_limit(question.check.cpu_seconds):
+                        question.put(reference.lookup)
+        return self._recorders
+
+
+_ALIASES = ("numpy", "np"), ("pandas", "pd")
+
+
+def _generator(name: str, generator: np.random.Generator) -> list[str]:
+    state = generator.bit_generator.state
+    seed = getattr(generator.bit_generator.seed_seq, "entropy", None)
+    if isinstance(seed, int) and np.random.default_rng(seed).bit_generator.state == state:
+        return [f"{name} = np.random.default_rng({seed})"]
+    kind = state["bit_generator"]
+    bits = "" if kind == "PCG64" else f"np.random.{kind}()"
+    return [
+        f"{name} = np.random.default_rng({bits})",
+        f"{name}.bit_generator.state = {exact(state)}",
+    ]

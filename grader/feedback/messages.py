@@ -1,0 +1,74 @@
+"""What a check says about its failure, as far as the student may know."""
+
+import traceback
+
+from grader.assignment import Reveal
+from grader.feedback.evidence import Evidence, Failure, is_fixed_text
+from grader.feedback.literals import capped
+from grader.feedback.questions import Answer
+from grader.feedback.student_code import exception_name, exception_text
+from grader.feedback.values import is_callback, leaves
+from grader.judge.bench import Verdict
+from grader.judge.failures import CheckFailedError, MismatchError, NoAnswer, StudentError
+from grader.sandbox.watch import Stopped
+
+_MESSAGE_CHARACTERS = 600
+
+
+def guarded_message(error: BaseException | None) -> str:
+    """It holds nothing of the data."""
+    match error:
+        case None:
+            return ""
+        case NoAnswer():
+            return capped(str(error), _MESSAGE_CHARACTERS)
+        case Stopped():
+            return f"Your code {error}."
+        case StudentError():
+            return "Your code raised an exception."
+        case MismatchError():
+            return "The result is not the expected one."
+    return "The result does not have what this check asks for."
+
+
+def full_message(error: BaseException, answer: Answer) -> str:
+    if isinstance(error, StudentError):
+        return exception_text(error.raised)
+    # A test's function that was handed back would be quoted with its name.
+    if any(map(is_callback, leaves(answer.value))):
+        return error.brief if isinstance(error, MismatchError) else guarded_message(error)
+    return capped(str(error), _MESSAGE_CHARACTERS) or guarded_message(error)
+
+
+def message_for(evidence: Evidence, verdict: Verdict) -> str:
+    failure = evidence.failures.get(verdict.check)
+    if verdict.check.hidden and evidence.reveal is Reveal.SCORE:
+        return guarded_message(verdict.error)
+    # On other data, a check may fail in another way than the one that was scored.
+    if failure is None or failure.verdict.outcome is not verdict.outcome:
+        return str(verdict.error) if is_fixed_text(verdict) else guarded_message(verdict.error)
+    error = failure.verdict.error
+    assert error
+    if evidence.may_show(failure):
+        return full_message(error, failure.answer)
+    if isinstance(error, MismatchError):
+        return error.brief
+    if isinstance(error, StudentError):
+        return f"Your code raised {exception_name(error.raised)}."
+    if is_fixed_text(failure.verdict) or _may_quote_author(evidence, failure):
+        return full_message(error, failure.answer)
+    return guarded_message(error)
+
+
+def _may_quote_author(evidence: Evidence, failure: Failure) -> bool:
+    """An author's own words about a variable or about fixed data. A library's give the values."""
+    error = failure.verdict.error
+    assert error
+    is_about_calls = any(call.is_called for call in failure.verdict.calls)
+    if evidence.holds_secret or (is_about_calls and evidence.reveal is not Reveal.EXAMPLES):
+        return False
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    tests = evidence.bench.assignment.folder.parent
+    file = frame.f_code.co_filename
+    is_own = file.startswith(str(tests)) and "site-packages" not in file
+    return isinstance(error, CheckFailedError) or is_own

@@ -1,0 +1,121 @@
+"""Looks at values that may come from student code: how close, how large, how telling."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.judge.comparison import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Array, as_numbers
+from grader.sandbox.process import Handle
+
+# An explanation may leave this share of a difference unexplained, as another scheme's error.
+_UNEXPLAINED_SHARE = 1e-3
+_DIGEST_DIGITS = 5
+_DIGESTED_ITEMS = 200
+
+
+def numbers(value: Any) -> Array | None:
+    """`value` as an array of real numbers, unless it is something else, such as True or False."""
+    array = as_numbers(_unlabelled(value))
+    return array.astype(float) if array is not None and array.dtype.kind in "iuf" else None
+
+
+def _unlabelled(value: Any) -> Any:
+    return value.to_numpy() if type(value).__module__.startswith("pandas") else value
+
+
+def same(actual: Any, other: Any) -> bool:
+    """Equal up to rounding and to the spelling of sequences. NaN equals NaN."""
+    return resembles(actual, other, other)
+
+
+def resembles(actual: Any, predicted: Any, expected: Any) -> bool:
+    """Whether `actual` is `predicted`, or at least far closer to it than `expected` is."""
+    actual, predicted = _unlabelled(actual), _unlabelled(predicted)
+    if isinstance(predicted, dict):
+        if not isinstance(actual, dict) or actual.keys() != predicted.keys():
+            return False
+        return all(same(actual[key], item) for key, item in predicted.items())
+    model = None if isinstance(predicted, tuple) else as_numbers(predicted)
+    if model is not None:
+        return _is_close(as_numbers(actual), model, expected)
+    if is_sequence(predicted):
+        if not is_sequence(actual) or len(actual) != len(predicted):
+            return False
+        is_parallel = isinstance(expected, tuple | list) and len(expected) == len(predicted)
+        return all(map(resembles, actual, predicted, expected if is_parallel else predicted))
+    if isinstance(predicted, str | bytes | set | frozenset):
+        return isinstance(actual, str | bytes | set | frozenset) and actual == predicted
+    return actual is None and predicted is None
+
+
+def _is_close(array: Array | None, model: Array, expected: Any) -> bool:
+    if array is None or array.shape != model.shape:
+        return False
+    if "b" in (array.dtype.kind, model.dtype.kind):
+        return array.dtype == model.dtype and bool((array == model).all())
+    gap = abs(array - model)
+    fits = (gap <= ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * abs(model)) & np.isfinite(model)
+    if fits.all() or (fits | (array == model) | (np.isnan(array) & np.isnan(model))).all():
+        return True
+    right = numbers(expected)
+    if right is None:
+        return False
+    room = abs(model).max()
+    if right.shape == model.shape:
+        room = min(room, abs(model - right).max())
+    return bool(gap.max() <= _UNEXPLAINED_SHARE * room < math.inf)
+
+
+def is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """All that `value` holds and that is no container. An array of numbers counts as one."""
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    value = _unlabelled(value)
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        value = value.ravel().tolist()
+    if isinstance(value, list | tuple | set | frozenset):
+        for item in value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def count(value: Any) -> int:
+    return sum(leaf.size if isinstance(leaf, np.ndarray) else 1 for leaf in leaves(value))
+
+
+def is_callback(value: Any) -> bool:
+    return callable(value) and not isinstance(value, Handle)
+
+
+def is_telling(value: Any) -> bool:
+    """Whether two different computations are unlikely to arrive at `value` by chance."""
+    for leaf in leaves(value):
+        array = numbers(leaf)
+        if array is None:
+            continue
+        finite = array[np.isfinite(array)]
+        if (finite * 1024 % 1).any() or len(set(finite[:50].tolist())) > 3:
+            return True
+    return False
+
+
+def outline(value: Any) -> Any:
+    """`value` without what differs between two spellings of one computation."""
+    array = None if isinstance(value, tuple) else numbers(value)
+    if array is not None:
+        entries = array.ravel()[:_DIGESTED_ITEMS].round(9) + 0.0
+        return array.shape, [f"{entry:.{_DIGEST_DIGITS}g}" for entry in entries.tolist()]
+    if is_sequence(value):
+        return [outline(item) for item in value[:_DIGESTED_ITEMS]]
+    if isinstance(value, dict):
+        return sorted(map(repr, outline(list(value.items()))))
+    if isinstance(value, str | bool | np.bool_):
+        return str(value).strip().casefold()
+    return type(value).__name__
