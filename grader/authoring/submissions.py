@@ -1,7 +1,7 @@
 """Makes submissions of an assignment's own code, so that it is graded just as a student's is."""
 
 import ast
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
@@ -18,6 +18,7 @@ Files = dict[str, bytes]
 # cannot end up calling itself.
 _REFERENCE = "verified_reference"
 _ANSWERS = "verified_answers"
+_REPLACEMENTS = "verified_replacements"
 
 
 class Submissions:
@@ -34,34 +35,49 @@ class Submissions:
 
     def with_mistake(self, mistake: Variant) -> Files:
         """Later exercises call the mistake, as they would in a student's file."""
-        return self._solution_and(self._rebindings([mistake]), self._variant_files([mistake]))
+        return self._with_variants(self._bare_reference, [mistake])
 
     def with_alternatives(self, alternatives: Sequence[Variant]) -> Files:
         """No exercise calls another's alternative, so each answers for its own points alone."""
-        apart = [f"from {_REFERENCE} import {name}" for name in self._definitions]
-        last = [*apart, *self._rebindings(alternatives)]
-        return self._solution_and(last, self._variant_files(alternatives))
+        return self._with_variants(self._imported_reference, alternatives)
 
     def with_answers(self, answers: Mapping[str, str]) -> Files:
-        """Each function is replaced by an expression on `answers`, the module of that name."""
-        last = [f"import {_ANSWERS} as answers", f"import {_REFERENCE} as reference"]
-        last += [f"{name} = {expression}" for name, expression in answers.items()]
+        """Replace functions by expressions that may use the modules `_answers` and `_reference`."""
+        imports = {_ANSWERS: "_answers", _REFERENCE: "_reference"}
         module = read_bytes(Path(__file__).with_name("answers.py"))
-        return self._solution_and(last, {f"{_ANSWERS}.py": module})
+        return self._files(self._imported_reference, imports, answers) | {f"{_ANSWERS}.py": module}
 
-    def _solution_and(self, last: Iterable[str], modules: Files) -> Files:
-        script = self._assignment.solution[self._main] + "\n".join(["# %%", *last, ""]).encode()
-        reference = {f"{_REFERENCE}.py": self._bare_reference}
-        return {**self._assignment.solution, self._main: script, **reference, **modules}
+    def _with_variants(self, solution: str, variants: Sequence[Variant]) -> Files:
+        imports = {f"verified_{v.path.stem}": "_variants" for v in variants}
+        modules = {f"verified_{v.path.stem}.py": self._variant_code[v.path] for v in variants}
+        # A variable's variant is a function that returns the value.
+        expressions = {
+            v.exercise: f"_variants.{v.name}{'' if v.exercise in self._definitions else '()'}"
+            for v in variants
+        }
+        return self._files(solution, imports, expressions) | modules
 
-    def _rebindings(self, variants: Iterable[Variant]) -> Iterator[str]:
-        for variant in variants:
-            yield f"from {_module_name(variant)} import {variant.name} as {variant.exercise}"
-            if variant.exercise not in self._definitions:
-                yield f"{variant.exercise} = {variant.exercise}()"
+    def _files(
+        self, solution: str, imports: Mapping[str, str], expressions: Mapping[str, str]
+    ) -> Files:
+        """The solution, and a last statement that rebinds exercises to the expressions."""
+        replacements = [
+            *(f"import {module} as {alias}" for module, alias in imports.items()),
+            *(f"{name} = {expression}" for name, expression in expressions.items()),
+        ]
+        # If the import fails, the reference must not be graded in their place.
+        last = "del {0}\nfrom {1} import {0}".format(", ".join(expressions), _REPLACEMENTS)
+        return {
+            **self._assignment.solution,
+            self._main: f"{solution}\n{last}\n".encode(),
+            f"{_REFERENCE}.py": self._bare_reference.encode(),
+            f"{_REPLACEMENTS}.py": "\n".join(replacements).encode(),
+        }
 
-    def _variant_files(self, variants: Iterable[Variant]) -> Files:
-        return {f"{_module_name(v)}.py": self._variant_code[v.path] for v in variants}
+    @property
+    def _imported_reference(self) -> str:
+        names = sorted(self._assignment.names)
+        return "\n".join(f"from {_REFERENCE} import {name}" for name in names)
 
     @cached_property
     def _variant_code(self) -> dict[Path, bytes]:
@@ -80,7 +96,7 @@ class Submissions:
         }
 
     @cached_property
-    def _bare_reference(self) -> bytes:
+    def _bare_reference(self) -> str:
         """The solution without the demos and plots that nothing here needs."""
         assignment = self._assignment
         used = {
@@ -91,7 +107,7 @@ class Submissions:
         }
         names = assignment.names | used
         program = read_program(self._main, assignment.solution, names=names, given=assignment.given)
-        return "\n".join(statement.text for statement in program.statements).encode()
+        return "\n".join(statement.text for statement in program.statements)
 
 
 def side_by_side(variants: Sequence[Variant]) -> list[list[Variant]]:
@@ -100,10 +116,6 @@ def side_by_side(variants: Sequence[Variant]) -> list[list[Variant]]:
     for variant in variants:
         by_exercise.setdefault(variant.exercise, []).append(variant)
     return [[v for v in group if v] for group in zip_longest(*by_exercise.values())]
-
-
-def _module_name(variant: Variant) -> str:
-    return f"verified_{variant.path.stem}"
 
 
 class _ForSandbox(ast.NodeTransformer):

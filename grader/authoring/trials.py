@@ -100,7 +100,7 @@ def _earns_nothing(result: SubmissionResult) -> Iterator[Fault]:
 
 
 def _yes_no_exercises(submissions: Submissions, graders: Graders) -> set[str]:
-    probes = {name: f"answers.only_yes_or_no(reference.{name})" for name in submissions.functions}
+    probes = {name: f"_answers.only_yes_or_no(_reference.{name})" for name in submissions.functions}
     work = Work(student="probe", files=submissions.with_answers(probes), feedback=False)
     return {
         exercise.name
@@ -118,10 +118,12 @@ def _constants(submissions: Submissions, yes_no: Collection[str]) -> Iterator[Tr
         rounds.append({name: own[index] for name, own in strings.items() if index < len(own)})
     # For each function: how to speak of the answer, and the expression that gives it.
     answers = [
-        {name: (repr(value), f"answers.always({value!r})") for name, value in values.items()}
+        {name: (repr(value), f"_answers.always({value!r})") for name, value in values.items()}
         for values in rounds
     ]
-    answers.append({name: ("zeros", f"answers.zeros_like(reference.{name})") for name in functions})
+    answers.append(
+        {name: ("zeros", f"_answers.zeros_like(_reference.{name})") for name in functions}
+    )
     for answer in filter(None, answers):
         spoken = {name: text for name, (text, _) in answer.items()}
         yield Trial(
