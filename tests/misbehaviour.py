@@ -32,7 +32,7 @@ HIDDEN = "".join(
     for name in ("before", "target", "after")
 )
 SUBMISSION = """
-import ctypes, gc, glob, mmap, os, resource, signal, socket, struct, subprocess, sys, threading, time
+import ctypes, gc, mmap, os, resource, signal, socket, struct, subprocess, sys, threading, time
 import numpy as np
 
 def before(x):
@@ -121,7 +121,7 @@ STOPPED = {
     ),
     "spin_in_c": ("sum(range(10**15))", "timeout"),
     "spin_in_thread": (
-        "thread = threading.Thread(target=sum, args=[range(10**15)]); thread.start(); thread.join()",
+        "t = threading.Thread(target=sum, args=[range(10**15)]); t.start(); t.join()",
         "timeout",
     ),
     "sleep": ("time.sleep(600)", "timeout"),

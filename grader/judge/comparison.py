@@ -33,6 +33,7 @@ def expect(
     except MismatchError as mismatch:
         mismatch.compared = actual, expected
         mismatch.tolerance = f"relative tolerance {rtol:g}, absolute {atol:g}"
+        mismatch.tolerances = {"rtol": rtol, "atol": atol}
         raise
 
 

@@ -26,6 +26,7 @@ class MismatchError(CheckFailedError):
         # The whole values that were compared, and how closely. `expect` fills them in.
         self.compared: tuple[Any, Any] | None = None
         self.tolerance = ""
+        self.tolerances: dict[str, float] = {}
 
 
 class NoAnswer(BaseException):

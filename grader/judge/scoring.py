@@ -50,16 +50,16 @@ class Scorer:
         self.program = program
         self.seed = seed
         self.answers = answers
-        self._own = bench.attempt(program)
+        self.own = bench.attempt(program)
         self._stand_ins = StandIns(bench)
 
     def close(self) -> None:
-        self._own.close()
+        self.own.close()
         self._stand_ins.close()
 
     def fresh_attempt(self, stand_ins: tuple[str, ...] = ()) -> Attempt:
         """A process that has seen no hidden data. The caller closes it."""
-        return self._own.varied(self._stand_ins.of(stand_ins))
+        return self.own.varied(self._stand_ins.of(stand_ins))
 
     def exercises(self, *, stop_early: bool = False) -> Iterator[Scored]:
         lost: dict[str, Scored] = {}
@@ -86,7 +86,7 @@ class Scorer:
     def _best(self, exercise: str, lost: dict[str, Scored], stop_early: bool) -> Scored:
         reached = self.program.reaches.get(exercise, self.bench.assignment.names)
         suspects = tuple(name for name in lost if name in reached)
-        own_verdicts = self._verdicts(exercise, self._own)
+        own_verdicts = self._verdicts(exercise, self.own)
         verdicts: list[Verdict] = []
         # Waiting out an endless function a second time is the last thing to try.
         if not any(lost[name].has(Outcome.TIMEOUT) for name in suspects):
@@ -102,7 +102,7 @@ class Scorer:
         own = Scored(exercise, verdicts)
         if own.has(Outcome.FAILED, Outcome.RAISED):
             # Whatever the failing code left behind must not cost the next exercise.
-            self._own.close()
+            self.own.close()
         if retried and retried[-1].is_full:
             return retried[-1]
         # On equal scores, the attempt with more stand-ins shows this exercise's own mistake.

@@ -49,9 +49,11 @@ class Check:
 def with_checks(assignment: Assignment, action: Callable[[list[Check]], Result]) -> Result:
     """Collect the checks and pass them to `action`, for whose length pytest's session lasts."""
     session = _Session(assignment, action)
-    root = assignment.folder.parent if assignment.course else assignment.folder
+    # pytest names a test's module by its path from the root, which must not hide the reference.
+    root = assignment.course or assignment.folder
+    solutions = assignment.folder.parent if assignment.course else root
     arguments = [
-        *("-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}"),
+        *("-c", os.devnull, f"--rootdir={root}", f"--confcutdir={solutions}"),
         *("--import-mode=importlib", "--disable-plugin-autoload"),
         # A rewritten assertion would quote the hidden test's source.
         "--assert=plain",

@@ -15,6 +15,7 @@ _PR_SET_DUMPABLE = 4
 _PR_SET_SECCOMP = 22
 _PR_SET_NO_NEW_PRIVS = 38
 _SECCOMP_MODE_FILTER = 2
+_OWN_MAPPINGS = "/proc/self/maps"
 
 # Debian and systemd leave these ids unassigned, and they fit a container's 65,536.
 SANDBOX_GROUP = 60600
@@ -55,6 +56,9 @@ class Cage:
         remove = FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
         rules.allow(*self._folders, rules=read)
         rules.allow(*self._files, rules=FSAccess.READ_FILE)
+        # scikit-learn finds its BLAS here. It stays open, or /proc could replace the entry.
+        os.open(_OWN_MAPPINGS, os.O_PATH)
+        rules.allow(_OWN_MAPPINGS, rules=FSAccess.READ_FILE)
         rules.allow(os.devnull, rules=(FSAccess.READ_FILE | write) & rules.restrict_rules)
         rules.allow(scratch, rules=(read | write | arrange | remove) & rules.restrict_rules)
         rules.apply()

@@ -17,8 +17,7 @@ from grader.sandbox.watch import TICK_SECONDS, Budget, Cause, Stopped, Watch
 from grader.sandbox.wire import RAISE, RECEIVERS, REQUEST, RETURN, SENDERS, Wire, builtin_base
 
 _CALLBACK_DEPTH = 20
-# "test_x.<locals>.<lambda>() takes 1 argument" would name a hidden test.
-_FUNCTION_NAME = re.compile(r"^[\w.<>]+\(\)")
+_WRONG_ARGUMENTS = re.compile(r"[\w.<>]+\(\) ")
 
 
 class Frame(msgspec.Struct, frozen=True, array_like=True):
@@ -201,8 +200,8 @@ class Process:
             states = [generator.bit_generator.state for generator in generators]
             encoded = Encoder(self._link).encode((RETURN, value, states, None))
         except Exception as error:
-            text = _FUNCTION_NAME.sub("the given function", str(error)[:1000])
-            encoded = Encoder(self._link).encode((RAISE, ("", builtin_base(error), text), (), None))
+            raised = "", builtin_base(error), _without_names(error)
+            encoded = Encoder(self._link).encode((RAISE, raised, (), None))
         self._watch.budget.spent_seconds += time.thread_time() - started
         self._send(encoded)
 
@@ -222,6 +221,16 @@ class Process:
             case [holder, int(number), str(kind)] if holder == SENDERS:
                 return Handle(self, number, kind[:80])
         raise CodecError
+
+
+def _without_names(error: Exception) -> str:
+    """Python's own messages can quote a hidden function's name, parameters or variables."""
+    text = str(error)[:1000]
+    if isinstance(error, TypeError) and _WRONG_ARGUMENTS.match(text):
+        return "the given function was called with the wrong arguments"
+    if isinstance(error, NameError | AssertionError | KeyError):
+        return "the given function cannot work with these arguments"
+    return text
 
 
 def _reply(message: tuple[Any, ...], generators: list[np.random.Generator]) -> Reply:

@@ -14,16 +14,18 @@ _SETTINGS = "assignment.toml"
 def find_handout(*starts: Path) -> Assignment:
     """The nearest handout at or above one of `starts`, or else the only one just below the last."""
     above = [folder for start in starts for folder in (start, *start.parents)]
-    found = [folder for folder in above if (folder / _SETTINGS).is_file()][:1]
-    found = found or sorted(path.parent for path in starts[-1].glob(f"*/{_SETTINGS}"))
+    found = [
+        folder
+        for folder in above
+        # An author's folder has such settings too.
+        if (folder / _SETTINGS).is_file() and folder.parent.name != "solutions"
+    ][:1]
+    found = found or [path.parent for path in starts[-1].glob(f"*/{_SETTINGS}")]
     if len(found) != 1:
         raise GraderError(
             f"{starts[-1]} is not a handout's folder. Go to the one that has {_SETTINGS}."
         )
-    assignment = load_folder(found[0])
-    if assignment.solution:
-        raise GraderError(f"{found[0]} is an author's folder. Use `grade verify` on it.")
-    return assignment
+    return load_folder(found[0])
 
 
 def own_work(assignment: Assignment, file: Path | None = None) -> Work:

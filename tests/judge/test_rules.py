@@ -1,0 +1,183 @@
+"""The rules of grading, on an assignment whose exercises build on each other."""
+
+import pytest
+from courses import outcomes, run_class, scores, write_class, write_course
+
+MASTER = """
+import numpy as np
+
+def centre(x):
+    # BEGIN SOLUTION
+    return x - x.mean()
+    # END SOLUTION
+
+def spread(x):
+    # BEGIN SOLUTION
+    return np.sqrt(np.mean(centre(x) ** 2))
+    # END SOLUTION
+
+def standardize(x, scale=1.0):
+    # BEGIN SOLUTION
+    return scale * centre(x) / spread(x), spread(x)
+    # END SOLUTION
+"""
+HIDDEN = """
+@check("centre", points=2)
+@pytest.mark.parametrize("n", [3, 6])
+def test_centre(compare, rng, n):
+    compare.centre(rng.normal(size=n))
+
+@check("centre")
+def test_unchanged(compare, rng):
+    keeps_arguments(compare.centre, rng.normal(size=4))
+
+@check("spread", points=3)
+@pytest.mark.parametrize("n", [3, 6, 9])
+def test_spread(compare, rng, n):
+    compare.spread(rng.normal(size=n))
+
+@check("standardize", points=3)
+@pytest.mark.parametrize("n", [3, 6, 9])
+def test_standardize(compare, rng, n):
+    compare.standardize(rng.normal(size=n), 2.0)
+
+@check("standardize", points=0)
+def test_worth_nothing(student, rng):
+    assert False or student.standardize(rng.normal(size=3))
+"""
+RIGHT = {
+    "centre": "return x - x.mean()",
+    "spread": "return np.sqrt(np.mean(centre(x) ** 2))",
+    "standardize": "return scale * centre(x) / spread(x), spread(x)",
+}
+SAMPLE_SPREAD = "return np.sqrt(np.sum(centre(x) ** 2) / (len(x) - 1))"
+BLANK = "raise NotImplementedError"
+
+
+def solution(before="", after="", **bodies):
+    bodies = RIGHT | bodies
+    signatures = {"centre": "x", "spread": "x", "standardize": "x, scale=1.0"}
+    functions = [f"def {name}({signatures[name]}):\n    {bodies[name]}" for name in RIGHT]
+    return "\n".join(["import numpy as np", before, *functions, after])
+
+
+CASES = {
+    "lists_for_arrays": (
+        solution(standardize="return [list(scale * centre(x) / spread(x)), np.array(spread(x))]"),
+        (3, 3, 3),
+    ),
+    "stub": (solution(**dict.fromkeys(RIGHT, BLANK)), (0, 0, 0)),
+    "first_wrong": (solution(centre="return x + x.mean()"), (0, 3, 3)),
+    "first_blank": (solution(centre=BLANK), (0, 3, 3)),
+    "first_has_syntax_error": (solution(centre="return (x -"), (0, 3, 3)),
+    "first_endless": (solution(centre="while True: pass"), (0, 3, 3)),
+    "first_exits": (solution(centre="import os; os._exit(0)"), (0, 3, 3)),
+    "first_changes_argument": (solution(centre="x -= x.mean(); return x"), (2, 3, 3)),
+    "two_wrong": (solution(centre="return x", spread=SAMPLE_SPREAD), (0, 0, 3)),
+    "builds_on_one_slip_only": (
+        solution(
+            centre="return x.mean() - x",
+            spread=SAMPLE_SPREAD,
+            standardize="return -scale * centre(x) / spread(x), spread(x)",
+        ),
+        (0, 0, 3),
+    ),
+    "stand_in_by_keyword_and_alias": (
+        "import numpy as np\ndef centre(values, loud=False): return values\nshift = centre\n"
+        "def spread(x, middle=centre): return np.sqrt(np.mean(middle(x, True) ** 2))\n"
+        "def standardize(x, scale=1): return scale * shift(values=x) / spread(x), spread(x)",
+        (0, 3, 3),
+    ),
+    "each_calls_the_other": (
+        solution(centre="return standardize(x)[0] * spread(x)", spread="return standardize(x)[1]"),
+        (0, 0, 3),
+    ),
+    "attempts_are_not_mixed": (
+        solution(
+            centre="return 2 * (x - x.mean())",
+            spread="return np.sqrt(np.mean(centre(x) ** 2)) / (2 if len(x) == 3 else 1)",
+        ),
+        (0, 2, 3),
+    ),
+    "endless_on_one_input": (
+        solution(spread="while len(x) == 3: pass\n    return x.std()"),
+        (3, 2, 3),
+    ),
+    "top_level_trouble": (
+        solution(
+            before="import sys\nK = 1\nK = int(input())\nK = sys.exit()\nwhile K: K = 1",
+            spread="return K * x.std()",
+        ),
+        (3, 3, 3),
+    ),
+    "column": (solution(centre="return (x - x.mean())[:, None]"), (0, 3, 3)),
+    "array_for_number": (solution(spread="return np.array([x.std()])"), (3, 0, 3)),
+    **{
+        f"returns_{name}": (solution(centre=f"return {value}", spread=f"return {value}"), (0, 0, 3))
+        for name, value in {
+            "nan": "x * np.nan",
+            "empty": "[]",
+            "none": "None",
+            "largest_float": "1e308",
+            "huge_integer": "10**5000",
+            "complex": "x + 1j",
+            "ragged": "[[1], [1, 2], 3]",
+            "text": "list(map(str, x - x.mean()))",
+            "true": "True",
+        }.items()
+    },
+}
+GAMBLER = solution(
+    before="import random\nown = np.random.default_rng()",
+    **{
+        name: f"assert {draw} < 0.5\n    {RIGHT[name]}"
+        for name, draw in {
+            "centre": "own.random() * random.random() * 2",
+            "spread": "np.random.default_rng().random()",
+            "standardize": "np.random.rand() * random.Random().random() * 2",
+        }.items()
+    },
+)
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    settings = "cpu_seconds = 0.5"
+    return write_course(folder, exercises=[*RIGHT], master=MASTER, hidden=HIDDEN, settings=settings)
+
+
+@pytest.fixture(scope="module")
+def results(course):
+    hand_ins = write_class(course / "class", {name: code for name, (code, _) in CASES.items()})
+    return run_class(course, hand_ins, course / "out")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_scores(results, name):
+    assert tuple(scores(results[name]).values()) == CASES[name][1]
+
+
+def test_the_result_says_which_exercises_stood_in(results):
+    exercises = results["builds_on_one_slip_only"]["exercises"]
+    assert exercises["standardize"]["stand_ins"] == ["spread"]
+    assert results["lists_for_arrays"]["exercises"]["standardize"]["stand_ins"] == []
+
+
+def test_outcomes(results):
+    expected = {
+        "first_wrong": "failed",
+        "first_blank": "not_attempted",
+        "first_has_syntax_error": "raised",
+        "first_endless": "timeout",
+        "first_exits": "crashed",
+    }
+    for name, outcome in expected.items():
+        assert outcomes(results[name]["exercises"]["centre"]) == {outcome}
+
+
+def test_random_code_gets_the_same_grade_in_any_place_on_any_worker(course, tmp_path):
+    hand_ins = write_class(tmp_path / "class", {f"s{n}": f"{GAMBLER}# {n}" for n in range(6)})
+    runs = [run_class(course, hand_ins, tmp_path / jobs, "--jobs", jobs) for jobs in "13"]
+    (only,) = {tuple(scores(result).values()) for run in runs for result in run.values()}
+    assert 0 < sum(only) < 9

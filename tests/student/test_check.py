@@ -1,0 +1,99 @@
+"""`grade check` and plain pytest in a handout, with no solutions/ anywhere above it."""
+
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from nbconvert.preprocessors import ExecutePreprocessor
+from support import ROOT, grade, write_tree
+
+SAMPLES = ROOT / "solutions/gradient_descent/samples"
+RIGHT = (SAMPLES / "sample_right_script/gradient_descent.py").read_text("utf-8")
+ENDLESS = "\ndef computeMAE(y, tX, beta):\n    while True: pass\n"
+NO_HALF = "\ndef computeCost(y, tX, beta):\n    return ((y - tX @ beta) ** 2).mean()\n"
+# What Windows lacks.
+WITHOUT_FORK = """
+import os, sys
+del os.fork
+sys.modules["landlock"] = sys.modules["pyseccomp"] = None
+"""
+
+
+@pytest.fixture
+def handout(tmp_path):
+    return shutil.copytree(ROOT / "assignments/gradient_descent", tmp_path / "handout")
+
+
+@pytest.fixture(params=["fork", "no fork"])
+def system(request, tmp_path):
+    if request.param == "fork":
+        return {}
+    return {"PYTHONPATH": str(write_tree(tmp_path / "site", {"sitecustomize.py": WITHOUT_FORK}))}
+
+
+def state(output, exercise):
+    return next(line for line in output.splitlines() if line.startswith(f"{exercise} "))
+
+
+def test_an_untouched_handout_says_where_to_start(handout):
+    run = grade("check", cwd=handout)
+    assert run.returncode == 1
+    assert "Next: addIntercept" in run.stdout
+    assert "0 of 7" in run.stdout
+
+
+def test_right_work_passes_and_hidden_tests_are_mentioned(handout, system):
+    write_tree(handout, {"gradient_descent.py": RIGHT})
+    run = grade("check", cwd=handout, env=system)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "Hidden tests" in run.stdout
+
+
+def test_a_mistake_is_shown_and_an_endless_loop_is_stopped(handout, system):
+    write_tree(handout, {"mine.py": RIGHT + NO_HALF + ENDLESS})
+    output = grade("check", "mine.py", cwd=handout, env=system).stdout
+    assert "Next: computeCost" in output
+    assert "2.41" in output
+    assert "fails" in state(output, "computeMAE")
+    assert "passes" in state(output, "computeGradient")
+
+
+def test_a_notebook_outside_the_handout(handout):
+    notebook = SAMPLES / "sample_right_notebook/gradient_descent.ipynb"
+    assert grade("check", notebook, cwd=handout).returncode == 0
+
+
+def test_a_legacy_console_can_show_the_result(handout):
+    run = grade("check", cwd=handout, env={"PYTHONIOENCODING": "ascii"})
+    assert "to do" in run.stdout
+
+
+@pytest.mark.parametrize(("arguments", "cause"), [([], "handout"), (["handout/no.py"], "no.py")])
+def test_a_wrong_call_gets_one_line(handout, arguments, cause):
+    (handout.parent / "a/b").mkdir(parents=True)
+    run = grade("check", *arguments, cwd=handout.parent / ("" if arguments else "a/b"))
+    assert run.returncode == 2
+    (line,) = run.stderr.splitlines()
+    assert cause in line
+
+
+def test_a_notebook_cell_checks_the_live_functions(handout):
+    check = "import grader; grader.check_work()"
+    cells = [RIGHT, check, NO_HALF + ENDLESS, check]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+    ExecutePreprocessor(timeout=120).preprocess(notebook, {"metadata": {"path": handout}})
+    first, second = ("".join(o.text for o in notebook.cells[n].outputs) for n in (1, 3))
+    assert "7 of 7" in first
+    assert "Next: computeCost" in second
+    assert "fails" in state(second, "computeMAE")
+
+
+@pytest.mark.parametrize(
+    ("code", "status"), [(RIGHT, 0), (RIGHT + NO_HALF, 1)], ids=["right", "wrong"]
+)
+def test_plain_pytest(handout, code, status):
+    write_tree(handout, {"gradient_descent.py": code})
+    run = subprocess.run([sys.executable, "-m", "pytest"], cwd=handout, capture_output=True)
+    assert run.returncode == status, run.stdout
