@@ -71,31 +71,29 @@ def _canvas(sheet: ClassList) -> Iterator[Column]:
     maximums = next(rows, [] if above == sheet.header else above)
     for index, heading in enumerate(sheet.header):
         if match := re.fullmatch(r"(.*) \((\d+)\)", heading.strip(), re.DOTALL):
-            maximum = cell(maximums, index)
             yield Column(
                 index=index,
                 heading=heading,
                 title=match[1],
                 number=match[2],
-                maximum=maximum if re.search(r"\d", maximum) else "",
+                maximum=cell(maximums, index),
             )
 
 
 def _moodle(sheet: ClassList) -> Iterator[Column]:
     """The headings are translated, but the maximum always follows the grade."""
     headings = list(map(squeezed, sheet.header))
-    first = sheet.table.rows[min(sheet.entries)]
+    rows = [sheet.table.rows[index] for index in sheet.entries]
     for index, heading in enumerate(sheet.header):
-        maximum = cell(
-            first, headings.index("maximumgrade") if "maximumgrade" in headings else index + 1
-        )
+        beside = headings.index("maximumgrade") if "maximumgrade" in headings else index + 1
+        maximum = next(filter(None, (cell(row, beside) for row in rows)), "")
         is_number = bool(re.fullmatch(r"[\d.,]+", maximum))
         if headings[index] == "grade" or ("grade" not in headings and is_number):
             yield Column(
                 index=index,
                 heading=heading,
                 title=heading.strip(),
-                maximum=maximum if is_number else "",
+                maximum=maximum if is_number or "maximumgrade" in headings else "",
                 takes_points="scale" not in headings,
             )
 
@@ -120,7 +118,7 @@ def _blackboard(sheet: ClassList) -> Iterator[Column]:
 def _brightspace(sheet: ClassList) -> Iterator[Column]:
     for index, heading in enumerate(sheet.header):
         if match := re.fullmatch(r"(.*) Points Grade(?: ?<(.*)>)?", heading.strip(), re.I):
-            maximum = re.search(r"MaxPoints: ?([\d.,]+)", match[2] or "", re.I)
+            maximum = re.search(r"Max[ _]?Points: ?(\S+)", match[2] or "", re.I)
             yield Column(
                 index=index, heading=heading, title=match[1], maximum=maximum[1] if maximum else ""
             )

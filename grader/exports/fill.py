@@ -138,12 +138,12 @@ def _maximum(sheet: ClassList, column: Column) -> float:
             "Write it with two decimals and no thousands separator."
         )
     # Only the last mark is a decimal one: 1,000.00 and 1.000,00.
-    try:
-        return float(re.sub(r"\s|[.,](?=.*[.,])", "", text).replace(",", ".") or 0)
-    except ValueError as error:
+    number = re.sub(r"\s|[.,](?=.*[.,])", "", text).replace(",", ".") or "0"
+    if not re.fullmatch(r"\d{1,9}(\.\d*)?([eE][+-]?0?\d)?", number):
         raise GraderError(
             f'{sheet.table.path}: the maximum "{text}" of "{column.title}" is not a number.'
-        ) from error
+        )
+    return float(number)
 
 
 def _has_decimal_commas(sheet: ClassList, column: Column) -> bool:

@@ -135,13 +135,14 @@ class Layout:
         if not holders:
             folders = [node for node in nodes if isinstance(node, Folder)]
             return not programs and any(not self.names.is_impersonal(f.name) for f in folders)
-        if looks_like_an_id(folder.name) and len(personal) < 2:
-            return any(
-                looks_like_an_id(_label(node)) and _label(node) != folder.name for node in personal
-            )
+        has_ids = any(
+            looks_like_an_id(label) for label in set(map(_label, personal)) - {folder.name}
+        )
+        if looks_like_an_id(folder.name):
+            return has_ids or sum(map(self._has_own_file, personal[:_FILES_TO_COMPARE])) > 1
         if not programs:
             return bool(personal) or len(holders) > 2 or names_a_class(folder.name)
-        if any(looks_like_an_id(_label(node)) for node in personal):
+        if has_ids:
             return True
         # A script at the top is a stray unless the folders beside it are only its packages.
         if any(self.names.is_own_file(file.name) for file in programs):

@@ -20,7 +20,7 @@ _CANVAS = re.compile(
     r"(?:(?P<attachment>[1-9]\d{0,30})_|(?=(?:text|link)\.html$)))(?P<file>.+)"
 )
 _MOODLE = re.compile(
-    r"(?P<key>(?P<name>.*?)_(?:(?P<id>\d+)_)?assignsubmission_(?P<kind>[a-z0-9]+)(?:_|$))"
+    r"(?P<key>(?P<name>.+?)_(?:(?P<id>\d+)_)?assignsubmission_(?P<kind>[a-z0-9]+)(?:_|$))"
     r"(?P<file>.*)"
 )
 # The word before the time is "attempt" in the instructor's language.

@@ -16,7 +16,8 @@ from grader.intake.times import read_time
 # The id under which a missing student is listed is the one that the platform's download would give.
 _KEYS = (IdKind.CANVAS, IdKind.MOODLE, IdKind.UNKNOWN, IdKind.NUMBER, IdKind.LOGIN, IdKind.EMAIL)
 _LOGIN_FIRST = (IdKind.LOGIN, *_KEYS)
-_PLACEHOLDERS = frozenset({"-", "–", "—", "?", "n/a", "#n/a", "null", "none", "tbd"})
+_OWN_ID = re.compile(r"(?!course|class|section|group|team).+[ _-]id", re.IGNORECASE)
+_PLACEHOLDERS = frozenset({"n/a", "#n/a", "#ref!", "#value!", "tbd"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,9 +95,16 @@ def _meanings(header: Sequence[str], platform: Platform | None) -> list[IdKind |
     meanings = [meaning(heading) for heading in header]
     if Field.FIRST_NAME in meanings and Field.LAST_NAME not in meanings:
         meanings = [Field.LAST_NAME if found is Field.NAME else found for found in meanings]
+    if not any(kind in meanings for kind in _KEYS):
+        # An institution's own word for it, as in "Uni ID".
+        meanings = [
+            IdKind.UNKNOWN if _OWN_ID.fullmatch(heading.strip()) else found
+            for heading, found in zip(header, meanings, strict=True)
+        ]
+    if IdKind.UNKNOWN in meanings or IdKind.NUMBER in meanings:
+        meanings = [Field.NAME if found is Field.STUDENT else found for found in meanings]
     if platform is Platform.CANVAS:
         meanings[list(map(squeezed, header)).index("id")] = IdKind.CANVAS
-        meanings = [Field.NAME if found is Field.STUDENT else found for found in meanings]
     if platform is Platform.MOODLE:
         meanings[meanings.index(IdKind.UNKNOWN)] = IdKind.MOODLE
     return meanings
@@ -149,7 +157,7 @@ def _is_no_student(
 def _clean(cell: str) -> str:
     text = re.sub("[\u200b\u200e\u200f\u2060\ufeff]", "", unicodedata.normalize("NFC", cell))
     text = " ".join(text.split())
-    return "" if text.lower() in _PLACEHOLDERS else text
+    return text if squeezed(text) and text.lower() not in _PLACEHOLDERS else ""
 
 
 def _id(text: str, kind: IdKind, *, where: str) -> str:

@@ -14,6 +14,8 @@ import charset_normalizer
 from grader.errors import GraderError
 
 MAX_TABLE_MEGABYTES = 50
+# The first that fits wins. The last two give back the bytes of any other code page unchanged.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -74,9 +76,9 @@ def encode_table(rows: Iterable[Sequence[str]], text_format: TextFormat) -> byte
 def _read_text(
     path: Path, data: bytes, header_score: HeaderScore
 ) -> tuple[list[list[str]], TextFormat]:
-    # Each of these gives the same bytes back, even for a file in another code page.
-    encodings = ["utf_8", "utf_16", "utf_16_le", "cp1252", "latin_1"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=100.0).best()
+    # Not decode_text: the file is written back, in its own encoding and with its own line ends.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100.0)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match).removeprefix("\ufeff")):
         raise GraderError(f"{path} is neither a CSV file nor an .xlsx workbook.")
 
@@ -84,6 +86,8 @@ def _read_text(
         start = text[:100_000].splitlines()[:_ROWS_ABOVE_HEADER]
         return _best_header(list(csv.reader(start, delimiter=delimiter)), header_score)[0]
 
+    # A Moodle worksheet holds whole online-text submissions in one cell.
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     delimiter = max(_DELIMITERS, key=score)
     reader = csv.reader(
         io.StringIO(text, newline=""),

@@ -12,10 +12,10 @@ _MONTH_NUMBERS = {
     for spelling in (month, month[:3], month[:4])
 }
 _IN_WORDS = re.compile(
-    r"(?:[a-z]+day,? )?(?:([a-z]+)\.? (\d\d?)|(\d\d?)\.? ([a-z]+)\.?),? (\d{4}),? "
+    r"(?:[a-z]+day,? )?(?:([a-z]+)\.? (\d\d?)|(\d\d?)\.? ([a-z]+)\.?),? (2\d{3}),? "
     r"(\d\d?)[:_.]?(\d\d) ?(?:([ap])\.?m\.?)?"
 )
-_IN_NUMBERS = re.compile(r"(\d{4}-\d\d-\d\d[ T][\d:.]+) ?(?:(Z|[+-][\d:]+)|(\S+))?")
+_IN_NUMBERS = re.compile(r"(2\d{3}-\d\d-\d\d[ T][\d:.]+) ?(?:(Z|[+-][\d:]+)|(\S+))?")
 
 
 def read_time(text: str) -> datetime | None:
@@ -24,7 +24,7 @@ def read_time(text: str) -> datetime | None:
         if match := _IN_NUMBERS.fullmatch(text):
             time = datetime.fromisoformat(match[1] + (match[2] or ""))
             return time.replace(tzinfo=ZoneInfo(match[3])) if match[3] else time
-        if re.fullmatch(r"\d{4}(-\d\d){5}", text):
+        if re.fullmatch(r"2\d{3}(-\d\d){5}", text):
             return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
         # Not strptime, which takes Brightspace's `115 PM` for 23:05.
         if match := _IN_WORDS.fullmatch(text.lower()):

@@ -116,6 +116,7 @@ def test_the_column_is_asked_for_rather_than_guessed(book, fill):
         ("canvas", CANVAS.replace("line again", "line"), "several columns"),
         ("moodle", MOODLE.replace("Maximum Grade", "Scale"), "does not take points"),
         ("blackboard", BLACKBOARD.replace("10 Score", "10 Letter"), "does not take points"),
+        ("moodle", MOODLE.replace("10.00", "nan"), "not a number"),
         ("csv", CANVAS, "fills in no file"),
         ("pdf", CANVAS, "no format"),
     ],

@@ -201,6 +201,11 @@ def test_a_class_is_one_whatever_its_folder_is_called(tmp_path, work, name, endi
     assert list(work(tmp_path / name)) == list(work(tmp_path)) == ["ada", "bo", "cy"]
 
 
+def test_a_student_with_an_id_may_have_several_folders(tmp_path, work):
+    write_tree(tmp_path / "s001", {f"regression/{OWN}": CODE, "algebra/sums.py": CODE})
+    assert list(work(tmp_path / "s001")) == ["s001"]
+
+
 def test_versions_of_a_renamed_file_are_one_students(tmp_path, work):
     write_tree(tmp_path / "sample_ada", {"regression.py": CODE, "regression_v2.py": CODE})
     assert list(work(tmp_path / "sample_ada")) == ["sample_ada"]

@@ -209,3 +209,15 @@ def test_a_file_named_like_another_platforms_takes_nothing_over(tmp_path, work):
 def test_a_students_own_metadata_does_not_stop_the_class(tmp_path, work, metadata):
     write_tree(tmp_path, {f"a/{OWN}": "", "a/submission_metadata.yml": metadata, f"b/{OWN}": ""})
     assert list(work(tmp_path)) == ["a", "b"]
+
+
+def test_a_moodle_name_without_a_student_is_a_stray(tmp_path, read):
+    files = {"_assignsubmission_file": "", f"Ada Sample_1_assignsubmission_file/{OWN}": ""}
+    found = read(write_tree(tmp_path, files))
+    assert (list(by_student(found)), len(found.strays)) == (["1"], 1)
+
+
+def test_an_impossible_time_is_unknown(tmp_path, read):
+    metadata = METADATA.replace("2026-03-04 21:15:09.000000000 Z", "0001-01-01 00:00:00")
+    write_tree(tmp_path, {f"submission_7002/{OWN}": "", "submission_metadata.yml": metadata})
+    assert read(tmp_path).submissions[0].submitted_at is None

@@ -40,6 +40,7 @@ SAVED = {
     "guarded zeros": CLEAN.replace("0042", '"=""0042"""').replace("\n7,", "\n7.0,"),
     "two names": CLEAN.replace("name", "First name,Surname").replace(" Sample", ",Sample"),
     "footer": CLEAN + "Total,2,\nExported on 4 March\n",
+    "ruled off": CLEAN + "-----,,\n",
     "pasted twice": CLEAN + CLEAN,
 }
 
@@ -47,6 +48,10 @@ SAVED = {
 @pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
 def test_as_people_save_it(roster, content):
     assert roster(content) == ENTRIES
+
+
+def test_utf8_is_never_taken_for_a_code_page(roster):
+    assert roster("id,name\n1,贺汞垂雷\n")[0].name == "贺汞垂雷"
 
 
 def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
@@ -70,10 +75,14 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
     [
         ("s001\n", "s001", ""),
         ("student,name\nada,Ada Sample\n", "ada", "Ada Sample"),
+        ("Student,ID\nAda,7\n", "7", "Ada"),
+        ("Course ID,Uni ID,Name\n1,7,Ada Sample\n", "7", "Ada Sample"),
+        pytest.param(f"id,essay\n7,{'x' * 200_000}\n", "7", "", id="long cell"),
         ("name\nAda Sample\n", "Ada Sample", "Ada Sample"),
         (
             "Student,ID,SIS User ID,SIS Login ID,Section,Lab (1)\n,,,,,Manual Posting\n"
-            '    Points Possible,,,,,10\n"Sample, Ada",4021,0042,ada,A,\n"Student, Test",9,,f3,A,\n',
+            "    Points Possible,,,,,10\n"
+            '"Sample, Ada",4021,0042,ada,A,\n"Student, Test",9,,f3,A,\n',
             "4021",
             "Sample, Ada",
         ),
