@@ -11,15 +11,9 @@ import nh3
 from markupsafe import Markup
 from nbconvert import TemplateExporter
 from nbconvert.filters.markdown_mistune import InvalidNotebook, IPythonRenderer, MarkdownWithMath
-from traitlets.config import Config
 
 from grader.reports.pages import FILTERS, FOLDER
 
-# Best first. An output of another type, such as a script or a widget, has a plain text beside it.
-_SHOWN_TYPES = [
-    *("image/png", "image/jpeg", "image/gif", "image/svg+xml"),
-    *("text/html", "text/markdown", "text/latex", "text/plain"),
-]
 # Both parsers take quadratic time on some inputs. Anything longer is shown as it is written.
 _MAX_MARKDOWN_CHARACTERS = 20_000
 _MAX_HTML_TAGS = 10_000
@@ -40,7 +34,6 @@ def render_notebook(text: str) -> Markup:
 @cache
 def _exporter() -> TemplateExporter:
     exporter = TemplateExporter(  # type: ignore[no-untyped-call]
-        config=Config({"NbConvertBase": {"display_data_priority": _SHOWN_TYPES}}),
         raw_template=(FOLDER / "notebook.html").read_text(encoding="utf-8"),
         default_preprocessors=[],
         filters={**FILTERS, "sanitized": _sanitized, "markdown": _markdown, "base64": _base64},

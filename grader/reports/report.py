@@ -7,7 +7,7 @@ from grader.files import write_whole
 from grader.reports.names import REPORTS_FOLDER, report_name
 from grader.reports.pages import render
 from grader.reports.plots import Figure, lay_out
-from grader.result import ExerciseResult, Outcome, Outline, SubmissionResult
+from grader.result import ExerciseResult, Outcome, Outline, Status, SubmissionResult
 
 Standing = Literal["full", "partial", "zero", "blank"]
 
@@ -34,14 +34,16 @@ def write_report(out: Path, outline: Outline, result: SubmissionResult) -> None:
 
 
 def render_report(outline: Outline, result: SubmissionResult) -> str:
-    sections = [_section(number, exercise) for number, exercise in enumerate(result.exercises, 1)]
+    # What a failed run left behind would read like a grade.
+    exercises = () if result.status is Status.GRADER_ERROR else result.exercises
+    sections = [_section(number, exercise) for number, exercise in enumerate(exercises, 1)]
     return render(
         "report.html",
         outline=outline,
         result=result,
         sections=sections,
         first=_first_fix(sections),
-        checks_total=sum(exercise.score for exercise in result.exercises),
+        exercises_total=sum(exercise.score for exercise in result.exercises),
     )
 
 

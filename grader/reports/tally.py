@@ -108,6 +108,13 @@ class ClassTally:
 
     def add(self, result: SubmissionResult) -> None:
         scores = {exercise.name: exercise.score for exercise in result.exercises}
+        faults, flags = [], []
+        for flag in result.flags:
+            # The cause of a grader error, which the student may not see, comes as a flag.
+            if flag.kind is FlagKind.GRADER_FAULT and result.status is Status.GRADER_ERROR:
+                faults.append(flag.text)
+            else:
+                flags.append(flag)
         row = Row(
             student=result.student,
             name=result.name,
@@ -115,14 +122,14 @@ class ClassTally:
             status=result.status,
             score=result.score,
             scores=tuple((scores.get(e.name), e.max_score) for e in self.exercises.values()),
-            flags=tuple(dict.fromkeys(flag.kind for flag in result.flags)),
+            flags=tuple(dict.fromkeys(flag.kind for flag in flags)),
             adjusted=bool(result.adjustments),
         )
         self.rows.append(row)
         # A score on such a result was set by hand: a person has already seen to it.
         if result.status in self.withheld and result.score is None:
-            self.withheld[result.status].append(Case(row, result.problem))
-        for flag in result.flags:
+            self.withheld[result.status].append(Case(row, " ".join(faults) or result.problem))
+        for flag in flags:
             self.flagged[flag.kind].append(Case(row, flag.text))
         if result.status is Status.GRADED:
             for exercise in result.exercises:

@@ -3,6 +3,7 @@
 import shlex
 
 import pytest
+from msgspec.structs import replace
 
 from grader.reports import write_class_page, write_report
 from grader.result import (
@@ -94,6 +95,12 @@ def test_what_needs_a_person_comes_first(class_page):
         "notes.txt",
         "cost Hard 0 of 6 pass",
     ]
+
+
+def test_a_grader_error_is_listed_once_with_its_cause(class_page):
+    fault = Flag(FlagKind.GRADER_FAULT, "test_hidden.py, line 3: KeyError")
+    page = class_page(replace(ungraded("a", Status.GRADER_ERROR), flags=(fault,)))
+    assert words(page.locator("#attention li")) == [f"a {fault.text}"]
 
 
 def test_every_kind_of_flag_and_status_has_its_words(class_page):

@@ -133,11 +133,16 @@ def test_a_report_without_a_grade_shows_no_score(report, status, words):
     assert page.locator(".score").count() == 0
 
 
-def test_adjustments_lead_from_the_checks_to_the_final_score(report):
+def test_a_run_that_failed_halfway_shows_no_points(report):
+    page = report(graded(exercise(), status=Status.GRADER_ERROR, score=None))
+    assert "0 / 2" not in page.text_content("body")
+
+
+def test_adjustments_lead_from_the_exercises_to_the_final_score(report):
     late = Adjustment(label="Late", points=-0.5, reason="One day")
     page = report(graded(exercise(score=2), score=1.5, adjustments=(late,), comments=("Neat.",)))
     table = " ".join(page.inner_text(".overview").split())
-    assert table.endswith("From the checks 2 Late One day −0.5 Final score 1.5 / 2")
+    assert table.endswith("All exercises 2 Late One day −0.5 Final score 1.5 / 2")
     assert "Neat." in page.inner_text("#comments")
 
 

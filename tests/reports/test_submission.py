@@ -142,7 +142,7 @@ def test_scripts_are_shown_and_other_files_listed(show, hostile):
         "HW1.PY": "# Müller <script>\r\nx = 1\r\n".encode("cp1252"),
         "__MACOSX/._HW1.py": b"\x00\x05",
         f"data{attack}.csv": b"1,2",
-        "long.py": b"x = 1\n" * 40_000,
+        "long.py": b"#" * 200_001,
     }
     page = show(files, title=attack)
     assert page.title() == shown
