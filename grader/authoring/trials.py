@@ -9,7 +9,7 @@ from functools import partial
 from grader.assignment import Assignment, Variant
 from grader.authoring.finding import Finding, Progress, first_failure, losses, points, why_withheld
 from grader.authoring.submissions import Files, Submissions, side_by_side
-from grader.result import Outcome, Status, SubmissionResult
+from grader.result import ExerciseResult, Outcome, Status, SubmissionResult
 from grader.run import Graders, Work
 
 # The share of an exercise that a constant may earn, say from one edge case.
@@ -23,13 +23,20 @@ _CONSTANTS: Sequence[object] = (True, False, 0, 1, None, [])
 Fault = tuple[str, str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     claim: str
     subject: str
     files: Files
     judge: Callable[[SubmissionResult], Iterable[Fault]]
     is_right: bool = False
+    # Whether a result needs a second look, though the judge finds no fault in it.
+    is_doubtful: Callable[[SubmissionResult], bool] = lambda _: False
+
+    def faults(self, result: SubmissionResult) -> list[Fault]:
+        if result.status is not Status.GRADED:
+            return [(f"{self.subject} gets no grade", why_withheld(result))]
+        return list(self.judge(result))
 
 
 def run_trials(
@@ -49,17 +56,17 @@ def run_trials(
         for trial in trials
         if trial.is_right or count < MAX_SEEDS_FOR_WRONG_ANSWERS
     ]
-    works = (
-        Work(student=str(index), files=trial.files, seed=seed, feedback=False)
-        for index, (trial, seed) in enumerate(runs)
-    )
-    faults: dict[int, Iterable[Fault]] = {}
-    for result in graders.grade(works):
-        trial, _ = runs[int(result.student)]
-        withheld = [(f"{trial.subject} gets no grade", why_withheld(result))]
-        found = trial.judge(result) if result.status is Status.GRADED else withheld
-        faults[int(result.student)] = list(found)
+    faults: dict[int, list[Fault]] = {}
+    doubtful = []
+    for index, result in _grade(graders, enumerate(runs), feedback=False):
+        faults[index] = runs[index][0].faults(result)
+        if faults[index] or runs[index][0].is_doubtful(result):
+            doubtful.append(index)
         advance(len(faults), len(runs))
+    # Only feedback tells what went wrong, and it is slow: once for each trial is enough.
+    first = {runs[index][0]: index for index in sorted(doubtful, reverse=True)}
+    for index, result in _grade(graders, ((i, runs[i]) for i in first.values()), feedback=True):
+        faults[index] = [*runs[index][0].faults(result), *faults[index]]
 
     problems: dict[str, dict[str, str]] = {trial.claim: {} for trial in trials}
     for index, (trial, seed) in enumerate(runs):
@@ -67,6 +74,16 @@ def run_trials(
         for what, details in faults[index]:
             problems[trial.claim].setdefault(what, f"{what}{where}: {details}")
     return [Finding(claim, tuple(found.values())) for claim, found in problems.items()]
+
+
+def _grade(
+    graders: Graders, runs: Iterable[tuple[int, tuple[Trial, int]]], *, feedback: bool
+) -> Iterator[tuple[int, SubmissionResult]]:
+    works = (
+        Work(student=str(index), files=trial.files, seed=seed, feedback=feedback)
+        for index, (trial, seed) in runs
+    )
+    return ((int(result.student), result) for result in graders.grade(works))
 
 
 def _seeds(own: int, count: int) -> list[int]:
@@ -101,6 +118,8 @@ def _earns_nothing(result: SubmissionResult) -> Iterator[Fault]:
 
 def _yes_no_exercises(submissions: Submissions, graders: Graders) -> set[str]:
     probes = {name: f"_answers.only_yes_or_no(_reference.{name})" for name in submissions.functions}
+    if not probes:
+        return set()
     work = Work(student="probe", files=submissions.with_answers(probes), feedback=False)
     return {
         exercise.name
@@ -163,7 +182,8 @@ def _mistakes(assignment: Assignment, submissions: Submissions) -> Iterator[Tria
     claim = f"Each known mistake costs its own exercise only ({len(assignment.mistakes)})"
     for mistake in assignment.mistakes:
         files = submissions.with_mistake(mistake)
-        yield Trial(claim, _named(mistake), files, partial(_costs_once, mistake))
+        judge, is_doubtful = partial(_costs_once, mistake), partial(_always_raises, mistake)
+        yield Trial(claim, _named(mistake), files, judge, is_doubtful=is_doubtful)
 
 
 def _costs_once(mistake: Variant, result: SubmissionResult) -> Iterator[Fault]:
@@ -171,18 +191,23 @@ def _costs_once(mistake: Variant, result: SubmissionResult) -> Iterator[Fault]:
     own = lost.pop(mistake.exercise, None)
     if own is None:
         yield f"{_named(mistake)} earns full marks", "add a check that catches it."
-    elif _never_ran([(check.outcome, check.message) for check in own.checks]):
+    elif _never_ran(own):
         yield f"{_named(mistake)} does not run", first_failure(own)
     for other in lost.values():
         yield f"{_named(mistake)} also costs points on {other.name}", first_failure(other)
 
 
-def _never_ran(checks: Sequence[tuple[Outcome, str]]) -> bool:
+def _always_raises(mistake: Variant, result: SubmissionResult) -> bool:
+    own = (exercise for exercise in result.exercises if exercise.name == mistake.exercise)
+    return all(check.outcome is Outcome.RAISED for exercise in own for check in exercise.checks)
+
+
+def _never_ran(exercise: ExerciseResult) -> bool:
     """A slip of the author's loses points too, and would pass for the mistake that was meant."""
     slips = ("NameError", "ImportError", "ModuleNotFoundError")
     return all(
-        outcome is Outcome.NOT_ATTEMPTED or any(slip in message for slip in slips)
-        for outcome, message in checks
+        check.outcome is Outcome.NOT_ATTEMPTED or any(slip in check.message for slip in slips)
+        for check in exercise.checks
     )
 
 

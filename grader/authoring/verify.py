@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from grader.assignment import Assignment
+from msgspec.structs import replace
+
+from grader.assignment import Assignment, Reveal
 from grader.assignment.reading import read_bytes
 from grader.authoring.build import handout_folder, outdated
 from grader.authoring.finding import Finding, Progress
@@ -28,7 +30,7 @@ def verify(
     start_graders = partial(Graders, jobs=jobs, confinement=confinement)
     declared = read_equivalents(assignment) if mutate else ()
     handout = list(_inspect_handout(assignment))
-    with start_graders(assignment) as graders:
+    with start_graders(replace(assignment, reveal=Reveal.EXAMPLES)) as graders:
         try:
             graders.outline()
         except GraderError as error:
