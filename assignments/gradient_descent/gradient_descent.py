@@ -9,8 +9,8 @@
 # script, and hand in that file. `grade check` runs the public tests. Hidden tests then try your
 # functions on other data, within these rules:
 #
-# - There may be any number $N \ge 1$ of data points and any number of features. Take sizes from
-#   the arguments, never from the variables of this page.
+# - There may be any number $N \ge 1$ of data points and any number of features, even none. Take
+#   sizes from the arguments, never from the variables of this page.
 # - Arrays arrive as numpy arrays of floats, with one exception that section 6 announces.
 # - A vector is flat: its shape is `(N,)`, not `(N, 1)`.
 # - No function may change its arguments. Beware that `a -= b` changes the array `a`.
@@ -93,7 +93,7 @@ with demo():
 #
 # **Example.** At $\beta = (0, 0)$ it is $(2 + 1 + 1.5) / 3 = 1.5$.
 #
-# The cell after your function adds three outliers to 60 points. Which measure grows more? From
+# The cell after your function turns 3 of 60 points into outliers. Which measure grows more? From
 # section 4 on, "the cost" means $L$ again.
 
 
@@ -268,9 +268,9 @@ with demo():
 #
 # **`gridSearchWeakness`.** Apart from its running time, what is wrong with grid search?
 #
-# - (a) It needs a cost that can be differentiated.
+# - (a) It needs a cost that can be differentiated at every point of the grid.
 # - (b) The minimum may lie between the grid's points, or outside its range.
-# - (c) It stops at the first local minimum that it meets.
+# - (c) It stops at the first local minimum that it meets, even if a lower one follows.
 # - (d) It diverges when the grid's points are too far apart.
 
 # %%

@@ -9,7 +9,14 @@ def grid_problem(rng, sizes):
     y, tX, beta = regression(rng, n=8, d=len(sizes) - 1)
     y += 3 * beta[1:].sum()
     tX[:, 1:] += 3
-    return y, tX, [b + rng.uniform(-2, 2, size) for b, size in zip(beta, sizes, strict=True)]
+    grids = [b + rng.uniform(-2, 2, size) for b, size in zip(beta, sizes, strict=True)]
+    # The best point gets another index on each axis, so that mixed-up axes never find it by luck.
+    indices = np.indices(sizes).reshape(len(sizes), -1)
+    points = np.array([grid[index] for grid, index in zip(grids, indices, strict=True)])
+    best = indices[:, np.square(y[:, None] - tX @ points).sum(axis=0).argmin()]
+    for grid, old, new in zip(grids, best, rng.permutation(min(sizes)), strict=False):
+        grid[old], grid[new] = grid[new], grid[old]
+    return y, tX, grids
 
 
 def distant_grids(rng, side):

@@ -78,19 +78,20 @@ def test_mae_keeps_arguments(compare, rng):
 def test_grid_two_parameters(compare, rng):
     """Two parameters, with grids of equal and of different lengths"""
     compare.gridSearch(*grid_problem(rng, sizes=(4, 4)))
-    compare.gridSearch(*grid_problem(rng, sizes=(4, 6)))
+    compare.gridSearch(*grid_problem(rng, sizes=(3, 5)))
 
 
 @check("gridSearch")
 def test_grid_one_parameter(compare, rng):
-    """One parameter"""
+    """One parameter, and a grid of a single point"""
     compare.gridSearch(*grid_problem(rng, sizes=(7,)))
+    compare.gridSearch(*grid_problem(rng, sizes=(1,)))
 
 
 @check("gridSearch")
 def test_grid_keeps_arguments(compare, rng):
     """Three parameters, and the arguments stay unchanged"""
-    keeps_arguments(compare.gridSearch, *grid_problem(rng, sizes=(3, 2, 4)))
+    keeps_arguments(compare.gridSearch, *grid_problem(rng, sizes=(3, 4, 3)))
 
 
 @check("gridSearch")

@@ -19,9 +19,10 @@
 # $e = y - \tilde X \beta$, and
 #
 # $$L(\beta) = \frac{e^\top e}{2N}, \qquad \nabla L(\beta) = -\frac{\tilde X^\top e}{N}, \qquad
-# \beta_{k+1} = \beta_k - \alpha \nabla L(\beta_k).$$
+# \beta^{(k+1)} = \beta^{(k)} - \alpha \nabla L(\beta^{(k)}).$$
 #
-# The running example is again $y = (2, -1, 1.5)$, with the one feature $(-1, 1, -1)$.
+# Here $\beta^{(k)}$ is the point after $k$ steps. The running example is again
+# $y = (2, -1, 1.5)$, with the one feature $(-1, 1, -1)$.
 #
 # This assignment follows Mohammad Emtiyaz Khan's lecture *Gradient Descent* (EPFL, 2015) and
 # lecture 5 of UC San Diego's DSC 140A. You need neither to solve it.
@@ -44,15 +45,15 @@ y, X, tX = running_example()
 # Take the model with an intercept and nothing else, $y_n \approx \beta$. Its gradient is
 # $\beta - \bar y$, where $\bar y$ is the mean of $y$, so one step gives
 #
-# $$\beta_{k+1} - \bar y = (1 - \alpha)(\beta_k - \bar y).$$
+# $$\beta^{(k+1)} - \bar y = (1 - \alpha)(\beta^{(k)} - \bar y).$$
 #
-# Each step multiplies the distance from $\bar y$ by $1 - \alpha$. From $\beta_0 = 0$, after
+# Each step multiplies the distance from $\bar y$ by $1 - \alpha$. From $\beta^{(0)} = 0$, after
 # $k \ge 0$ steps of any size $\alpha$,
 #
-# $$\beta_k = \left(1 - (1 - \alpha)^k\right) \bar y.$$
+# $$\beta^{(k)} = \left(1 - (1 - \alpha)^k\right) \bar y.$$
 #
 # **Example.** Our $\bar y$ is $0.833333$. With $\alpha = 0.5$, three steps cover $7/8$ of the way:
-# $\beta_3 = 0.729167$.
+# $\beta^{(3)} = 0.729167$.
 
 
 # %%
@@ -322,14 +323,14 @@ with demo():
 # Answer with a letter in quotes, such as `"a"`.
 #
 # **`convergentStepSizes`.** In section 1, with $\bar y \ne 0$, exactly which step sizes make
-# $\beta_k$ converge to $\bar y$?
+# $\beta^{(k)}$ converge to $\bar y$?
 #
 # - (a) $0 < \alpha < 1$
 # - (b) $0 < \alpha \le 2$
 # - (c) $0 < \alpha < 2$
 # - (d) every $\alpha > 0$
 #
-# **`overshooting`.** In the same setting, what does $\beta_k$ do when $\alpha = 1.5$?
+# **`overshooting`.** In the same setting, what does $\beta^{(k)}$ do when $\alpha = 1.5$?
 #
 # - (a) It jumps from one side of $\bar y$ to the other, and gets closer each time.
 # - (b) It approaches $\bar y$ from one side.
@@ -339,10 +340,10 @@ with demo():
 # **`normalizationChanges`.** What does normalizing the features change, for a linear model with an
 # intercept?
 #
-# - (a) The lowest cost that the model can reach.
-# - (b) The predictions of the best model.
-# - (c) The number of operations in one step.
-# - (d) The shape of the bowl, and with it the step sizes that work and the number of steps needed.
+# - (a) The lowest cost that the model can reach on the data.
+# - (b) The predictions that the best model makes for the data.
+# - (c) The number of operations that one step of the descent takes.
+# - (d) The step sizes that work, and the number of steps needed.
 #
 # **`changeOfUnits`.** One feature has values in the thousands, far larger than all the others. You
 # change its unit, which multiplies it by 10. What happens to $\alpha_{\max}$?
