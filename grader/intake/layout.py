@@ -52,7 +52,9 @@ class Layout:
         holders = [node for node in nodes if _holds_work(node)]
         # nbgrader's course folder also has source/, release/ and autograded/.
         submitted = [node for node in holders if node.name == "submitted"]
-        if depth < _MAX_WRAPPERS and (inner := self._unwrap(submitted or holders, depth)):
+        has_students = sum(looks_like_an_id(node.name) for node in nodes) > max(1, len(holders))
+        may_wrap = depth < _MAX_WRAPPERS and not has_students
+        if may_wrap and (inner := self._unwrap(submitted or holders, depth)):
             wrapped = {node.origin for node in submitted or holders}
             strays = tuple(node.origin for node in nodes if node.origin not in wrapped)
             return join([*inner, Download(submissions=(), strays=strays)])
@@ -141,7 +143,10 @@ class Layout:
         if looks_like_an_id(folder.name):
             return has_ids or sum(map(self._has_own_file, personal[:_FILES_TO_COMPARE])) > 1
         if not programs:
-            return bool(personal) or len(holders) > 2 or names_a_class(folder.name)
+            if personal or names_a_class(folder.name):
+                return True
+            rivals = [node for node in holders if without_version(_label(node))]
+            return sum(map(self._has_own_file, rivals[:_FILES_TO_COMPARE])) > 1
         if has_ids:
             return True
         # A script at the top is a stray unless the folders beside it are only its packages.

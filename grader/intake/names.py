@@ -5,7 +5,9 @@ import re
 _PROGRAM = re.compile(r"\.(py|ipynb)(\.txt|\.json|\.py|\.ipynb)?$", re.IGNORECASE)
 _EXTENSION = re.compile(r"(?<=.)(\.tar)?\.[A-Za-z0-9]{1,5}$")
 _COPY_NUMBER = re.compile(r" ?\(\d+\)$")
-_VERSION = re.compile(r"[ _-]+(v\d+|final|old|copy|backup)$", re.IGNORECASE)
+_VERSION = re.compile(
+    r"(^|[ _-]+)((v|version|attempt|draft) ?\d+|final|old|backup|previous)$", re.IGNORECASE
+)
 _WORD = re.compile(r"[^\W\d_]+")
 _OTHER_HAND_INS = (".pdf", ".doc", ".docx", ".html", ".rar", ".7z", ".tar", ".gz", ".tgz")
 _SEPARATORS = " _-."

@@ -23,6 +23,8 @@ CLASSES = {
         ["0042", "a", "test"],
         [],
     ),
+    "students named like work": ([f"script/{OWN}", f"copy/{OWN}"], ["copy", "script"], []),
+    "only one has code": (["s001/a.py", "s001/b.py", "s002/c.pdf"], ["s001", "s002"], []),
     "a student with only a pdf": ([f"a/{OWN}", "b/answers.pdf"], ["a", "b"], []),
     "one student's work looks like a class": (
         ["a/first.py", "a/second.py", f"b/{OWN}"],
