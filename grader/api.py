@@ -19,10 +19,11 @@ from grader.gradebook.owners import given_to
 from grader.gradebook.publish import Summary, publish
 from grader.gradebook.store import Store
 from grader.gradebook.students import enrol
-from grader.gradebook.update import Update, adopt_basis
+from grader.gradebook.update import Update, adopt_basis, most_to_grade
 from grader.intake import Roster, read_download, read_roster
 from grader.result import ClassResult, SubmissionResult
 from grader.run import Confinement, Graders, Work
+from grader.run.pool import usable_cores
 
 StrPath = str | os.PathLike[str]
 # Called with the number of submissions that are done, and the number in all.
@@ -74,8 +75,9 @@ def grade_class(
             download = given_to(
                 download, student, enrol(store.hand_ins(), class_list or store.setting(Roster))
             )
-        with _graders(assignment, jobs, confinement, private) as graders:
-            basis = _basis(assignment, confinement)
+        basis = _basis(assignment, confinement)
+        most = most_to_grade(store, download, basis)
+        with _graders(assignment, jobs, confinement, private, submissions=most) as graders:
             book = adopt_basis(folder, store, assignment.name, basis, graders.outline)
             update = Update(book, download, places, class_list, even_if_older=even_if_older)
             outputs = Outputs(book)
@@ -107,7 +109,9 @@ def grade_submissions(
     class_list = None if roster is None else read_roster(Path(roster))
     with (
         connect(None, write=True) as database,
-        _graders(assignment, jobs, confinement, places) as graders,
+        _graders(
+            assignment, jobs, confinement, places, submissions=len(download.submissions)
+        ) as graders,
     ):
         basis = _basis(assignment, confinement)
         book = adopt_basis(Path(), Store(database), assignment.name, basis, graders.outline)
@@ -128,11 +132,16 @@ def read_history(out: StrPath) -> list[Event]:
 
 
 def _graders(
-    assignment: Assignment, jobs: int | None, confinement: Confinement, private: list[Path]
+    assignment: Assignment,
+    jobs: int | None,
+    confinement: Confinement,
+    private: list[Path],
+    *,
+    submissions: int,
 ) -> Graders:
     if jobs is not None and jobs < 1:
         raise GraderError(f"jobs must be at least 1, not {jobs}.")
-    private = [path.absolute() for path in private]
+    jobs = min(jobs or usable_cores(), submissions)
     return Graders(assignment, jobs=jobs, confinement=confinement, private=private)
 
 

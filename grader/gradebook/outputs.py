@@ -1,5 +1,6 @@
 """The files beside the gradebook. Each is written only when it is not as it should be."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -34,10 +35,11 @@ class Outputs:
         book = self._book
         source = digest(json.encode([grader_fingerprint(), book.outline, result]))
         self._sources[result.student] = source
+        name = _page(REPORTS_FOLDER, result.student)
         self._keep(
-            _page(REPORTS_FOLDER, result.student),
+            name,
             source,
-            lambda: reports.write_report(book.folder, book.outline, result),
+            lambda path: write_whole(path, reports.render_report(book.outline, result)),
         )
 
     def write_submission(self, student: Student) -> Path:
@@ -48,15 +50,14 @@ class Outputs:
         if hand_in.problem:
             raise GraderError(f"Cannot show {hand_in.origin}: {hand_in.problem}")
         name = _page(SUBMISSIONS_FOLDER, student.student)
-        path = self._book.folder / name
 
-        def write() -> None:
+        def write(path: Path) -> None:
             files = self._book.store.files(hand_in.work)
             title = f"{self._book.outline.title}: {student.name or student.student}"
             write_whole(path, reports.render_submission(files, title=title))
 
         self._keep(name, hand_in.work, write)
-        return path
+        return self._path(name)
 
     def write_class(self, students: list[Student]) -> None:
         """Write the table and the class page, once every student has a report."""
@@ -74,14 +75,12 @@ class Outputs:
         self._keep(
             GRADES,
             source,
-            lambda: write_grades_csv(
-                book.folder / GRADES, book.outline, map(book.result, students)
-            ),
+            lambda path: write_grades_csv(path, book.outline, map(book.result, students)),
         )
         self._keep(
             CLASS_PAGE,
             digest(json.encode([source, book.strays, shown])),
-            lambda: reports.write_class_page(
+            lambda _: reports.write_class_page(
                 book.folder,
                 book.outline,
                 map(book.result, students),
@@ -92,11 +91,15 @@ class Outputs:
         wanted = {_page(REPORTS_FOLDER, student.student) for student in students}
         self._remove_all_but({GRADES, CLASS_PAGE, *wanted, *shown.values()})
 
-    def _keep(self, name: str, source: str, write: Callable[[], None]) -> None:
+    def _keep(self, name: str, source: str, write: Callable[[Path], None]) -> None:
         if not self._is_current(name, source):
-            write()
+            write(self._path(name))
             self._stamps[name] = self._stamp(name, source)
             self._book.store.save_stamp(name, self._stamps[name])
+
+    def _path(self, name: str) -> Path:
+        # The name on disk is UTF-8, as the links to it are, whatever the locale.
+        return self._book.folder / os.fsdecode(name.encode())
 
     def _is_current(self, name: str, source: str) -> bool:
         return name in self._stamps and self._stamps[name] == self._stamp(name, source)
@@ -104,7 +107,7 @@ class Outputs:
     def _stamp(self, name: str, source: str) -> str:
         """With the file's size and time, since a killed run leaves files that it never recorded."""
         try:
-            found = (self._book.folder / name).stat()
+            found = self._path(name).stat()
         except OSError:
             return ""
         return f"{source} {found.st_size} {found.st_mtime_ns}"
@@ -114,7 +117,7 @@ class Outputs:
         folder = self._book.folder
         for name in self._stamps.keys() - wanted:
             with suppress(OSError):
-                (folder / name).unlink(missing_ok=True)
+                self._path(name).unlink(missing_ok=True)
                 self._book.store.drop_stamp(name)
         for place in (folder, folder / REPORTS_FOLDER, folder / SUBMISSIONS_FOLDER):
             for partial in place.glob(f".*{PARTIAL_SUFFIX}"):

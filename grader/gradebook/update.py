@@ -23,6 +23,14 @@ from grader.result import Outline, SubmissionResult
 _COMMIT_SECONDS = 0.5
 
 
+def most_to_grade(store: Store, download: Download, basis: Basis) -> int:
+    """How many submissions a run may have to grade, as far as is known before reading them."""
+    settings = store.setting(Settings)
+    is_void = settings is None or settings.basis != basis
+    ungraded = {h.student for h in store.hand_ins() if is_void or not store.is_graded(h.student)}
+    return len(ungraded.union(submission.student for submission in download.submissions))
+
+
 def adopt_basis(
     folder: Path, store: Store, assignment: str, basis: Basis, outline: Callable[[], Outline]
 ) -> Gradebook:

@@ -1,0 +1,98 @@
+"""Overruling, comments and excuses."""
+
+import pytest
+from gradebook.classroom import RIGHT
+
+
+def test_an_overruled_total_shows_survives_a_regrade_and_can_be_undone(graded):
+    graded.grade("overrule", "ben", "8,5", "--reason", "The <b>handout</b> was unclear")
+    assert graded.scores()["ben"] == 8.5
+    assert "The &lt;b&gt;handout&lt;/b&gt; was unclear" in graded.page("reports/ben.html")
+    graded.add_negative_numbers()
+    graded.run("class")
+    assert graded.scores()["ben"] == 8.5
+    graded.grade("overrule", "ben", "--undo")
+    assert graded.scores()["ben"] == 6
+    assert "unclear" not in graded.report("ben")
+    assert "was unclear" in graded.grade("history", "ben")
+
+
+def test_an_overruled_exercise_changes_its_column_and_the_total(graded):
+    graded.grade("overrule", "ben", 3, "--exercise", "square", "--reason", "Nearly")
+    row = graded.rows()["ben"]
+    assert (row["double"], row["square"], row["total"]) == ("6", "3", "9")
+    assert "square set from 0 to 3" in graded.report("ben")
+    assert "--exercise: square" in graded.refused("overrule", "ben", "--undo")
+    graded.grade("overrule", "ben", "--undo", "--exercise", "square")
+    assert graded.scores()["ben"] == 6
+
+
+def test_new_work_under_an_overruled_score_needs_the_instructor_until_confirmed(graded):
+    overrule = "overrule", "ben", 0, "--reason", "Copied"
+    graded.grade(*overrule)
+    graded.write({"class/ben/lab.py": RIGHT})
+    for _ in range(2):
+        assert "Overruled work changed (ben)" in graded.run("class", status=1)
+    assert graded.scores()["ben"] == 0
+    assert "The work has changed" in graded.page("index.html")
+    assert "The work has changed" not in graded.report("ben")
+    graded.grade(*overrule)
+    graded.run("class")
+
+
+def test_a_score_or_an_excuse_settles_a_withheld_grade(graded):
+    graded.write({"class/dee/lab.py": "", "class/eve/lab.py": ""})
+    graded.run("class", status=1)
+    line = graded.refused("overrule", "dee", 1, "--exercise", "square", "--reason", "Seen")
+    assert "Overrule the total" in line
+    graded.grade("overrule", "dee", 11, "--bonus", "--reason", "Shown in my office")
+    graded.grade("excuse", "eve", "--reason", "In hospital")
+    graded.run("class")
+    assert (graded.scores()["dee"], graded.scores()["eve"]) == (11, "excused")
+    assert "In hospital" in graded.report("eve")
+    graded.grade("excuse", "eve", "--undo")
+    assert graded.scores()["eve"] == "unreadable"
+
+
+def test_comments_add_up_and_the_last_can_be_taken_back(graded):
+    before = graded.outputs()
+    graded.grade("comment", "ada", "Well done")
+    graded.grade("comment", "ADA", "See me")
+    assert "See me" in graded.report("ada")
+    graded.grade("comment", "ada", "--undo")
+    assert "Well done" in graded.report("ada")
+    assert "See me" not in graded.report("ada")
+    assert graded.outputs()["reports/ben.html"] == before["reports/ben.html"]
+
+
+def test_a_decision_on_a_missing_student_holds_when_the_work_comes_under_another_id(graded):
+    rows = "ada,Ada Sample,1\nben,Ben Sample,2\ncy,Ben Sample,3\ndee,Dee Sample,004\n"
+    graded.write({"roster.csv": f"Username,Name,Student number\n{rows}"})
+    graded.grade("roster", "roster.csv")
+    assert "ben, cy" in graded.refused("excuse", "Ben Sample")
+    graded.grade("comment", "Sample, Dee", "Get well soon")
+    (other,) = {"dee", "004"} - set(graded.scores())
+    graded.write({f"class/{other}/lab.py": RIGHT})
+    graded.run("class")
+    assert graded.scores() == {"ada": 10, "ben": 6, "cy": 0, other: 10}
+    assert "Get well soon" in graded.report(other)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["overrule", "benn", 5, "--reason", "Typo"], "Did you mean ben?"),
+        (["overrule", "ben", 85, "--reason", "Typo"], "above the maximum of 10"),
+        (["overrule", "ben", 5], "--reason"),
+        (["overrule", "ben", 1, "--exercise", "cube", "--reason", "Typo"], "double, square"),
+        (["overrule", "ben"], "SCORE or --undo"),
+        (["excuse", "ben", "--undo"], "no excuse to undo"),
+        (["comment", "ben", " "], "empty"),
+        (["extend", "ben", "--days", 2], "no deadline"),
+        (["deadline", "2027-03-04"], "--zone"),
+    ],
+)
+def test_a_wrong_decision_changes_nothing(graded, arguments, cause):
+    before = (graded.out / "gradebook.sqlite").read_bytes()
+    assert cause in graded.refused(*arguments)
+    assert (graded.out / "gradebook.sqlite").read_bytes() == before
