@@ -153,3 +153,47 @@ def test_a_survivor_is_listed_until_it_is_declared_and_the_entry_until_it_is_rem
 
     course.edit(HIDDEN, "    v = ", "    compare.is_short(np.ones(1))\n    v = ")
     assert "remove the entry" in under(verify(course, "--mutate"), "catch 10 of 10")
+
+
+def test_variants_meet_forbidden_calls_loops_classes_and_further_stubs(course):
+    course.append("assignment.toml", "files = ['ruler.py']\n[forbid]\nlength = ['math.hypot']\n")
+    course.edit("assignment.toml", '"questions"', '"questions", "Ruler"')
+    course.edit(MASTER, "import numpy as np", "import numpy as np\nfrom ruler import Ruler")
+    ruler = "class Ruler:\n    def read(self, x):\n        return 2 * x{}\n"
+    course.write({"ruler.py": ruler.format("  # SOLUTION")})
+    course.append(
+        HIDDEN,
+        """
+from grader import expect, vectorized
+
+@check("length")
+def test_no_loop(compare, rng):
+    "No loop"
+    vectorized(compare.length, (rng.normal(size=5),), (rng.normal(size=500),))
+
+@check("Ruler")
+def test_ruler(student):
+    "Doubles"
+    expect(student.Ruler().read(3), 6)
+""",
+    )
+    course.append(
+        "mistakes.py",
+        f"""
+import math
+
+@mistake(of="length")
+def shortcut(v):
+    "No hypot."
+    return math.hypot(*v.tolist())
+
+@mistake(of="length")
+def loop(v):
+    "No loops."
+    return sum(x * x for x in v) ** 0.5
+
+@mistake(of="Ruler")
+{ruler.format(" + 1")}""",
+    )
+    course.append("alternatives.py", f'@grader.alternative(of="Ruler")\n{ruler.format(" * 1.0")}')
+    assert failures(verify(course)) == {}
