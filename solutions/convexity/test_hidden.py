@@ -23,7 +23,7 @@ def violations(f, points, tol=DEFAULT_TOL):
 def wave(rng):
     """A function of a number or a vector that is concave while the entries are in (0, 3)."""
     height = rng.uniform(1, 3)
-    return lambda x: float(np.sum(height * np.sin(x)))
+    return lambda x: height * float(np.sin(x).sum())
 
 
 @check("chordGap")
@@ -40,38 +40,46 @@ def test_gap_of_vectors(compare, rng):
     keeps_arguments(compare.chordGap, wave(rng), *rng.normal(size=(2, 3)), rng.uniform(0.1, 0.4))
 
 
-def spiked(rng, offsets, *, spike, height, bend=0.0):
-    """`(f, points)`: a line or parabola with a narrow spike, and points at `offsets` along it.
+def spiked(rng, offsets, spikes, *, bend=0.0):
+    """`(f, points)`: a line or parabola with narrow spikes, given as `{offset: height}`.
 
     All numbers are small binary fractions, so each gap is exact however it is computed.
     """
-    origin, slope = rng.integers(-64, 64) / 8, rng.integers(-8, 9) / 32
+    origin, slope = int(rng.integers(-64, 64)) / 8, int(rng.integers(-8, 9)) / 32
 
     def f(x):
-        u = np.subtract(x, origin)
-        return slope * u + bend * (u - 8) ** 2 + height * np.maximum(0, 1 - 4 * np.abs(u - spike))
+        u = x - origin
+        value = slope * u + bend * (u - 8) ** 2
+        for offset, height in spikes.items():
+            tent = 1 - 4 * abs(u - offset)
+            value = value + height * tent * (tent > 0)
+        return value
 
     return f, origin + np.array(offsets, dtype=float)
 
 
-def one_violation_each(rng):
-    """Calls in which only one pair of points, at only one t, meets the spike."""
+def well_hidden_spikes(rng):
+    """Calls with one violation among many chords."""
     return [
-        # The outer pair, three quarters of the way.
-        spiked(rng, [0, 5, 16], spike=12, height=3, bend=1 / 32),
-        # The last pair, listed in falling order, a quarter of the way up.
-        spiked(rng, [0, 16, 5], spike=7.75, height=3, bend=1 / 32),
+        # Only the outer pair, at t = 0.75.
+        spiked(rng, [0, 5, 16], {12: 3}, bend=1 / 32),
+        # Only the last pair, which is listed in falling order.
+        spiked(rng, [0, 16, 5], {13.25: 3}, bend=1 / 32),
     ]
 
 
+def almost_a_violation(rng):
+    """One spike lies between two values of t, and the other leaves a gap of -0.93e-9."""
+    return spiked(rng, [0, 16], {6: 6, 8: 2 + 8 * 2.0**-33}, bend=1 / 32)
+
+
 def around_the_tolerance(rng):
-    """Calls whose lowest gap is just below -tol, exactly -tol or just above it."""
-    tol = rng.integers(4, 32) / 64
+    """Calls whose lowest gap is just below -tol, or exactly -tol."""
+    tol = int(rng.integers(4, 32)) / 64
     return [
-        (*spiked(rng, [0, 16], spike=8, height=tol + 1 / 64), tol),
-        (*spiked(rng, [0, 16], spike=4, height=tol), tol),
-        spiked(rng, [0, 16], spike=4, height=9 * 2.0**-33),  # 1.05e-9
-        spiked(rng, [0, 16], spike=4, height=8 * 2.0**-33),  # 0.93e-9
+        (*spiked(rng, [16, 0], {8: tol + 1 / 64}), tol),
+        (*spiked(rng, [16, 0], {4: tol}), tol),
+        spiked(rng, [0, 16], {4: 9 * 2.0**-33}),  # 1.05e-9
     ]
 
 
@@ -99,36 +107,30 @@ def expect_violation(returned, f, points, tol=DEFAULT_TOL):
 
 @check("findViolation", points=2, plot=chord_and_graph)
 def test_finds_the_only_violation(student, rng):
-    """Only one pair and one t break convexity"""
-    for f, points in one_violation_each(rng):
+    """One violation among many chords"""
+    for f, points in well_hidden_spikes(rng):
         expect_violation(student.findViolation(f, points), f, points)
-    # Between the three fractions a spike goes unseen.
-    f, points = spiked(rng, [0, 16], spike=6, height=3)
-    expect_violation(student.findViolation(f, points), f, points)
 
 
 @check("findViolation")
 def test_violation_tolerance(student, rng):
     """Gaps close to -tol, and the points stay unchanged"""
-    for f, points, *tol in around_the_tolerance(rng):
-        falling = points[::-1].copy()
-        returned = keeps_arguments(student.findViolation, f, falling, *tol)
-        expect_violation(returned, f, falling, *tol)
+    for arguments in [*around_the_tolerance(rng), almost_a_violation(rng)]:
+        expect_violation(keeps_arguments(student.findViolation, *arguments), *arguments)
 
 
 @check("isConvex", plot=chord_and_graph)
 def test_convex_or_not(compare, rng):
     """One violation among many chords, or none"""
-    for f, points in one_violation_each(rng):
+    for f, points in [*well_hidden_spikes(rng), almost_a_violation(rng)]:
         compare.isConvex(f, points)
-    compare.isConvex(*spiked(rng, [0, 16], spike=6, height=3))
 
 
 @check("isConvex")
 def test_convex_tolerance(compare, rng):
     """Gaps close to -tol, and the points stay unchanged"""
-    for f, points, *tol in around_the_tolerance(rng):
-        keeps_arguments(compare.isConvex, f, points[::-1].copy(), *tol)
+    for arguments in around_the_tolerance(rng):
+        keeps_arguments(compare.isConvex, *arguments)
 
 
 def with_step(estimate, f, x, h):
@@ -141,10 +143,11 @@ def with_step(estimate, f, x, h):
         return value
 
     returned = estimate(watched, x, h)
-    if distances and 0 < max(distances) < h / 100:
+    # A distance below 1e-9 is x itself, but for rounding.
+    if tiny := [distance for distance in distances if 1e-9 < distance < h / 500]:
         fail(
-            f"h is {h}, but f was called no further than {max(distances):.2g} from x.",
-            hint="Your step does not depend on the argument h. Use h instead of a fixed number.",
+            f"h is {h}, but f was called only {tiny[0]:.2g} away from x.",
+            hint="A step of yours does not depend on the argument h. Use h, and pass it on.",
         )
     return returned
 
@@ -171,21 +174,19 @@ def test_second_derivative_of_cubic(student, rng):
     expect(returned, 6 * c[0] * x + 2 * c[1], what="the second derivative")
 
 
-@check("numericalHessian", points=2)
-def test_hessian(student, rng):
-    """Three variables and one variable, with the default h"""
-    for d in (3, 1):
-        w, x = rng.uniform(0.5, 1.5, d), rng.uniform(0.2, 0.4, d)
-        returned = student.numericalHessian(lambda x, w=w: float(np.sin(w @ x)), x)
-        exact = -np.sin(w @ x) * np.outer(w, w)
-        expect(returned, exact, atol=DEFAULT_STEP_TOLERANCE, what="the Hessian")
-
-
 @check("numericalHessian")
+def test_hessian(student, rng):
+    """A wave in one variable, with the default h"""
+    f, x = wave(rng), rng.uniform(0.5, 2.5, 1)
+    exact = np.array([[-f(x)]])
+    expect(student.numericalHessian(f, x), exact, atol=DEFAULT_STEP_TOLERANCE, what="the Hessian")
+
+
+@check("numericalHessian", points=2)
 def test_hessian_of_cubic(student, rng):
-    """A cubic with a large h, and x stays unchanged"""
+    """A cubic in three variables with a large h, and x stays unchanged"""
     # Binary fractions: adding h to x in place and taking it off again restores x exactly.
-    w, x, h = rng.uniform(0.5, 1.5, 2), rng.integers(8, 32, 2) / 16, rng.integers(3, 8) / 16
+    w, x, h = rng.uniform(0.5, 1.5, 3), rng.integers(8, 32, 3) / 16, rng.integers(3, 8) / 16
 
     def estimate(*arguments):
         return keeps_arguments(student.numericalHessian, *arguments)

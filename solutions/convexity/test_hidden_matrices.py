@@ -38,7 +38,7 @@ def misleading_matrices(rng):
         with_eigenvalues(rng, -small / 4, -small / 8),
         np.diag([large, 0, -small]),
         with_eigenvalues(rng, 0),
-        np.array([[small]]),
+        np.array([[-small]]),
     ]
 
 
@@ -91,8 +91,7 @@ def cubic(rng, *lowest):
 @check("isConvexByHessian", points=2)
 def test_hessian_at_every_point(compare, rng):
     """Convex everywhere, or not at the first, the middle or the last point"""
-    compare.isConvexByHessian(*cubic(rng, 1, 0))
-    for lowest in [(-0.2, 1), (1, -0.2, 1), (1, 1, 1, -0.2)]:
+    for lowest in [(1,), (1, 0), (-0.2, 1), (1, -0.2, 1), (1, 1, 1, -0.2)]:
         compare.isConvexByHessian(*cubic(rng, *lowest))
 
 
@@ -129,6 +128,7 @@ def test_zero_eigenvalues(compare, rng):
 def test_point_tolerance(compare, rng):
     """Gradients and eigenvalues close to tol and equal to it"""
     tol, bowl = exact_tol(rng), np.diag(rng.uniform(1, 2, 2))
+    compare.classifyPoint(np.array([0, OUTSIDE]), bowl)
     compare.classifyPoint(np.array([3, -4]) * tol / 5, bowl, tol)
     compare.classifyPoint(np.array([4, -4]) * tol / 5, bowl, tol)
     for eigenvalues in ([2, tol], [-2, -tol], [2, -tol / 2], [-2, tol / 2]):

@@ -259,6 +259,15 @@ def own_generator(y, tX, beta, stepSize, batchSize, maxIters, rng):
 
 
 @mistake(of="stochasticGradientDescent")
+def draws_from_the_first_rows(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """You draw only from the first batchSize rows. Draw from all N."""
+    for k in range(maxIters):
+        batch = rng.integers(batchSize, size=batchSize)
+        beta = beta - stepSize(k) * computeStochasticGradient(y, tX, beta, batch)
+    return beta
+
+
+@mistake(of="stochasticGradientDescent")
 def reuses_one_batch(y, tX, beta, stepSize, batchSize, maxIters, rng):
     """You use one batch for every step. Draw a fresh one inside the loop."""
     batch = sampleBatch(len(y), batchSize, rng)

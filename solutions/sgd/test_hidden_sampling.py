@@ -7,6 +7,8 @@ import numpy as np
 
 from grader import check, curves, expect, fail, keeps_arguments, shaped
 
+NEVER_DRAWN = "Some rows are never drawn. Draw from all of 0, ..., N - 1."
+
 
 def generator(rng):
     return np.random.default_rng(rng.integers(2**63))
@@ -115,6 +117,7 @@ def slips(steps, later_step, *, n, size):
     one_more = np.append(steps, later_step)
     return [
         (-steps, "Your steps go uphill. The update subtracts stepSize(k) times the gradient."),
+        (-steps * size, "Your steps go uphill, and sum the batch. Subtract the batch's mean."),
         (steps * size, "Your steps are batchSize times too long: average the batch, not sum it."),
         (
             steps / size,
@@ -232,6 +235,10 @@ def test_sgd_batches(student, rng):
             f"{len(batches)} steps used only {distinct} different batches.",
             hint="Your batches come back. Draw one for each step, or shuffle before each epoch.",
         )
+    # With replacement, 80 draws stay within 20 rows with probability below C(40, 20) / 2^80, or
+    # 2e-13. Without it, that takes four equal batches.
+    if np.count_nonzero(batches.any(axis=0)) <= size:
+        fail(f"All batches came from the same {size} of the 40 rows.", hint=NEVER_DRAWN)
 
     recover_batches(student, rng, n=6, size=1, iterations=2)
 
@@ -239,10 +246,7 @@ def test_sgd_batches(student, rng):
     y, tX, beta = one_feature_per_row(rng, 2)
     returned = student.stochasticGradientDescent(y, tX, beta, lambda k: 0.01, 2, 13, generator(rng))
     for row in np.flatnonzero(shaped(returned, beta, what="beta")[1:] == beta[1:]):
-        fail(
-            f"Row {row} was in none of the 13 batches.",
-            hint="Some rows are never drawn. Draw from all of 0, ..., N - 1.",
-        )
+        fail(f"Row {row} was in none of the 13 batches.", hint=NEVER_DRAWN)
 
 
 @check("stochasticGradientDescent")

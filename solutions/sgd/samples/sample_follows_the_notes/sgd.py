@@ -14,5 +14,5 @@ def computeStochasticGradient(y, tX, beta, batch):
 def stochasticGradientDescent(y, tX, beta, stepSize, batchSize, maxIters, rng):
     for k in range(maxIters):
         batch = sampleBatch(len(y), batchSize, rng)
-        beta = beta + stepSize(k) * computeStochasticGradient(y, tX, beta, batch) / batchSize
+        beta = beta + stepSize(k) * computeStochasticGradient(y, tX, beta, batch)
     return beta
