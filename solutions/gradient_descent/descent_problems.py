@@ -7,8 +7,10 @@ from common.regression import regression
 def grid_problem(rng, sizes):
     """Uneven, unsorted grids over a narrow valley, where no parameter can be chosen alone."""
     y, tX, beta = regression(rng, n=8, d=len(sizes) - 1)
-    y += 3 * beta[1:].sum()
-    tX[:, 1:] += 3
+    y += 5 * beta[1:].sum()
+    tX[:, 1:] += 5
+    # With an outlier, the MAE prefers other points than the cost does.
+    y[0] += 16
     grids = [b + rng.uniform(-2, 2, size) for b, size in zip(beta, sizes, strict=True)]
     # The best point gets another index on each axis, so that mixed-up axes never find it by luck.
     indices = np.indices(sizes).reshape(len(sizes), -1)
@@ -35,12 +37,12 @@ def tied_grids(rng):
 
 
 def start_with_slope(rng, squared_length):
-    """A problem whose gradient g at the start has this g @ g, and which is nowhere very flat."""
-    y, tX, _ = regression(rng, n=8, d=2)
+    """Data without noise, on a nearly round bowl, and a start whose gradient g has this g @ g."""
+    _, tX, bottom = regression(rng, n=8, d=2)
     tX[:, 1:] = np.linalg.qr(tX)[0][:, 1:] * np.sqrt([6, 12])
     g = rng.uniform(1, 2, 3) * rng.choice([-1, 1], 3)
     g *= np.sqrt(squared_length / (g @ g))
-    return y, tX, (g + tX.T @ y / 8) / [1, 0.75, 1.5]
+    return tX @ bottom, tX, bottom + g / [1, 0.75, 1.5]
 
 
 def halving_gradient(rng):

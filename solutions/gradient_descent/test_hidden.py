@@ -38,8 +38,9 @@ def test_intercept_keeps_arguments(compare, rng):
 
 @check("computeCost")
 def test_cost_one_feature(compare, rng):
-    """One feature"""
-    compare.computeCost(*regression(rng, n=12, d=1))
+    """One feature, far from the best line"""
+    y, tX, beta = regression(rng, n=12, d=1)
+    compare.computeCost(y, tX, 100 * beta)
 
 
 @check("computeCost", points=2)
@@ -57,8 +58,9 @@ def test_cost_keeps_arguments(compare, rng):
 
 @check("computeMAE")
 def test_mae_one_feature(compare, rng):
-    """One feature"""
-    compare.computeMAE(*regression(rng, n=20, d=1))
+    """One feature, far from the best line"""
+    y, tX, beta = regression(rng, n=20, d=1)
+    compare.computeMAE(y, tX, 100 * beta)
 
 
 @check("computeMAE")
@@ -112,8 +114,9 @@ def test_grid_tie(student, reference, rng):
 
 @check("computeGradient")
 def test_gradient_one_feature(compare, rng):
-    """One feature"""
-    compare.computeGradient(*regression(rng, n=12, d=1))
+    """One feature, far from the best line"""
+    y, tX, beta = regression(rng, n=12, d=1)
+    compare.computeGradient(y, tX, 100 * beta)
 
 
 @check("computeGradient", points=2)
@@ -162,13 +165,14 @@ def test_descent_default_tol(compare, rng):
 def test_descent_given_tol(compare, rng):
     """Stops by a given tol, and only when g @ g is strictly below it"""
     compare.gradientDescent(*start_with_slope(rng, 1e-4), 0.5, 30, 1e-8)
+    compare.gradientDescent(*start_with_slope(rng, 1e-6), 0.1, 3, 0.0)
     compare.gradientDescent(*halving_gradient(rng), 0.5, 30, 0.25)
 
 
 @check("gradientDescent", plot=cost_curve)
 def test_descent_diverges(compare, rng):
     """Takes exactly maxIters steps when the step size is too large"""
-    compare.gradientDescent(*start_with_slope(rng, 1.0), rng.uniform(3, 4), 10)
+    compare.gradientDescent(*start_with_slope(rng, 1.0), rng.uniform(30, 40), 10)
 
 
 @check("questions")
