@@ -165,14 +165,14 @@ def test_descent_default_tol(compare, rng):
 def test_descent_given_tol(compare, rng):
     """Stops by a given tol, and only when g @ g is strictly below it"""
     compare.gradientDescent(*start_with_slope(rng, 1e-4), 0.5, 30, 1e-8)
-    compare.gradientDescent(*start_with_slope(rng, 1e-6), 0.1, 3, 0.0)
     compare.gradientDescent(*halving_gradient(rng), 0.5, 30, 0.25)
 
 
 @check("gradientDescent", plot=cost_curve)
 def test_descent_diverges(compare, rng):
-    """Takes exactly maxIters steps when the step size is too large"""
+    """Takes exactly maxIters steps when the step size is too large, or tol is 0"""
     compare.gradientDescent(*start_with_slope(rng, 1.0), rng.uniform(30, 40), 10)
+    compare.gradientDescent(*start_with_slope(rng, 1e-6), 0.1, 3, 0.0)
 
 
 @check("questions")
