@@ -84,6 +84,9 @@ class _Search:
         self._read(step.now.reads, step.position)
         if not step.star_path:
             self._read(step.reads_later, math.inf)
+        if step.later.changes_arguments:
+            # It may have given an argument a second name.
+            self._read(step.later.binds, math.inf)
         self.touches |= step.now.touches | step.later.touches
         facts = step.unit.facts
         self.packages.update(_package(one) for one in facts.now.imports | facts.later.imports)

@@ -42,6 +42,7 @@ def test_reaches(text, reached):
         ([STUB, markdown(cost(1))], "cell 2, which is a Markdown"),
         ([markdown(f"Here:\n```python\n{cost(1)}\n```")], "cell 1"),
         ([{"cell_type": "raw", "source": cost(1)}], "raw"),
+        ([STUB, f'"""{cost(1)}"""'], "between quotes"),
     ],
 )
 def test_a_misplaced_answer_is_found(cells, clue):

@@ -97,3 +97,9 @@ def test_the_working_folder_is_the_graded_files_own():
 def test_a_further_stub_handed_in_alone(run):
     [program] = find({"in/layers.py": "def layer():\n    return 2"}, main="from layers import *")
     assert run(program, "layer()") == 2
+
+
+def test_a_whole_repository_is_searched():
+    others = {f"other/{n}.py": "x = 1" for n in range(600)}
+    [program] = find({**others, "week2/mine.py": WORK.encode("utf-16")})
+    assert program.path == "week2/mine.py"

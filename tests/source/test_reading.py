@@ -112,6 +112,7 @@ MAGICS = {
         "from own import *",
     ],
     "%run": ["%%writefile own.py\n" + F, "%run -i own"],
+    "%pylab": ["%pylab inline", "f = lambda: sqrt(np.float64(4))"],
     "%run of itself": ["%run a.ipynb\n" + F],
 }
 

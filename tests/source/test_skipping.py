@@ -46,6 +46,7 @@ INDIRECT = {
     "lambda": "a = [1]\n(lambda: a.insert(0, 2))()\n" + GET,
     "returned": "a = [1]\ndef g():\n    return a\ng()[0] = 2\n" + GET,
     "global": "def g():\n    global a\n    a = [2]\ndef h():\n    g()\nh()\n" + GET,
+    "global alias": "a = [1]\ndef g(x):\n    global b\n    b = x\ng(a)\nb[0] = 2\n" + GET,
     "walrus": "print([(a := [n]) for n in (1, 2)])\n" + GET,
     "match": "match [[2]]:\n    case [a]:\n        pass\n" + GET,
     "mutable default": "def f(seen=[]):\n    seen.append(0)\n    return len(seen)\nf()\n",
@@ -212,18 +213,24 @@ G(A).append(N)
 
 
 @st.composite
-def statements(draw):
-    form = draw(st.sampled_from(FORMS)).replace("; ", "\n    ")
+def statements(draw, start=""):
+    form = draw(st.sampled_from([form for form in FORMS if form.startswith(start)])).replace(
+        "; ", "\n    "
+    )
     values = [*draw(st.permutations("abcd"))[:3], *draw(st.permutations("gh"))]
     names = dict(zip("ABCGH", values, strict=True), N=str(draw(st.integers(1, 9))))
     return form.replace("None", "0").translate(str.maketrans(names))
 
 
 @settings(max_examples=200)
-@given(st.lists(statements(), min_size=4, max_size=12), st.sampled_from(["a", "g(a)", "g()"]))
-def test_skipping_changes_no_value(run, lines, answer):
+@given(
+    st.lists(statements("def"), min_size=3, max_size=4),
+    st.lists(statements(), min_size=4, max_size=12),
+    st.sampled_from(["a", "g(a)", "g()"]),
+)
+def test_skipping_changes_no_value(run, functions, lines, answer):
     start = ["a = [[0]]", "b = [[0]]", "c = [[0]]", "d = [[0]]"]
-    text = "\n".join([*start, *lines, f"def f():\n    return {answer}"])
+    text = "\n".join([*start, *functions, *lines, f"def f():\n    return {answer}"])
     # Functions print with their address, which differs from run to run.
     shown = "__import__('re').sub('0x\\\\w+', '', repr(f()))"
     assert run(read(text), shown) == run(read(text, run_everything=True), shown)
