@@ -3,13 +3,16 @@
 import ctypes
 import os
 import resource
-from collections.abc import Sequence
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from landlock import FSAccess, Ruleset
 
 from grader.sandbox import syscalls
 from grader.sandbox.limits import die_with_parent, lower, prctl
-from grader.sandbox.policy import OPEN_FILES, SCRATCH_BYTES, Confinement
+from grader.sandbox.policy import OPEN_FILES, SCRATCH_BYTES, Confinement, SandboxError
 
 _PR_SET_DUMPABLE = 4
 _PR_SET_SECCOMP = 22
@@ -33,6 +36,10 @@ class Cage:
         self._confinement = confinement
         self._folders = [path for path in readable if os.path.isdir(path)]
         self._files = [path for path in readable if not os.path.isdir(path)]
+        if confinement is Confinement.USER:
+            # Whatever the umask was when the handed-out files were written.
+            for path in (path for folder in self._folders for path in _tree(folder)):
+                os.chmod(path, 0o755 if os.path.isdir(path) else 0o644)
         program = syscalls.compile_filter()
         self._program = _Program(len(program) // 8, program)
 
@@ -66,12 +73,50 @@ class Cage:
 
     def _become_unprivileged(self, scratch: str) -> None:
         user = _USERS[os.getpid() % len(_USERS)]
-        for folder, _, files in os.walk(scratch):
-            for path in folder, *(os.path.join(folder, name) for name in files):
-                os.chown(path, user, SANDBOX_GROUP, follow_symlinks=False)
+        for path in _tree(scratch):
+            os.chown(path, user, SANDBOX_GROUP, follow_symlinks=False)
         os.setgroups([])
         os.setresgid(SANDBOX_GROUP, SANDBOX_GROUP, SANDBOX_GROUP)
         os.setresuid(user, user, user)
         prctl(_PR_SET_DUMPABLE, 0)
         # A change of user clears this setting.
         die_with_parent()
+
+
+def require_permissions(home: Path, libraries: Iterable[str], private: Iterable[Path]) -> None:
+    """Without Landlock only file permissions confine, so try them as the unprivileged user.
+
+    `home` is where the scratch folders will be.
+    """
+    if os.geteuid() != 0:
+        raise SandboxError("only root can run code as another user")
+    for path in private:
+        # A folder that can be entered gives away the files whose names are known.
+        may_enter = path in home.parents or not path.is_dir()
+        if _guest_can(path, "rw" if may_enter else "rwx"):
+            raise SandboxError(f"{path} is open to other users: close it with `chmod o-rwx`")
+    # Otherwise a student's import would fail, and cost points.
+    for path in home, Path(os.__file__).parent, *map(Path, libraries):
+        if not _guest_can(path, "x"):
+            raise SandboxError(f"other users cannot reach {path}, which student code needs")
+
+
+def _guest_can(path: Path, any_of: str) -> bool:
+    tests = [word for right in any_of for word in ("-o", f"-{right}", str(path))]
+    try:
+        run = subprocess.run(
+            ["test", *tests[1:]],
+            executable=shutil.which("test", path=os.defpath),
+            user=_USERS[0],
+            group=SANDBOX_GROUP,
+            extra_groups=[],
+        )
+    except OSError as error:
+        raise SandboxError(f"cannot become another user: {error.strerror}") from error
+    return run.returncode == 0
+
+
+def _tree(top: str) -> Iterator[str]:
+    for folder, _, files in os.walk(top):
+        yield folder
+        yield from (os.path.join(folder, name) for name in files)
