@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from grader.assignment.master import Definition, Master, same_scope
 from grader.source.cells import CELL_MARKER
 
-# As lenient as can be: a marker that is taken for a comment hands out the solution.
-_MARKER = re.compile(r"#\W*(begin|end)[ _-]*solutions?\b", re.IGNORECASE)
-_TRAILING = re.compile(r"#\s*(SOLUTION\b|(?i:solution)\s*$)")
+# Lenient, since a marker that is taken for a comment hands out the solution. But in numerical
+# code, "# end solution of the system" and "x = solve(A, b)  # solution" are only comments.
+_MARKER = re.compile(r"#\W*((?i:begin|end))[ _-]*(SOLUTIONS?\b|(?i:solutions?)\W*$)")
+_TRAILING = re.compile(r"#\s*SOLUTION\b")
 
 
 @dataclass(frozen=True, kw_only=True)

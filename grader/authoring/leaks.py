@@ -28,6 +28,8 @@ class _Secret(NamedTuple):
 def find_leaks(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[str]:
     """One sentence for each secret that is in one of the files."""
     secrets = [*_solution_lines(assignment), *_private_functions(assignment)]
+    # Markers are acted on in the master and in modules, but not in other files.
+    secrets.append(_Secret("a region marked as a solution", "BEGINSOLUTION", whole_line=True))
     if len(str(assignment.seed)) >= _TELLING_SEED_DIGITS:
         secrets.append(_Secret("the seed", str(assignment.seed), whole_line=False))
     found: dict[str, str] = {}

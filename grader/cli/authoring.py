@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import sys
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -160,7 +162,10 @@ def _show(finding: "Finding") -> None:
     mark = click.style("FAIL", fg="red") if finding.problems else click.style("ok  ", fg="green")
     click.echo(f"  {mark}  {finding.claim}")
     for problem in finding.problems:
-        # Not wrapped, so that a survivor can be pasted.
+        # A survivor has several lines, and must stay fit for pasting.
+        if sys.stdout.isatty() and "\n" not in problem:
+            width = max(40, shutil.get_terminal_size().columns - 8)
+            problem = textwrap.fill(problem, width, subsequent_indent="  ")
         _say(textwrap.indent(problem, " " * 8))
 
 

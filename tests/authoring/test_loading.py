@@ -46,6 +46,7 @@ def test_loading_imports_nothing_slow(course):
         ("a = [1,\n     2]  # SOLUTION", "a = ..."),
         ("a = 1\n### BEGIN SOLUTION\ndef hidden(): ...\n#end solution", "a = 1"),
         ("a = '''\n# BEGIN SOLUTION\n'''", "a = '''\n# BEGIN SOLUTION\n'''"),
+        ("# end solution of A\na = 1  # solution", "# end solution of A\na = 1  # solution"),
         ("class A:\n\tn = 3  # SOLUTION", "class A:\n\tn = ..."),
         (
             "def f(x):\n  y = x  # SOLUTION\n  return y  # SOLUTION",

@@ -34,7 +34,10 @@ def test_a_sound_assignment(course, options):
 
 
 def test_variants_may_build_on_any_part_of_the_reference(course):
-    course.append(MASTER, "# %%\nimport matplotlib\nprint(matplotlib, length(np.ones(2)))\n")
+    course.append(
+        MASTER,
+        "# %%\n# %matplotlib inline\nimport matplotlib\nprint(matplotlib, length(np.ones(2)))\n",
+    )
     course.append(
         "alternatives.py",
         """
@@ -123,10 +126,12 @@ def test_each_fault_of_a_handout_is_named(course):
     course.write({"../common/points.py": "FIVE = 5.0\n"})
     course.edit("test_public.py", "import numpy", "from common.points import FIVE\nimport numpy")
     build(load_assignment("lengths", course=course.root))
+    write_tree(course.handout, {"extra.md": "# BEGIN SOLUTION\n42\n# END SOLUTION\n"})
     write_tree(course.handout, {"old.txt": course.read(HIDDEN), "README.md": "7311958204467125"})
     output = verify(course, rebuild=False)
     leaks = under(output, "holds no solution")
     assert "gives away `return np.sqrt(np.sum(v**2))` (lengths.py, line 15)" in leaks
+    assert "extra.md gives away a region marked as a solution" in leaks
     assert "old.txt gives away test_length" in leaks
     assert "README.md gives away the seed" in leaks
     assert "README.md" in under(output, "up to date")
