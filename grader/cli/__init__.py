@@ -3,7 +3,7 @@
 import click
 
 from grader import __version__
-from grader.cli import authoring, check, decisions, doctor, export, records, run
+from grader.cli import authoring, check, decisions, doctor, export, gradescope, records, run
 from grader.cli.terminal import Commands
 
 
@@ -30,5 +30,6 @@ main.add_command(records.show)
 main.add_command(records.roster)
 main.add_command(records.forget)
 main.add_command(export.export)
+main.add_command(gradescope.gradescope)
 main.add_command(check.check)
 main.add_command(doctor.doctor)

@@ -1,0 +1,70 @@
+"""The zip that an instructor uploads."""
+
+import io
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from importlib import metadata
+from zipfile import ZipFile
+
+import msgspec
+
+from grader.assignment import Assignment, bundle
+from grader.authoring.pack import _distributions
+from grader.authoring.templating import render
+from grader.authoring.wheel import build_wheel, zip_entry
+from grader.gradescope import results
+from grader.gradescope.layout import COURSE, OPTIONS, Options, Visibility
+from grader.sandbox.policy import HEAVY_LIBRARIES
+
+_SCRIPTS = "setup.sh", "run_autograder"
+_DISTRIBUTION_NAMES = {"sklearn": "scikit-learn"}
+_UNFINISHED = (
+    "The autograder ended before it was done. It may have run out of time or memory. "
+    "Please tell your instructor."
+)
+
+
+def autograder_zip(
+    assignment: Assignment, *, show_hidden: Visibility = Visibility.AFTER_PUBLISHED
+) -> bytes:
+    """It holds the reference and the hidden tests."""
+    wheel_name, wheel = build_wheel()
+    course = bundle(assignment)
+    values = {
+        "wheel": wheel_name,
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "unfinished": results.not_graded(_UNFINISHED).decode(),
+    }
+    files = {
+        **{name: render(f"gradescope/{name}", **values) for name in _SCRIPTS},
+        wheel_name: wheel,
+        "requirements.txt": "".join(_requirements(assignment, course)).encode(),
+        OPTIONS: msgspec.json.encode(Options(assignment=assignment.name, show_hidden=show_hidden)),
+        **{f"{COURSE}/{path}": content for path, content in course.items()},
+    }
+    stream = io.BytesIO()
+    with ZipFile(stream, "w") as archive:
+        for name, content in files.items():
+            entry = zip_entry(name)
+            # Made on Windows too, the zip has to say that these bits are Unix's.
+            entry.create_system = 3
+            entry.external_attr |= (0o111 if name in _SCRIPTS else 0) << 16
+            archive.writestr(entry, content)
+    return stream.getvalue()
+
+
+def _requirements(assignment: Assignment, course: Mapping[str, bytes]) -> Iterator[str]:
+    """At the versions that are installed here, so that `grade run` gives the same scores."""
+    ours = (line for line in metadata.requires("grader") or () if "extra ==" not in line)
+    names = [
+        *(re.split(r"[^\w.-]", line)[0] for line in ours),
+        *(_DISTRIBUTION_NAMES.get(module, module) for module in HEAVY_LIBRARIES),
+        *_distributions(assignment, {**course, **assignment.solution}),
+    ]
+    for name in sorted({name.lower().replace("_", "-") for name in names} - {"grader"}):
+        try:
+            # No index has a local build, such as 2.1+cpu.
+            yield f"{name}=={metadata.version(name).partition('+')[0]}\n"
+        except metadata.PackageNotFoundError:
+            yield f"{name}\n"

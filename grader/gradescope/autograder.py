@@ -1,0 +1,120 @@
+"""What happens on the platform: once when the image is built, and then for each submission."""
+
+import contextlib
+import hashlib
+from collections.abc import Iterator, Mapping
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.assignment import Assignment, load_assignment
+from grader.errors import AmbiguousError, GraderError, UnreadableError
+from grader.gradescope import results
+from grader.gradescope.layout import COURSE, OPTIONS, Layout, Options
+from grader.intake.contents import read_files
+from grader.intake.tree import open_path
+from grader.result import Status, SubmissionResult
+from grader.run import Confinement, Graders, Work
+from grader.sandbox.doctor import examine
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.policy import HEAVY_LIBRARIES, MEGABYTE
+from grader.source import find_programs
+
+
+class _Points(msgspec.Struct):
+    total_points: float
+
+
+class _Metadata(msgspec.Struct):
+    assignment: _Points
+
+
+class Autograder:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._options = msgspec.json.decode((layout.source / OPTIONS).read_bytes(), type=Options)
+        self._assignment = load_assignment(self._options.assignment, course=layout.source / COURSE)
+        self._confinement = Confinement.LANDLOCK
+        if not all(finding.is_sound for finding in examine()):
+            from grader.gradescope.permissions import lock_down
+
+            lock_down(layout.private)
+            self._confinement = Confinement.USER
+
+    def prove(self) -> str:
+        """Raises GraderError unless the reference, handed in, earns full marks."""
+        # Loading matplotlib makes its font cache, which every submission would otherwise wait for.
+        with contextlib.closing(Launcher(Confinement.NONE, given={})) as launcher:
+            launcher.launch({}, imports=HEAVY_LIBRARIES, memory_bytes=256 * MEGABYTE).close()
+        result = self._grade(self._assignment, dict(self._assignment.solution))
+        if result.score != result.max_score:
+            reasons = [f"it scores {result.score}", *(flag.text for flag in result.flags)]
+            raise GraderError(f"The reference does not earn full marks: {'; '.join(reasons)}")
+        return f"The reference earns all {result.max_score:g} points ({self._confinement} mode)."
+
+    def grade_submission(self) -> bytes:
+        assignment = self._assignment
+        try:
+            files = read_files({"": open_path(self._layout.submission)})
+            programs = find_programs(
+                files,
+                name=assignment.name,
+                names=assignment.names,
+                stub=assignment.stub,
+                given=assignment.given,
+            )
+        except (UnreadableError, AmbiguousError) as error:
+            status = Status.UNREADABLE if isinstance(error, UnreadableError) else Status.AMBIGUOUS
+            record = results.for_instructor([str(error)], status=status)
+            return results.not_graded(f"{error} Please submit again.", record)
+        # It goes first, so that the student's code cannot yet have seen any hidden data.
+        public = self._grade(_as_handed_out(assignment), files) if assignment.public_tests else None
+        seed = _seed(assignment, files)
+        result = self._grade(replace(assignment, seed=seed), files)
+        public_flags = public.flags if public and public.status is not Status.GRADED else ()
+        record = results.for_instructor(
+            [*self._remarks(result, seed), *(flag.text for flag in public_flags)],
+            status=result.status,
+            # As text, since JavaScript rounds a number of this size.
+            seed=str(seed),
+            confinement=self._confinement,
+        )
+        return results.graded(
+            result,
+            public=public,
+            warnings=list(dict.fromkeys(text for program in programs for text in program.unread)),
+            show_hidden=self._options.show_hidden,
+            record=record,
+        )
+
+    def _grade(self, assignment: Assignment, files: dict[str, bytes]) -> SubmissionResult:
+        private = self._layout.private
+        with Graders(assignment, jobs=1, confinement=self._confinement, private=private) as graders:
+            (result,) = graders.grade([Work(student="", files=files)])
+        return result
+
+    def _remarks(self, result: SubmissionResult, seed: int) -> Iterator[str]:
+        yield f"To repeat this: grade run {self._assignment.name} SUBMISSION --seed {seed}"
+        yield from (flag.text for flag in result.flags)
+        # Only this remark needs the metadata, so no grade depends on its form.
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            content = self._layout.metadata.read_bytes()
+            theirs = msgspec.json.decode(content, type=_Metadata, strict=False).assignment
+            if theirs.total_points != result.max_score:
+                yield (
+                    f"The checks are worth {result.max_score:g} points, and this assignment "
+                    f"{theirs.total_points:g} on Gradescope. Scores are not scaled."
+                )
+
+
+def _as_handed_out(assignment: Assignment) -> Assignment:
+    """Without the reference too: as a stand-in it would give away answers, one try at a time."""
+    return replace(assignment, seed=0, hidden_tests=(), solution={}, mistakes=(), alternatives=())
+
+
+def _seed(assignment: Assignment, files: Mapping[str, bytes]) -> int:
+    """The same files get the same data, and any change to them gets new data."""
+    digest = hashlib.sha256(b"%d" % assignment.seed)
+    for path, content in sorted(files.items()):
+        digest.update(hashlib.sha256(path.encode()).digest() + hashlib.sha256(content).digest())
+    return int.from_bytes(digest.digest()[:8]) >> 1

@@ -1,0 +1,123 @@
+"""The content of results.json. Each entry states who sees it, and all text is plain."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from grader.gradescope.layout import Visibility
+from grader.result import ExerciseResult, Outcome, Status, SubmissionResult
+from grader.student.summary import _next_step
+
+OUR_FAULT = (
+    "The autograder failed, through no fault of this submission. Please tell your instructor."
+)
+_NO_SCORE = (
+    "Gradescope needs a number, so it records 0. That is a placeholder, not a grade for this work."
+)
+_WHEN = {
+    Visibility.VISIBLE: "Your score is that of the entries with points.",
+    Visibility.AFTER_DUE_DATE: "Your score and the hidden checks appear after the due date.",
+    Visibility.AFTER_PUBLISHED: "Your score and the hidden checks appear with the grades.",
+}
+
+
+class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    name: str
+    visibility: Visibility
+    output: str
+    status: str | None = None
+    score: float | None = None
+    max_score: float | None = None
+    extra_data: dict[str, Any] | None = None
+
+
+def encode(output: str, entries: Sequence[Entry], score: float | None) -> bytes:
+    results = {
+        "score": score or 0,
+        "output": output,
+        # The platform's default for `output` is HTML.
+        **dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text"),
+        "stdout_visibility": Visibility.HIDDEN,
+        "tests": entries,
+    }
+    return msgspec.json.format(msgspec.json.encode(results))
+
+
+def not_graded(problem: str, *further: Entry) -> bytes:
+    notice = f"NOT GRADED. {problem}"
+    return encode(notice, [_placeholder(problem, Visibility.AFTER_PUBLISHED), *further], None)
+
+
+def graded(
+    result: SubmissionResult,
+    *,
+    public: SubmissionResult | None,
+    warnings: Sequence[str],
+    show_hidden: Visibility,
+    record: Entry,
+) -> bytes:
+    """Of `result`, students learn nothing before `show_hidden` but that grading has failed."""
+    entries = [_public_entry(e) for e in (public.exercises if public else ()) if e.checks]
+    if result.status is Status.GRADER_ERROR:
+        return not_graded(OUR_FAULT, *entries, record)
+    lines = ["Your submission was read.", *warnings]
+    if public:
+        lines.append(f"The public checks ran on {public.file}." if public.file else public.problem)
+    if result.status is Status.GRADED:
+        entries += [_scored_entry(exercise, show_hidden) for exercise in result.exercises]
+        about = "\n".join([f"The graded file is {result.file}.", *result.notes])
+        entries.append(Entry(name="Notes", visibility=show_hidden, output=about))
+    else:
+        # Whether a damaged second file matters depends on the score, which the reason gives.
+        entries.append(_placeholder(result.problem, show_hidden))
+    return encode("\n".join([*lines, _WHEN[show_hidden]]), [*entries, record], result.score)
+
+
+def for_instructor(lines: Sequence[str], **facts: Any) -> Entry:
+    return Entry(
+        name="For the instructor",
+        visibility=Visibility.HIDDEN,
+        output="\n".join(lines),
+        extra_data=facts,
+    )
+
+
+def _placeholder(problem: str, visibility: Visibility) -> Entry:
+    # While an entry waits to be shown, the platform keeps the total from the student too.
+    output = f"{problem}\n{_NO_SCORE}"
+    return Entry(name="NOT GRADED", visibility=visibility, status="failed", output=output)
+
+
+def _public_entry(exercise: ExerciseResult) -> Entry:
+    has_passed = all(check.outcome is Outcome.PASSED for check in exercise.checks)
+    return Entry(
+        name=f"{exercise.name}: public checks",
+        visibility=Visibility.VISIBLE,
+        status="passed" if has_passed else "failed",
+        output="\n\n".join(_paragraphs(exercise, with_points=False)),
+    )
+
+
+def _scored_entry(exercise: ExerciseResult, visibility: Visibility) -> Entry:
+    return Entry(
+        name=exercise.name,
+        visibility=visibility,
+        score=exercise.score,
+        max_score=exercise.max_score,
+        output="\n\n".join(_paragraphs(exercise, with_points=True)),
+    )
+
+
+def _paragraphs(exercise: ExerciseResult, *, with_points: bool) -> Iterator[str]:
+    yield "\n".join(
+        f"{check.outcome.replace('_', ' '):<14}{check.name}"
+        + (f" ({check.score:g} of {check.max_score:g})" if with_points and check.max_score else "")
+        for check in exercise.checks
+    )
+    if exercise.stand_ins:
+        names = ", ".join(exercise.stand_ins)
+        yield f"Graded with a right {names} in place of yours, so that one mistake costs once."
+    _heading, *explanation = _next_step(exercise)
+    yield from explanation
