@@ -206,9 +206,9 @@ with demo():
 # 2. Compute the stochastic gradient $g$ of that batch, at the current $\beta$.
 # 3. Step: $\beta \leftarrow \beta - \alpha_k g$, where $\alpha_k$ is `stepSize(k)`.
 #
-# `stepSize` is a function, such as `lambda k: robbinsMonro(k, 0.75)`, and `maxIters` is at least
-# 1. Take exactly `maxIters` steps, even if the gradient is tiny or the cost rises, and return the
-# last $\beta$.
+# `stepSize` is a function, such as `lambda k: robbinsMonro(k, 0.75)`. Take exactly `maxIters`
+# steps (at least one), even if the gradient is tiny or the cost rises, and return the last
+# $\beta$.
 #
 # For step 1, `sampleBatch` is all you need. Two other common ways are right too: drawing each
 # batch with replacement, or going through the rows in *epochs*, with a new shuffle before each

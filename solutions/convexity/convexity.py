@@ -215,7 +215,7 @@ with demo():
 # Along a direction $v$, the second derivative of $f$ is $v^\top H v$. A symmetric matrix $M$ is
 # **positive semidefinite** if $v^\top M v \ge 0$ for every $v$, and **positive definite** if
 # $v^\top M v > 0$ for every $v \ne 0$. Its eigenvalues decide both, since the smallest of them is
-# the least value of $v^\top M v$ over all $v$ of length 1. With a tolerance for rounding:
+# the least value of $v^\top M v$ over all $v$ of unit length. With a tolerance for rounding:
 #
 # - positive semidefinite: no eigenvalue is below `-tol`;
 # - positive definite: every eigenvalue is strictly above `tol`.

@@ -102,6 +102,12 @@ def judges_by_midpoints(f, points, tol=1e-9):
 
 
 @mistake(of="isConvex")
+def any_gap_at_all(f, points, tol=1e-9):
+    """You also reject chords above the graph. Only a gap below -tol is a violation."""
+    return isConvex(f, points, tol) and isConvex(lambda x: -f(x), points, tol)
+
+
+@mistake(of="isConvex")
 def returns_the_violation(f, points, tol=1e-9):
     """You return what findViolation found. Return whether it is None."""
     return findViolation(f, points, tol)
@@ -129,6 +135,18 @@ def first_derivative(f, x, h=1e-4):
 def divides_by_two_h(f, x, h=1e-4):
     """You divide by 2h. The square of h is `h ** 2`, not `h * 2`."""
     return secondDerivative(f, x, h) * h / 2
+
+
+@mistake(of="secondDerivative")
+def fixed_step(f, x, h=1e-4):
+    """Your step does not depend on the argument h. Use h instead of a fixed number."""
+    return secondDerivative(f, x)
+
+
+@mistake(of="numericalHessian")
+def h_not_passed_on(f, x, h=1e-4):
+    """A step of yours does not depend on the argument h. Use h, and pass it on."""
+    return numericalHessian(f, x)
 
 
 @mistake(of="numericalHessian")

@@ -122,7 +122,9 @@ def test_violation_tolerance(student, rng):
 @check("isConvex", plot=chord_and_graph)
 def test_convex_or_not(compare, rng):
     """One violation among many chords, or none"""
-    for f, points in [*well_hidden_spikes(rng), almost_a_violation(rng)]:
+    cases = [*well_hidden_spikes(rng), almost_a_violation(rng)]
+    rng.shuffle(cases)
+    for f, points in cases:
         compare.isConvex(f, points)
 
 

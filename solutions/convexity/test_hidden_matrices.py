@@ -1,4 +1,7 @@
-"""The exercises about eigenvalues. Every check mixes answers, so that a constant passes none.
+"""The exercises about eigenvalues.
+
+Every check mixes answers, so that a constant passes none. Each exercise has calls in random
+order, so that a remembered list of answers fails too.
 
 No eigenvalue is exactly -tol where semidefiniteness matters: a Cholesky factorization of
 M + tol * I is a right test of it, and differs from the eigenvalues at that one point.
@@ -32,7 +35,7 @@ def with_eigenvalues(rng, *eigenvalues):
 def misleading_matrices(rng):
     """Matrices that the signs of the entries, the diagonal or the determinant would misjudge."""
     small, large = rng.uniform(0.5, 1), rng.uniform(2, 3)
-    return [
+    matrices = [
         np.array([[large, -small], [-small, large]]),
         np.array([[small, large], [large, small]]),
         with_eigenvalues(rng, -small / 4, -small / 8),
@@ -40,6 +43,8 @@ def misleading_matrices(rng):
         with_eigenvalues(rng, 0),
         np.array([[-small]]),
     ]
+    rng.shuffle(matrices)
+    return matrices
 
 
 def exact_tol(rng):
@@ -91,7 +96,9 @@ def cubic(rng, *lowest):
 @check("isConvexByHessian", points=2)
 def test_hessian_at_every_point(compare, rng):
     """Convex everywhere, or not at the first, the middle or the last point"""
-    for lowest in [(1,), (1, 0), (-0.2, 1), (1, -0.2, 1), (1, 1, 1, -0.2)]:
+    cases = [(1,), (1, 0), (-0.2, 1), (1, -0.2, 1), (1, 1, 1, -0.2)]
+    rng.shuffle(cases)
+    for lowest in cases:
         compare.isConvexByHessian(*cubic(rng, *lowest))
 
 
@@ -110,9 +117,11 @@ def test_clear_points(compare, rng):
     bowl, small = with_eigenvalues(rng), rng.uniform(0.1, 0.2)
     keeps_arguments(compare.classifyPoint, np.zeros(3), -bowl)
     # Both saddles have a positive trace, and the second has a positive determinant too.
-    for H in (bowl, with_eigenvalues(rng, -small), with_eigenvalues(rng, -small, -2 * small)):
-        compare.classifyPoint(np.zeros(3), H)
-    compare.classifyPoint(np.zeros(1), np.array([[-small]]))
+    saddles = [with_eigenvalues(rng, -small), with_eigenvalues(rng, -small, -2 * small)]
+    hessians = [bowl, *saddles, np.array([[-small]])]
+    rng.shuffle(hessians)
+    for H in hessians:
+        compare.classifyPoint(np.zeros(len(H)), H)
     compare.classifyPoint(np.array([0, -small, 0]), bowl)
 
 
