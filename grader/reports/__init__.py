@@ -2,7 +2,7 @@
 
 from grader.reports.class_page import write_class_page
 from grader.reports.names import report_name
-from grader.reports.report import render_report, write_report
+from grader.reports.report import render_report
 from grader.reports.submission import render_submission
 
-__all__ = ["render_report", "render_submission", "report_name", "write_class_page", "write_report"]
+__all__ = ["render_report", "render_submission", "report_name", "write_class_page"]

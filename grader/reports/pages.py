@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from grader.files import TEMPLATES
 from grader.reports.highlight import highlight
@@ -21,6 +21,7 @@ FOLDER = TEMPLATES / "reports"
 _UNSHOWABLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_BACKTICKED = re.compile("`([^`\n]+)`")
 _WORD_START = re.compile("(?<=[a-z])(?=[A-Z])|(?<=_)")
 _MAX_OUTPUT_CHARACTERS = 4000
 _MAX_OUTPUT_LINES = 40
@@ -90,10 +91,16 @@ def _breakable(name: str) -> Markup:
     return Markup("<wbr>").join(_WORD_START.split(name))
 
 
+def _with_code(hint: str) -> Markup:
+    """A hint in which the parts between backticks are set as code."""
+    return Markup(_BACKTICKED.sub(r"<code>\1</code>", str(escape(hint))))
+
+
 FILTERS: dict[str, Callable[..., str]] = {
     "breakable": _breakable,
     "capped": _capped,
     "counted": _counted,
     "highlight": highlight,
     "points": _points,
+    "with_code": _with_code,
 }

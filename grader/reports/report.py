@@ -1,10 +1,7 @@
 """A student's report."""
 
-from pathlib import Path
 from typing import Literal, NamedTuple
 
-from grader.files import write_whole
-from grader.reports.names import REPORTS_FOLDER, report_name
 from grader.reports.pages import render
 from grader.reports.plots import Figure, lay_out
 from grader.result import ExerciseResult, Outcome, Outline, Status, SubmissionResult
@@ -27,10 +24,6 @@ class FirstFix(NamedTuple):
     # Later exercises that earned all or some of their points with the reference standing in.
     kept_all: list[str]
     kept_some: list[str]
-
-
-def write_report(out: Path, outline: Outline, result: SubmissionResult) -> None:
-    write_whole(out / REPORTS_FOLDER / report_name(result.student), render_report(outline, result))
 
 
 def render_report(outline: Outline, result: SubmissionResult) -> str:

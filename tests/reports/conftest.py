@@ -5,7 +5,8 @@ from playwright.sync_api import sync_playwright
 from support import unavailable
 
 
-@pytest.fixture(scope="package")
+# Not for the session: Playwright keeps an event loop running, which other tests would meet.
+@pytest.fixture(scope="module")
 def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     program = program or shutil.which("google-chrome") or unavailable("Chromium is not installed.")
@@ -18,7 +19,6 @@ def visit(browser):
     """Opens a file. The test fails if a page logs anything, raises or makes a request."""
     incidents = []
     context = browser.new_context(offline=True)
-    context.set_default_timeout(15_000)
     context.on("console", lambda message: incidents.append(message.text))
     context.on("weberror", lambda error: incidents.append(str(error.error)))
 

@@ -4,8 +4,9 @@ import shlex
 
 import pytest
 from msgspec.structs import replace
+from support import write_tree
 
-from grader.reports import write_class_page, write_report
+from grader.reports import render_report, report_name, write_class_page
 from grader.result import (
     CheckResult,
     Example,
@@ -186,7 +187,7 @@ def test_a_large_class_is_sorted_and_searched_whole(class_page):
 @pytest.mark.parametrize("student", ["a b#c?d%41", "../up", "javascript:alert(1)", "Jörg"])
 def test_a_row_leads_to_its_report(class_page, out, student):
     result = graded(student, 5)
-    write_report(out, OUTLINE, result)
+    write_tree(out / "reports", {report_name(student): render_report(OUTLINE, result)})
     page = class_page(result)
     page.click("tbody th a")
     assert page.inner_text("header .quiet") == f"Feedback for {student}"

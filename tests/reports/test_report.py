@@ -11,9 +11,9 @@ import tokenize
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from support import ROOT
+from support import ROOT, write_tree
 
-from grader.reports import render_report, report_name, write_report
+from grader.reports import render_report, report_name
 from grader.result import (
     Adjustment,
     CheckResult,
@@ -75,8 +75,8 @@ def code_html(code):
 @pytest.fixture
 def report(visit, tmp_path):
     def open_report(result, outline=OUTLINE, **options):
-        write_report(tmp_path, outline, result)
-        return visit(tmp_path / "reports" / report_name(result.student), **options)
+        write_tree(tmp_path, {"report.html": render_report(outline, result)})
+        return visit(tmp_path / "report.html", **options)
 
     return open_report
 
@@ -148,6 +148,12 @@ def test_adjustments_lead_from_the_exercises_to_the_final_score(report):
 
 def test_a_score_that_is_short_of_the_maximum_is_not_rounded_up_to_it(report):
     assert report(graded(exercise(score=1.999))).inner_text(".score") == "1.999 / 2"
+
+
+def test_backticks_in_a_hint_mark_code(report):
+    page = report(graded(exercise(diagnosis="`a <b` is not `b`, nor is `c.")))
+    assert page.locator(".cause code").all_inner_texts() == ["a <b", "b"]
+    assert page.inner_text(".diagnosis") == "a <b is not b, nor is `c."
 
 
 def test_what_is_for_the_instructor_stays_out():
@@ -310,8 +316,7 @@ def test_an_ordinary_id_is_the_reports_name(student):
 def test_awkward_ids_each_get_a_file_of_their_own(tmp_path):
     students = ["", ".", "..", "../x", "a/b", "a%2Fb", "a_b", "a\\b", "nul", "\x00", "\udcff"]
     students += ["é" * 300, "é" * 301, "/" * 300]
-    for student in students:
-        write_report(tmp_path, OUTLINE, graded(student=student))
+    write_tree(tmp_path / "reports", dict.fromkeys(map(report_name, students), ""))
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert len(files) == len(students)
     assert all(path.parent.name == "reports" and path.name[0] != "." for path in files)
