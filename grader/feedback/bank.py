@@ -4,7 +4,6 @@ import contextlib
 import functools
 import importlib.util
 import inspect
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,9 +89,7 @@ class Bank:
     def _module(self, path: Path) -> ModuleType:
         if path not in self._modules:
             spec = importlib.util.spec_from_file_location(path.stem, path)
-            assert spec and spec.loader and self.bench.reference
-            # pytest, when it imported the tests, gave this name to their folder.
-            sys.modules[self.bench.assignment.name] = self.bench.reference.module
+            assert spec and spec.loader
             module = importlib.util.module_from_spec(spec)
             spec.loader.exec_module(module)
             self._modules[path] = module

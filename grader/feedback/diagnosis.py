@@ -1,12 +1,15 @@
 """Names the cause of a failure, from the most particular explanation to the most general."""
 
 import hashlib
+import traceback
 from collections.abc import Callable
 
-from grader.feedback.evidence import Evidence, Finding
+from grader.feedback import exceptions, experiments, global_reads, results, slips
+from grader.feedback.evidence import Evidence, Failure, Finding
 from grader.feedback.matching import matching
 from grader.feedback.student_code import exception_name
 from grader.feedback.values import outline
+from grader.judge.assertions import keeps_arguments
 from grader.judge.failures import CheckFailedError
 
 
@@ -20,13 +23,59 @@ def known_mistake(evidence: Evidence) -> Finding | None:
 
 
 def authors_hint(evidence: Evidence) -> Finding | None:
-    errors = (failure.verdict.error for failure in evidence.blamed)
-    hints = [error.hint for error in errors if isinstance(error, CheckFailedError) and error.hint]
-    hints = list(dict.fromkeys(hints))
-    return Finding(f"hint {_digest(hints[0])}", hints[0]) if hints else None
+    for failure in evidence.blamed:
+        error, question = failure.verdict.error, failure.question
+        if not (isinstance(error, CheckFailedError) and error.hint):
+            continue
+        if changed := _changed_argument(evidence, failure):
+            return changed
+        is_one_of_several = question and question.call.name in evidence.bench.assignment.names
+        name = question.call.name if question and is_one_of_several else evidence.exercise
+        text = error.hint if name == evidence.exercise else f"{name}: {error.hint}"
+        return Finding(f"hint {_digest(text)}", text)
+    return None
 
 
-_STEPS: tuple[Callable[[Evidence], Finding | None], ...] = (known_mistake, authors_hint)
+def _changed_argument(evidence: Evidence, failure: Failure) -> Finding | None:
+    """`keeps_arguments` knows an argument only by its position."""
+    assert failure.verdict.error
+    frames = [frame for frame, _ in traceback.walk_tb(failure.verdict.error.__traceback__)]
+    if not failure.question or keeps_arguments.__code__ not in [f.f_code for f in frames[-2:]]:
+        return None
+    names = list(evidence.parameters(failure.question))[: len(failure.question.call.args)]
+    for index, name in enumerate(names):
+        if index in failure.answer.changed:
+            text = (
+                f"Your function changes `{name}` in place, so the caller's data changes too. "
+                f"Work on a copy: an assignment to `{name}[i]`, an update such as `-=` and a "
+                "method such as `sort` all write into the original, under any name."
+            )
+            return Finding(f"changes {name}", text)
+    return None
+
+
+_STEPS: tuple[Callable[[Evidence], Finding | None], ...] = (
+    known_mistake,
+    authors_hint,
+    exceptions.no_answer,
+    exceptions.plain_exception,
+    results.missing_return,
+    global_reads.reads_global,
+    results.constant_result,
+    results.whole_result,
+    experiments.keeps_state,
+    slips.other_exercise,
+    experiments.wrong_default,
+    experiments.fails_on_integers,
+    slips.misused_argument,
+    results.one_item,
+    experiments.ignores_parameter,
+    experiments.expects_column,
+    experiments.fits_one_size,
+    exceptions.any_exception,
+    exceptions.stopped,
+    results.rough_shape,
+)
 
 
 def diagnose(evidence: Evidence) -> Finding | None:

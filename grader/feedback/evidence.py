@@ -9,10 +9,12 @@ import functools
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from grader.assignment import Reveal
 from grader.feedback.bank import bank_for
 from grader.feedback.questions import Answer, Lookup, Question, arguments_of, made_by
+from grader.feedback.student_code import parameter_names
 from grader.judge.attempt import SHORT_SHARE
 from grader.judge.bench import Verdict, running
 from grader.judge.failures import MismatchError, NoAnswer
@@ -140,6 +142,40 @@ class Evidence:
         further.sort(key=lambda question: question.check in self._passed)
         return [question for question in dict.fromkeys(failed + further) if question.expected]
 
+    @functools.cached_property
+    def wrong_questions(self) -> list[Question]:
+        """The blamed calls whose answer is not the reference's. A variable is no call."""
+        blamed = (failure.question for failure in self.blamed if failure.question)
+        return [
+            question
+            for question in blamed
+            if question.expected and any(call.is_called for call in question.calls)
+            if self.is_wrong(question)
+        ]
+
+    @property
+    def first_wrong(self) -> Question | None:
+        return self.wrong_questions[0] if self.wrong_questions else None
+
+    def like(self, question: Question, spare: int = 0) -> list[Question]:
+        """The calls of the same function or method."""
+        questions = self.usual_questions(spare) if spare else self.questions
+        return [other for other in questions if other.call.name == question.call.name]
+
+    def wrong_like(self, question: Question, most: int) -> list[Question]:
+        wrong = list(itertools.islice(filter(self.is_wrong, self.like(question)), most))
+        if len(wrong) < 2:
+            further = (other for other in self.like(question, spare=1) if other not in wrong)
+            wrong += itertools.islice(filter(self.is_wrong, further), most - len(wrong))
+        return wrong
+
+    def parameters(self, question: Question) -> dict[str, Any]:
+        """The positional arguments by name, with the defaults."""
+        call, first = question.filled.call, question.calls[0]
+        name, method = (call.name, None) if call.owner is None else (first.name, call.name)
+        names = parameter_names(self.bench, self.program, name, len(call.args), method)
+        return dict(zip(names, call.args, strict=False))
+
     def usual_questions(self, spare: int) -> list[Question]:
         return [
             question
@@ -192,7 +228,7 @@ class Evidence:
     @property
     def at_load(self) -> list[tuple[Statement, Raised]]:
         """The top-level statements that raised, before any check or stand-in could reach them."""
-        return list(self.scorer._own.raised.items())
+        return list(self.scorer.own.raised.items())
 
     def may_show(self, failure: Failure) -> bool:
         is_allowed = self.reveal is Reveal.EXAMPLES or not failure.verdict.check.hidden

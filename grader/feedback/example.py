@@ -1,6 +1,5 @@
 """The smallest failing call that may be shown."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -96,7 +95,7 @@ def _simpler(
                 yield simpler, answer, error
         elif answer.has_value and isinstance(error, MismatchError):
             try:
-                rtol, atol = map(float, re.findall(r"\d[\d.e+-]*", error.tolerance))
+                rtol, atol = error.tolerances["rtol"], error.tolerances["atol"]
                 expect(answer.value, simpler.expected.value, rtol=rtol, atol=atol)
             except MismatchError as mismatch:
                 if mismatch.brief == error.brief or "shape" in mismatch.brief:

@@ -29,11 +29,14 @@ def find_flags(evidence: Evidence) -> list[Flag]:
 def _flags(evidence: Evidence) -> Iterator[Flag]:
     name = evidence.exercise
     raised = [(f"The code at {s.code.co_filename}, line {s.line}", r) for s, r in evidence.at_load]
+    lost = [v for v in evidence.scored.verdicts if v.check.points]
+    missed = {v.check: v.error.near_miss for v in lost if isinstance(v.error, MismatchError)}
+    # Beside a plainly wrong answer, a close one is no sign of too tight a tolerance.
+    if missed and all(missed.values()):
+        checks = ", ".join(f'"{check.name}"' for check in missed)
+        yield Flag(FlagKind.NEAR_MISS, f"{name} only just misses the tolerance of {checks}.")
     for verdict in evidence.scored.verdicts:
         error = verdict.error
-        if isinstance(error, MismatchError) and error.near_miss and verdict.check.points:
-            text = f'{name} only just misses the tolerance of "{verdict.check.name}".'
-            yield Flag(FlagKind.NEAR_MISS, text)
         if isinstance(error, StudentError):
             raised.append((name, error.raised))
         if verdict.outcome is Outcome.NOT_ATTEMPTED and is_misplaced(evidence, error):

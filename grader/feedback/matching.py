@@ -6,7 +6,7 @@ from grader.feedback.bank import Suspect
 from grader.feedback.evidence import Evidence
 from grader.feedback.questions import Answer, Question
 from grader.feedback.values import is_telling, numbers, resembles, same
-from grader.feedback.variations import scaled
+from grader.feedback.variations import parts, scaled
 
 _FACTORS = (0.37, 2.9)
 _MOST_SCALED_CALLS = 3
@@ -78,9 +78,21 @@ def _holds_further(evidence: Evidence, suspect: Suspect) -> bool:
         return False
     if _strength(evidence, suspect, questions):
         return True
-    # Too much ends in some exception, or in None whatever the input, for that to name a cause.
-    returns_nothing = all(suspect.answer(question).value is None for question in questions)
-    return any(answer.has_value for answer in wrong) and not returns_nothing
+    # Too much ends in some exception for that alone to name a cause.
+    return any(answer.has_value for answer in wrong) and _varies_alike(evidence, suspect, questions)
+
+
+def _varies_alike(evidence: Evidence, suspect: Suspect, questions: list[Question]) -> bool:
+    """A suspect that always gives one answer would match every `return False`."""
+    usual = suspect.answer(questions[0])
+    if not all(suspect.answer(question).equals(usual) for question in questions):
+        return True
+    for question in questions:
+        for part in parts(question) if question.is_function_call else ():
+            answer = suspect.answer(part)
+            if part.expected and answer.has_value and not answer.equals(usual):
+                return evidence.answer(part).equals(answer)
+    return False
 
 
 def _nearby(evidence: Evidence, suspect: Suspect) -> Iterator[Question]:

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import functools
+import inspect
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -88,6 +89,25 @@ class Question:
         is_plain = answer.has_value and same(answer.value, answer.value)
         return answer if is_plain or (answer.raised and not self.is_varied) else None
 
+    @functools.cached_property
+    def filled(self) -> "Question":
+        """The same call, with the reference's defaults spelt out."""
+        call = self.call
+        if self.reference is None or not self.is_function_call:
+            return self
+        try:
+            bound = inspect.signature(self.reference.lookup(call.name)).bind(
+                *call.args, **call.kwargs
+            )
+        except (TypeError, ValueError):
+            return self
+        bound.apply_defaults()
+        if len(bound.args) == len(call.args):
+            return self
+        return Question(
+            self.check, (Call(call.name, bound.args, bound.kwargs),), self.reference, is_varied=True
+        )
+
     def varied(self, label: str, change: Callable[[tuple[Any, ...]], Sequence[Any]]) -> "Question":
         """The same call, with the positional arguments that `change` makes of its own."""
         if label not in self._variations:
@@ -95,14 +115,14 @@ class Question:
             self._variations[label] = Question(self.check, (call,), self.reference, is_varied=True)
         return self._variations[label]
 
-    def answer_of(self, label: str, lookup: Lookup) -> Answer:
+    def answer_of(self, label: str, lookup: Lookup, *, is_hurried: bool = False) -> Answer:
         """The answer of trusted code, which `label` tells from all other trusted code."""
         if label not in self._answers:
-            self._answers[label] = self._work_out(lookup)
+            self._answers[label] = self._work_out(lookup, is_hurried or self.is_varied)
         return self._answers[label]
 
-    def _work_out(self, lookup: Lookup) -> Answer:
-        seconds = self.check.cpu_seconds * (_VARIED_SHARE if self.is_varied else 1)
+    def _work_out(self, lookup: Lookup, is_hurried: bool) -> Answer:
+        seconds = self.check.cpu_seconds * (_VARIED_SHARE if is_hurried else 1)
         try:
             with time_limit(seconds):
                 value, arguments = self.put(lookup)

@@ -27,10 +27,12 @@ def _unlabelled(value: Any) -> Any:
 
 def same(actual: Any, other: Any) -> bool:
     """Equal up to rounding and to the spelling of sequences. NaN equals NaN."""
-    return resembles(actual, other, other)
+    return resembles(actual, other, None)
 
 
-def resembles(actual: Any, predicted: Any, expected: Any) -> bool:
+def resembles(
+    actual: Any, predicted: Any, expected: Any, *, rtol: float = RELATIVE_TOLERANCE
+) -> bool:
     """Whether `actual` is `predicted`, or at least far closer to it than `expected` is."""
     actual, predicted = _unlabelled(actual), _unlabelled(predicted)
     if isinstance(predicted, dict):
@@ -39,24 +41,25 @@ def resembles(actual: Any, predicted: Any, expected: Any) -> bool:
         return all(same(actual[key], item) for key, item in predicted.items())
     model = None if isinstance(predicted, tuple) else as_numbers(predicted)
     if model is not None:
-        return _is_close(as_numbers(actual), model, expected)
+        return _is_close(as_numbers(actual), model, expected, rtol)
     if is_sequence(predicted):
         if not is_sequence(actual) or len(actual) != len(predicted):
             return False
         is_parallel = isinstance(expected, tuple | list) and len(expected) == len(predicted)
-        return all(map(resembles, actual, predicted, expected if is_parallel else predicted))
+        triples = zip(actual, predicted, expected if is_parallel else predicted, strict=True)
+        return all(resembles(*triple, rtol=rtol) for triple in triples)
     if isinstance(predicted, str | bytes | set | frozenset):
         return isinstance(actual, str | bytes | set | frozenset) and actual == predicted
     return actual is None and predicted is None
 
 
-def _is_close(array: Array | None, model: Array, expected: Any) -> bool:
+def _is_close(array: Array | None, model: Array, expected: Any, rtol: float) -> bool:
     if array is None or array.shape != model.shape:
         return False
     if "b" in (array.dtype.kind, model.dtype.kind):
         return array.dtype == model.dtype and bool((array == model).all())
     gap = abs(array - model)
-    fits = (gap <= ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * abs(model)) & np.isfinite(model)
+    fits = (gap <= ABSOLUTE_TOLERANCE + rtol * abs(model)) & np.isfinite(model)
     if fits.all() or (fits | (array == model) | (np.isnan(array) & np.isnan(model))).all():
         return True
     right = numbers(expected)

@@ -31,6 +31,14 @@ def scaled(question: Question, factors: Iterable[float]) -> Iterator[Question]:
                 yield with_argument(question, index, f"* {factor}", _times(factor))
 
 
+def parts(question: Question) -> Iterator[Question]:
+    """With only the first or the last entry of one array."""
+    for index, argument in enumerate(question.call.args):
+        if isinstance(argument, np.ndarray) and argument.ndim:
+            yield with_argument(question, index, "first", lambda array: array[:1])
+            yield with_argument(question, index, "last", lambda array: array[-1:])
+
+
 def _times(factor: float) -> Callable[[Any], Any]:
     return lambda value: value * factor
 

@@ -1,0 +1,188 @@
+"""Diagnoses from comparing what the student's function returns with what it should."""
+
+import functools
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.feedback.evidence import Evidence, Finding
+from grader.feedback.forms import (
+    ORDINALS,
+    loose_relations,
+    shape_relations,
+    tuple_relations,
+    type_relations,
+)
+from grader.feedback.questions import Question
+from grader.feedback.relations import Relation, Sample, value_relations
+from grader.feedback.values import count, is_sequence, is_telling, leaves, numbers, same
+from grader.feedback.variations import is_whole
+from grader.judge.failures import MismatchError
+
+_NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
+_FEWEST_FOR_CONSTANT = 3
+_MOST_SIZES = 8
+
+
+def missing_return(evidence: Evidence) -> Finding | None:
+    failures = [
+        failure
+        for failure in evidence.blamed
+        if failure.question and failure.question.call.is_called and failure.answer.has_value
+        if failure.answer.value is None
+        if failure.question.expected or isinstance(failure.verdict.error, MismatchError)
+    ]
+    if not failures or not (question := failures[0].question):
+        return None
+    name, answer = question.call.name, failures[0].answer
+    related = evidence.like(question)
+    if any(q.expected and q.expected.has_value and q.expected.value is None for q in related):
+        return None
+    others = [q for q in related if evidence.is_accepted(q) or evidence.answer(q).value is not None]
+    if any(map(evidence.is_wrong, others)):
+        return None
+    if others:
+        text = f"For some inputs {name} returns None. Make every path through it end in a `return`."
+        return Finding("sometimes no return", text)
+    if question.expected and _shows(answer.printed, question.expected.value):
+        text = f"{name} prints its result but does not return it. Write `return` for `print`."
+        return Finding("prints", text)
+    text = f"{name} returns None. End it with `return` and the result"
+    return Finding("no return", text + (": printing is not returning." if answer.printed else "."))
+
+
+def _shows(printed: str, expected: Any) -> bool:
+    first = next(leaves(expected), None)
+    if (array := numbers(first)) is None or not array.size:
+        return isinstance(first, str | bool | np.bool_) and str(first) in printed
+    found = [float(text) for text in _NUMBER.findall(printed[:2000])]
+    return bool(np.isclose(found, array.flat[0], rtol=1e-3, atol=0).any())
+
+
+def constant_result(evidence: Evidence) -> Finding | None:
+    if not (first := evidence.first_wrong):
+        return None
+    related, answer = evidence.like(first), evidence.answer(first)
+    if len(related) < _FEWEST_FOR_CONSTANT or not answer.has_value:
+        return None
+    if not all(evidence.answer(question).equals(answer) for question in related):
+        return None
+    if all(q.expected and first.expected and q.expected.equals(first.expected) for q in related):
+        return None
+    text = (
+        f"{first.call.name} gave the same result for every input, though the expected results "
+        "differ. Check that it is worked out from the arguments"
+    )
+    is_choice = answer.value is None or isinstance(answer.value, bool | str)
+    text += ", and that each condition can go both ways." if is_choice else "."
+    return Finding("constant", text)
+
+
+def whole_result(evidence: Evidence) -> Finding | None:
+    return _relate(evidence, None, _exact)
+
+
+def one_item(evidence: Evidence) -> Finding | None:
+    findings = (_relate(evidence, index, _exact) for index in _items(evidence))
+    return next(filter(None, findings), None)
+
+
+def rough_shape(evidence: Evidence) -> Finding | None:
+    places = _items(evidence) or [None]
+    findings = (_relate(evidence, index, lambda s, _: loose_relations(s)) for index in places)
+    return next(filter(None, findings), None)
+
+
+def _exact(first: Sample, may_quote: bool) -> Iterator[Relation]:
+    return itertools.chain(
+        tuple_relations(first),
+        type_relations(first),
+        shape_relations(first),
+        value_relations(first, may_quote=may_quote),
+    )
+
+
+def _items(evidence: Evidence) -> list[int | None]:
+    first = evidence.first_wrong
+    expected = first.expected.value if first and first.expected else None
+    return [*range(min(len(expected), len(ORDINALS)))] if isinstance(expected, tuple) else []
+
+
+def _relate(
+    evidence: Evidence, item: int | None, relations: Callable[[Sample, bool], Iterable[Relation]]
+) -> Finding | None:
+    """The first relation that holds on every call. `item` is a position in a returned tuple."""
+    if not (first := evidence.first_wrong):
+        return None
+
+    @functools.cache
+    def sample(question: Question) -> Sample | None:
+        answer, expected = evidence.answer(question), question.expected
+        if not (expected and expected.has_value and answer.has_value):
+            return None
+        values = answer.value, expected.value
+        if item is not None:
+            if not all(map(is_sequence, values)) or not item < len(values[0]) == len(values[1]):
+                return None
+            values = values[0][item], values[1][item]
+        return Sample(*values, _sizes(evidence.parameters(question)))
+
+    def is_wrong(question: Question) -> bool:
+        found = sample(question) if evidence.is_wrong(question) else None
+        return found is not None and not same(found.actual, found.expected)
+
+    def fits(relation: Relation, question: Question) -> bool:
+        if not is_wrong(question) and relation.is_occasional:
+            return True
+        found = sample(question)
+        return found is None or relation.holds(found)
+
+    blamed = [question for question in evidence.wrong_questions if is_wrong(question)]
+    if not blamed or not (start := sample(blamed[0])):
+        return None
+    may_quote = any(f.question is blamed[0] and f.is_clean for f in evidence.blamed)
+    for relation in relations(start, may_quote):
+        related = evidence.like(first)
+        if not (relation.holds(start) and all(fits(relation, each) for each in related)):
+            continue
+        if sum(map(is_wrong, related)) < 2 + relation.is_fitted:
+            related = related + evidence.like(first, spare=1)
+        wrong = sum(map(is_wrong, related))
+        is_enough = wrong >= 2 or (evidence.bench.reference is None and not relation.is_fitted)
+        if relation.needs_variety and not any(
+            _is_varied(sample(q)) for q in related if is_wrong(q)
+        ):
+            continue
+        if is_enough and all(fits(relation, each) for each in related):
+            is_partial = relation.is_occasional and wrong < len(related)
+            return _finding(relation, item, is_single=wrong < 2, is_partial=is_partial)
+    return None
+
+
+def _is_varied(sample: Sample | None) -> bool:
+    return sample is not None and count(sample.expected) > 2 and is_telling(sample.actual)
+
+
+def _finding(relation: Relation, item: int | None, *, is_single: bool, is_partial: bool) -> Finding:
+    it = "your result" if item is None else f"the {ORDINALS[item]} item of your result"
+    text = relation.text.replace("{it}", it)
+    opening = "in this example, " if is_single else "for some inputs, " * is_partial
+    text = opening + text[0].lower() + text[1:]
+    key = relation.key if item is None else f"{relation.key} in item {item}"
+    return Finding(key, text[0].upper() + text[1:])
+
+
+def _sizes(parameters: dict[str, Any]) -> dict[str, float]:
+    lengths: dict[str, float] = {}
+    scalars: dict[str, float] = {}
+    for name, value in parameters.items():
+        if isinstance(value, np.ndarray) and value.ndim > 1:
+            lengths |= {f"{name}.shape[{axis}]": side for axis, side in enumerate(value.shape)}
+        elif is_sequence(value):
+            lengths[f"len({name})"] = len(value)
+        elif is_whole(value) or isinstance(value, float):
+            scalars[name] = value
+    return dict(itertools.islice((lengths | scalars).items(), _MOST_SIZES))
