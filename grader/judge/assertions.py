@@ -8,7 +8,7 @@ import numpy as np
 from grader.judge.failures import CheckFailedError
 from grader.judge.trial import current_trial
 from grader.result import Plot, Series
-from grader.sandbox.process import Observed
+from grader.sandbox.wire import Observed
 
 _PRINTED_CHARACTERS = 10**6
 # Library code takes a few more branches on larger input, which is no loop.
@@ -46,7 +46,7 @@ def _observed(
 
 def keeps_arguments(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Make the call, and fail if it changes one of its arguments."""
-    value, observed = _observed({"changed": True}, function, *args, **kwargs)
+    value, observed = _observed({"changed": 1}, function, *args, **kwargs)
     for index in observed.changed:
         if 0 <= index < len(args) + len(kwargs):
             fail(
@@ -66,7 +66,7 @@ def vectorized(function: Callable[..., Any], small: Sequence[Any], large: Sequen
     """Call with both sets of arguments, and fail if the larger makes more Python lines run."""
     # The first call also pays for whatever a library sets up on first use.
     function(*small)
-    few, many = (_observed({"lines": True}, function, *args)[1].lines for args in (small, large))
+    few, many = (_observed({"lines": 1}, function, *args)[1].lines for args in (small, large))
     if many > few + _SPARE_LINES:
         fail(
             "More Python lines run on larger input.",

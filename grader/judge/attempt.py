@@ -10,8 +10,9 @@ from grader.judge.failures import NoAnswer
 from grader.result import Outcome
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.policy import MEGABYTE
-from grader.sandbox.process import Handle, Process, Raised
+from grader.sandbox.process import Handle, Process
 from grader.sandbox.watch import Budget, Cause, Stopped
+from grader.sandbox.wire import Raised
 from grader.source import Program, Statement
 
 # After one limit has been run out, more of the same gets this share of it.

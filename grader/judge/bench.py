@@ -104,7 +104,7 @@ def running(trial: Trial) -> Iterator[None]:
     trials.begin(trial)
     # For a test or a reference that draws from the global generators.
     random.seed(trial.seed)
-    np.random.seed(derive_seed(trial.seed, "global") % 2**32)
+    np.random.seed(trial.seed % 2**32)
     try:
         yield
         if trial.ended_by:
@@ -120,7 +120,7 @@ def running(trial: Trial) -> Iterator[None]:
 def quietly() -> Iterator[None]:
     """Students' numbers overflow in tests' arithmetic, which is no news to the instructor."""
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        if not _can_time_tests():
             yield
             return
         handler = signal.signal(signal.SIGVTALRM, _too_slow)
@@ -130,12 +130,16 @@ def quietly() -> Iterator[None]:
             signal.signal(signal.SIGVTALRM, handler)
 
 
+def _can_time_tests() -> bool:
+    return sys.platform != "win32" and threading.current_thread() is threading.main_thread()
+
+
 def _too_slow(*_: object) -> None:
     raise TimeoutError("the test or the reference does not end")
 
 
 def _run(check: Check, trial: Trial) -> BaseException | None:
-    is_timed = sys.platform != "win32" and signal.getsignal(signal.SIGVTALRM) is _too_slow
+    is_timed = _can_time_tests()
     try:
         if is_timed:
             signal.setitimer(signal.ITIMER_VIRTUAL, _TEST_FACTOR * check.cpu_seconds)

@@ -1,5 +1,6 @@
 """Compares a student's value with an expected one: type, then shape, then values."""
 
+import math
 import sys
 from typing import Any
 
@@ -81,6 +82,8 @@ def _wrong_kind(what: str, actual: Any, wanted: str) -> MismatchError:
 
 def _match(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> Any:
     """With no tolerance, only types and shapes are compared."""
+    if tolerance and _is_plainly_close(actual, like, *tolerance):
+        return actual
     if isinstance(like, np.ndarray):
         array = _match_array(actual, like, what, tolerance)
         return array if like.ndim else array.item()
@@ -106,6 +109,18 @@ def _match(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> An
     if _is_pandas(like):
         return _match_labelled(actual, like, what, tolerance)
     raise TypeError(f"A {type(like).__name__} cannot be compared. Compare its attributes.")
+
+
+def _is_plainly_close(actual: Any, like: Any, rtol: float, atol: float) -> bool:
+    """The commonest case, settled in a tenth of the time. False leaves the question open."""
+    if type(actual) is float:
+        return isinstance(like, float) and abs(actual - like) <= atol + rtol * abs(like) < math.inf
+    return (
+        type(actual) is type(like) is np.ndarray
+        and actual.dtype == like.dtype == float
+        and actual.shape == like.shape
+        and bool((abs(actual - like) < atol + rtol * abs(like)).all())
+    )
 
 
 def _match_exactly(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> Any:

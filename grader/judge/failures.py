@@ -4,8 +4,7 @@ import functools
 from typing import Any
 
 from grader.result import Outcome
-from grader.sandbox.process import Raised
-from grader.sandbox.wire import builtin_exception
+from grader.sandbox.wire import Raised, builtin_exception
 
 
 class CheckFailedError(AssertionError):

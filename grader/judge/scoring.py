@@ -1,6 +1,7 @@
 """Scores a program exercise by exercise, so that one mistake costs points once."""
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,11 +25,11 @@ class Scored:
     # Those that the code did call.
     stand_ins: tuple[str, ...] = ()
 
-    @property
+    @functools.cached_property
     def score(self) -> float:
         return round(sum(verdict.score for verdict in self.verdicts), 6)
 
-    @property
+    @functools.cached_property
     def max_score(self) -> float:
         return round(sum(verdict.check.points for verdict in self.verdicts), 6)
 
@@ -44,18 +45,22 @@ class Scorer:
     """Holds the processes of one submission, until it is closed."""
 
     def __init__(
-        self, bench: Bench, program: Program, seed: int, answers: Answers | None = None
+        self, stand_ins: StandIns, program: Program, seed: int, answers: Answers | None = None
     ) -> None:
-        self.bench = bench
+        self.bench = stand_ins.bench
         self.program = program
         self.seed = seed
         self.answers = answers
-        self.own = bench.attempt(program)
-        self._stand_ins = StandIns(bench)
+        self.own = self.bench.attempt(program)
+        self._stand_ins = stand_ins
+        self._own_has_failed = False
+        # The last attempt with stand-ins, if it earned full marks. The next may need the same.
+        self._helped: Attempt | None = None
 
     def close(self) -> None:
         self.own.close()
-        self._stand_ins.close()
+        if self._helped:
+            self._helped.close()
 
     def fresh_attempt(self, stand_ins: tuple[str, ...] = ()) -> Attempt:
         """A process that has seen no hidden data. The caller closes it."""
@@ -86,25 +91,25 @@ class Scorer:
     def _best(self, exercise: str, lost: dict[str, Scored], stop_early: bool) -> Scored:
         reached = self.program.reaches.get(exercise, self.bench.assignment.names)
         suspects = tuple(name for name in lost if name in reached)
-        own_verdicts = self._verdicts(exercise, self.own)
-        verdicts: list[Verdict] = []
+        rest = self._verdicts(exercise, self.own)
         # Waiting out an endless function a second time is the last thing to try.
-        if not any(lost[name].has(Outcome.TIMEOUT) for name in suspects):
-            for verdict in own_verdicts:
-                verdicts.append(verdict)
-                if verdict.score < verdict.check.points:
-                    break
-        retried: list[Scored] = []
-        if suspects and not (verdicts and Scored(exercise, verdicts).is_full):
-            retried = list(self._retries(exercise, suspects))
-        if not (stop_early or (retried and retried[-1].is_full)):
-            verdicts += own_verdicts
-        own = Scored(exercise, verdicts)
-        if own.has(Outcome.FAILED, Outcome.RAISED):
-            # Whatever the failing code left behind must not cost the next exercise.
-            self.own.close()
+        is_put_off = any(lost[name].has(Outcome.TIMEOUT) for name in suspects)
+        own = Scored(exercise, [] if is_put_off else list(_up_to_first_failure(rest)))
+        if own.verdicts and not own.verdicts[-1].error:
+            return own
+        if stop_early and not own.is_full:
+            return own
+        retried = [] if own.verdicts and own.is_full else list(self._retries(exercise, suspects))
         if retried and retried[-1].is_full:
+            self._own_has_failed = True
             return retried[-1]
+        if self._own_has_failed and not own.has(Outcome.NOT_ATTEMPTED):
+            # What earlier failing code left behind in the process must not cost this exercise.
+            self.own.close()
+            own, rest = Scored(exercise, []), self._verdicts(exercise, self.own)
+            self._own_has_failed = False
+        own = Scored(exercise, [*own.verdicts, *rest])
+        self._own_has_failed |= own.has(Outcome.FAILED, Outcome.RAISED)
         # On equal scores, the attempt with more stand-ins shows this exercise's own mistake.
         return max([*(scored for scored in retried if scored.stand_ins), own], key=_score)
 
@@ -116,14 +121,27 @@ class Scorer:
             # Leaving out a stand-in that was never called changes nothing.
             if any(called <= set(names) <= offered for called, offered in tried):
                 continue
-            with contextlib.closing(self.fresh_attempt(names)) as attempt:
-                verdicts = list(self._verdicts(exercise, attempt))
-            called = self._stand_ins.called
-            scored = Scored(exercise, verdicts, tuple(name for name in names if name in called))
+            scored = self._retry(exercise, names)
             yield scored
             tried.append((set(scored.stand_ins), set(names)))
             if scored.is_full or len(tried) == _MOST_RETRIES:
                 return
+
+    def _retry(self, exercise: str, names: tuple[str, ...]) -> Scored:
+        if self._helped is None or tuple(self._helped.stand_ins) != names:
+            if self._helped:
+                self._helped.close()
+            self._helped = self.fresh_attempt(names)
+        called = self._stand_ins.called
+        called.clear()
+        verdicts = list(self._verdicts(exercise, self._helped))
+        # Reading a variable cannot be seen, so it counts as used.
+        offered = self._helped.stand_ins.items()
+        used = tuple(name for name, value in offered if name in called or not callable(value))
+        scored = Scored(exercise, verdicts, used)
+        if not scored.is_full:
+            self._helped.close()
+        return scored
 
     def _verdicts(self, exercise: str, attempt: Attempt) -> Iterator[Verdict]:
         share = 1.0
@@ -134,6 +152,13 @@ class Scorer:
             if verdict.outcome is Outcome.TIMEOUT:
                 share = SHORT_SHARE
             yield verdict
+
+
+def _up_to_first_failure(verdicts: Iterator[Verdict]) -> Iterator[Verdict]:
+    for verdict in verdicts:
+        yield verdict
+        if verdict.error:
+            return
 
 
 def _score(scored: Scored) -> float:

@@ -3,7 +3,7 @@
 import copy
 import functools
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +18,7 @@ from grader.sandbox.process import Handle, Reply
 from grader.sandbox.watch import Budget, Stopped
 
 PRINTED_CHARACTERS = 2000
+_CONTAINERS = frozenset({list, tuple, dict})
 
 
 def derive_seed(*parts: object) -> int:
@@ -71,6 +72,9 @@ class Trial:
         self._stream = generator.bit_generator.state["state"]["inc"]
         return generator
 
+    def seed_for(self, process: str) -> int:
+        return derive_seed(self.seed, process) % 2**62
+
     def read(self, name: str) -> Any:
         if name not in self.names:
             raise LookupError(f"{name} is not something that students write. Check its spelling.")
@@ -84,15 +88,17 @@ class Trial:
             name, args, kwargs, answers=self.answers, remember=self.remembers
         )
 
-    def operate(self, operation: str, *operands: Any) -> Any:
+    def operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
         """Whatever a test does with a handle."""
         if operation == "call":
-            return self._call(*operands)
-        value = self._unwrap(self._request(operation, operands, {}), "")
+            return self._call(operands[0], operands[1:], keywords)
+        value = self._unwrap(self._request(operation, operands, {}, {}), "")
         return self._label(value, operands[1], operands[0]) if operation == "getattr" else value
 
     def with_public_generators(self, action: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         """Run `action` with `rng` replaced: from its state, all hidden data could be worked out."""
+        if not (self._stream and _holds_generator((*args, *kwargs.values()))):
+            return action(args, kwargs)
         swaps: list[tuple[np.random.Generator, np.random.Generator, Any]] = []
 
         def public(value: Any) -> Any:
@@ -109,7 +115,7 @@ class Trial:
             return value
 
         try:
-            return action(*((public(args), public(kwargs)) if self._stream else (args, kwargs)))
+            return action(public(args), public(kwargs))
         finally:
             for hidden, derived, state in swaps:
                 if derived.bit_generator.state != state:
@@ -132,8 +138,8 @@ class Trial:
             kept = copy.deepcopy((args, kwargs), _uncopied(args)) if keeps else (args, kwargs)
             call = Call(name, *kept, owner)
             self.calls.append(call)
-            options = {"printed": PRINTED_CHARACTERS, "changed": True} if self.observes else {}
-            call.reply = self._request("call", (function, args, kwargs), options | self.options)
+            options = {"printed": PRINTED_CHARACTERS, "changed": 1} if self.observes else {}
+            call.reply = self._request("call", (function, *args), kwargs, options | self.options)
             value = self._unwrap(call.reply, name if owner is None else "")
             if self.conforms and owner is None and not isinstance(value, Handle):
                 return shaped(value, self.expected(name, *kept))
@@ -141,15 +147,21 @@ class Trial:
 
         return self.with_public_generators(send, args, kwargs)
 
-    def _request(self, operation: str, operands: tuple[Any, ...], options: dict[str, Any]) -> Reply:
+    def _request(
+        self,
+        operation: str,
+        operands: tuple[Any, ...],
+        keywords: dict[str, Any],
+        options: dict[str, int],
+    ) -> Reply:
         if self.ended_by:
             raise self.ended_by
         if not self._is_seeded:
             self._is_seeded = True
-            options["seed"] = derive_seed(self.seed, "student") % 2**62
+            options["seed"] = self.seed_for("student")
         process = self.attempt.process(self.memory_megabytes, self.operate)
         try:
-            reply = process.request(operation, operands, self.budget, options)
+            reply = process.request(operation, operands, self.budget, options, keywords)
         except Stopped as stop:
             self.ended_by = stop
             raise
@@ -172,6 +184,16 @@ class Trial:
         if reply.raised.builtin == "MemoryError":
             self.attempt.close()
         raise student_error(reply.raised)
+
+
+def _holds_generator(values: Iterable[Any]) -> bool:
+    for value in values:
+        kind = type(value)
+        if kind is np.random.Generator or (
+            kind in _CONTAINERS and _holds_generator(value.values() if kind is dict else value)
+        ):
+            return True
+    return False
 
 
 def _uncopied(args: tuple[Any, ...]) -> dict[int, Any]:

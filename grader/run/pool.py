@@ -40,7 +40,7 @@ class _Worker:
         # An unprivileged guest must be able to reach its own folder below this one.
         os.chmod(self._folder, 0o711)
         self._program = subprocess.Popen(
-            [sys.executable, "-P", "-m", "grader.run.worker"],
+            [sys.executable, "-P", "-m", "grader.run.worker", self._folder],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             # A fixed hash seed, so that a test that walks a set draws the same data everywhere.

@@ -13,6 +13,7 @@ from grader.feedback import explain, unexplained
 from grader.judge.bench import Bench, TestFaultError, quietly
 from grader.judge.reference import Answers, Reference, importable
 from grader.judge.scoring import Scored, Scorer, work_out_answers
+from grader.judge.stand_ins import StandIns
 from grader.judge.suite import with_checks
 from grader.result import (
     ExerciseOutline,
@@ -48,6 +49,7 @@ def with_marker(
 class Marker:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
+        self._stand_ins = StandIns(bench)
         assignment = bench.assignment
         # For the assignment's own seed.
         self.answers: Answers | None = None
@@ -93,7 +95,7 @@ class Marker:
         with contextlib.ExitStack() as stack:
             graded = []
             for program in programs:
-                scorer = Scorer(self.bench, program, seed, answers)
+                scorer = Scorer(self._stand_ins, program, seed, answers)
                 stack.callback(scorer.close)
                 exercises = list(scorer.exercises(stop_early=work.stop_early))
                 graded.append((round(sum(s.score for s in exercises), 6), scorer, exercises))

@@ -10,6 +10,8 @@ import gc
 import os
 import pickle
 import queue
+import shutil
+import sys
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -36,6 +38,8 @@ def main() -> None:
                 _work(inbox, answers, *settings)
         except GraderError as error:
             _say(answers, error)
+    # The pool would remove this too, unless it was killed.
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
     # Everything has been cleaned up, and unloading the libraries would only take time.
     os._exit(0)
 
@@ -89,7 +93,7 @@ def _work(
 
             with_marker(assignment, launcher, serve)
     except SandboxError as error:
-        if confinement is Confinement.NONE:
+        if confinement is not Confinement.LANDLOCK:
             raise GraderError(f"Student code cannot be started: {error}") from error
         raise GraderError(
             f"This machine cannot confine student code ({error}). Grade on Linux 5.13 or later "

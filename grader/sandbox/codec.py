@@ -21,6 +21,8 @@ from grader.sandbox.policy import ARRAY_BYTES, NESTING, STRUCTURE_BYTES
 (OBJECTS, RANDOM, SERIES, TABLE, ELLIPSIS, LINK) = range(9, 15)
 
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhiqBHIQefdFD"}
+_FLOAT = np.dtype(float)
+_FLOAT_CODE = _FLOAT.str
 # Other bit generators keep an index in their state, which numpy follows unchecked.
 _BIT_GENERATORS = {"PCG64": np.random.PCG64, "PCG64DXSM": np.random.PCG64DXSM}
 _BIG_INTEGER_BYTES = 2**16
@@ -28,7 +30,6 @@ _MOST_OBJECTS = 10**6
 _MOST_EQUAL_HASHES = 64
 _AS_IS = frozenset({type(None), bool, float, bytes})
 _pack = msgspec.msgpack.Encoder().encode
-_unpack = msgspec.msgpack.Decoder().decode
 
 
 class CodecError(ValueError):
@@ -47,15 +48,21 @@ class Encoder:
         self._items = 0
 
     def encode(self, value: Any) -> tuple[bytes, bytes]:
-        structure = _pack(self._tree(value, 0))
+        return self.pack(self.tree(value))
+
+    def pack(self, message: Any) -> tuple[bytes, bytes]:
+        """`message` holds the trees made so far, in the order in which they were made."""
+        structure = _pack(message)
         if len(structure) > STRUCTURE_BYTES:
             raise CodecError("the value is too large")
         return structure, b"".join(self._buffers)
 
-    def _tree(self, value: Any, depth: int) -> Any:
+    def tree(self, value: Any, depth: int = 0) -> Any:
         kind = type(value)
         if kind in _AS_IS:
             return value
+        if kind is np.ndarray and value.dtype is _FLOAT and value.ndim:
+            return [ARRAY, value.shape, self._buffer(value)]
         if kind is str:
             return value if value.isascii() else value.encode(errors="replace").decode()
         if kind is int:
@@ -64,6 +71,10 @@ class Encoder:
             return [BIG, value.to_bytes(value.bit_length() // 8 + 1, signed=True)]
         if depth > NESTING:
             raise CodecError("the value is nested too deeply")
+        if kind is np.float64 and self._python_scalars:
+            return float(value)
+        if callable(value):
+            return [LINK, self._link(value)]
         if isinstance(value, np.ndarray):
             return self._array(value, depth)
         if isinstance(value, tuple):
@@ -74,7 +85,7 @@ class Encoder:
             if len(value) > 16 and set(map(type, value)) <= {float, np.float64}:
                 return [FLOATS, len(value), self._buffer(np.array(value))]
             return self._tagged(LIST, value, depth)
-        if isinstance(value, Mapping):
+        if isinstance(value, dict | Mapping):
             return self._tagged(DICT, [part for item in value.items() for part in item], depth)
         return self._rare(value, depth)
 
@@ -82,13 +93,13 @@ class Encoder:
         self._items += len(items)
         if self._items > STRUCTURE_BYTES:
             raise CodecError("the value is too large")
-        return [tag, *[self._tree(item, depth + 1) for item in items]]
+        return [tag, *[self.tree(item, depth + 1) for item in items]]
 
     def _scalar(self, value: np.generic, depth: int) -> Any:
         if value.dtype.str not in _DTYPES:
             convert = {"f": float, "c": complex, "S": bytes}.get(value.dtype.kind, str)
-            return self._tree(convert(value), depth)
-        plain = self._tree(value.item(), depth)
+            return self.tree(convert(value), depth)
+        plain = self.tree(value.item(), depth)
         return plain if self._python_scalars else [SCALAR, value.dtype.str, plain]
 
     def _array(self, value: np.ndarray[Any, Any], depth: int) -> Any:
@@ -96,7 +107,7 @@ class Encoder:
             masked = hasattr(value, "filled") and np.ma.is_masked(value)
             value = np.asarray(np.ma.filled(value.astype(float), np.nan) if masked else value)
         if value.ndim == 0 and self._python_scalars:
-            return self._tree(value[()], depth + 1)
+            return self.tree(value[()], depth + 1)
         if value.dtype.str not in _DTYPES:
             wider = {"f": float, "c": complex, "i": int, "u": int}.get(value.dtype.kind)
             if wider is None:
@@ -110,7 +121,7 @@ class Encoder:
         if self._buffered_bytes > ARRAY_BYTES:
             raise CodecError("the value is too large")
         self._buffers.append(array.tobytes())
-        return str(array.dtype.str)
+        return _FLOAT_CODE if array.dtype is _FLOAT else str(array.dtype.str)
 
     def _rare(self, value: Any, depth: int) -> Any:
         if value is Ellipsis:
@@ -120,9 +131,9 @@ class Encoder:
         if isinstance(value, range | deque | KeysView | ValuesView):
             return self._tagged(LIST, value, depth)
         if isinstance(value, str):
-            return self._tree(str.__str__(value), depth)
+            return self.tree(str.__str__(value), depth)
         if isinstance(value, numbers.Integral):
-            return self._tree(int(value), depth)
+            return self.tree(int(value), depth)
         if isinstance(value, numbers.Real | Decimal):
             return float(value)
         if isinstance(value, complex):
@@ -131,7 +142,7 @@ class Encoder:
             state = value.bit_generator.state
             if state["bit_generator"] in _BIT_GENERATORS:
                 self.generators.append(value)
-                return [RANDOM, self._tree(state, depth + 1)]
+                return [RANDOM, self.tree(state, depth + 1)]
         if pandas := sys.modules.get("pandas"):
             if isinstance(value, pandas.Series):
                 parts = value.to_numpy(), value.index.to_numpy(), value.name
@@ -152,17 +163,16 @@ class Encoder:
 class Decoder:
     """Decodes one message. `follow` gives the object that a link's token stands for."""
 
-    def __init__(self, follow: Callable[[Any], Any]) -> None:
+    def __init__(self, follow: Callable[[Any], Any], buffer: bytes | memoryview) -> None:
         self.generators: list[np.random.Generator] = []
         self._follow = follow
-        self._buffer: bytes | memoryview = b""
+        self._buffer = buffer
         self._offset = 0
         self._objects = 0
 
-    def decode(self, structure: bytes | memoryview, buffer: bytes | memoryview) -> Any:
-        self._buffer = buffer
+    def decode(self, tree: Any) -> Any:
         try:
-            return self._value(_unpack(structure), 0)
+            return self._value(tree, 0)
         except Exception as error:
             raise CodecError("the bytes are not a value") from error
 
@@ -203,13 +213,13 @@ class Decoder:
             raise CodecError
 
     def _take(self, shape: list[int], dtype: str) -> Any:
-        flat = np.frombuffer(self._buffer, _DTYPES[dtype], math.prod(shape), self._offset)
-        self._offset += flat.nbytes
-        return flat.reshape(shape).copy()
+        array = np.ndarray(shape, _DTYPES[dtype], self._buffer, self._offset)
+        self._offset += array.nbytes
+        return array.copy()
 
     def _rare(self, tree: list[Any], depth: int) -> Any:
         tag = tree[0]
-        if tag == FLOATS and tree[2] == np.dtype(float).str:
+        if tag == FLOATS and tree[2] == _FLOAT_CODE:
             self._count(tree[1])
             return self._take(_shape([tree[1]], STRUCTURE_BYTES), tree[2]).tolist()
         if tag == SET:
@@ -257,10 +267,14 @@ class Decoder:
 
 def _shape(shape: Any, most: int) -> list[int]:
     # An empty array takes no bytes, whatever its other sides, but walking it takes time.
-    sides = [side for side in shape if type(side) is int and side >= 0]
-    if len(sides) != len(shape) or len(sides) > 32 or math.prod(filter(None, sides)) > most:
-        raise CodecError
-    return sides
+    size = 1
+    for side in shape:
+        if type(side) is not int or side < 0:
+            raise CodecError
+        size *= side or 1
+        if size > most:
+            raise CodecError
+    return list(shape)
 
 
 def _keys(keys: list[Any]) -> list[Any]:

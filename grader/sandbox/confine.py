@@ -19,6 +19,10 @@ _PR_SET_SECCOMP = 22
 _PR_SET_NO_NEW_PRIVS = 38
 _SECCOMP_MODE_FILTER = 2
 _OWN_MAPPINGS = "/proc/self/maps"
+_READ = FSAccess.READ_FILE | FSAccess.READ_DIR
+_WRITE = FSAccess.WRITE_FILE | FSAccess.TRUNCATE
+_ARRANGE = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REFER
+_REMOVE = FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
 
 # Debian and systemd leave these ids unassigned, and they fit a container's 65,536.
 SANDBOX_GROUP = 60600
@@ -34,12 +38,19 @@ class Cage:
 
     def __init__(self, confinement: Confinement, readable: Sequence[str]) -> None:
         self._confinement = confinement
-        self._folders = [path for path in readable if os.path.isdir(path)]
-        self._files = [path for path in readable if not os.path.isdir(path)]
+        folders = [path for path in readable if os.path.isdir(path)]
         if confinement is Confinement.USER:
             # Whatever the umask was when the handed-out files were written.
-            for path in (path for folder in self._folders for path in _tree(folder)):
+            for path in (path for folder in folders for path in _tree(folder)):
                 os.chmod(path, 0o755 if os.path.isdir(path) else 0o644)
+        else:
+            self._handled = FSAccess.all()
+            self._in_scratch = (_READ | _WRITE | _ARRANGE | _REMOVE) & self._handled
+            self._grants = [
+                (folders, _READ),
+                ([*(set(readable) - set(folders)), _OWN_MAPPINGS], FSAccess.READ_FILE),
+                ([os.devnull], (FSAccess.READ_FILE | _WRITE) & self._handled),
+            ]
         program = syscalls.compile_filter()
         self._program = _Program(len(program) // 8, program)
 
@@ -56,18 +67,11 @@ class Cage:
     def _restrict_paths(self, scratch: str) -> None:
         # The library takes any earlier errno for a failure of its own call.
         ctypes.set_errno(0)
-        rules = Ruleset()
-        read = FSAccess.READ_FILE | FSAccess.READ_DIR
-        write = FSAccess.WRITE_FILE | FSAccess.TRUNCATE
-        arrange = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REFER
-        remove = FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
-        rules.allow(*self._folders, rules=read)
-        rules.allow(*self._files, rules=FSAccess.READ_FILE)
+        rules = Ruleset(self._handled)
         # scikit-learn finds its BLAS here. It stays open, or /proc could replace the entry.
         os.open(_OWN_MAPPINGS, os.O_PATH)
-        rules.allow(_OWN_MAPPINGS, rules=FSAccess.READ_FILE)
-        rules.allow(os.devnull, rules=(FSAccess.READ_FILE | write) & rules.restrict_rules)
-        rules.allow(scratch, rules=(read | write | arrange | remove) & rules.restrict_rules)
+        for paths, rights in *self._grants, ([scratch], self._in_scratch):
+            rules.allow(*paths, rules=rights)
         rules.apply()
         os.close(rules._fd)
 

@@ -16,14 +16,20 @@ import numpy as np
 from grader.sandbox import instruments
 from grader.sandbox.codec import CodecError, Decoder, Encoder
 from grader.sandbox.wire import (
-    RAISE,
     RECEIVERS,
-    REQUEST,
-    RETURN,
     SENDERS,
+    Frame,
+    Observed,
+    Raised,
+    Request,
+    Response,
     Wire,
+    arguments_of,
     builtin_base,
     builtin_exception,
+    request_of,
+    response_of,
+    value_of,
 )
 
 _MESSAGE_CHARACTERS = 1000
@@ -51,7 +57,7 @@ class Guest:
             "prepare": self._prepare,
             "execute": self._execute,
             "lookup": self._lookup,
-            "call": lambda function, args, kwargs: function(*args, **kwargs),
+            "call": operator.call,
             "getattr": getattr,
             "setattr": setattr,
             "getitem": operator.getitem,
@@ -60,73 +66,49 @@ class Guest:
             "len": len,
         }
 
-    def serve(self) -> Any:
+    def serve(self) -> tuple[Response, Decoder]:
         """Answer requests. Within a callback, go on until its own answer arrives."""
         while True:
-            decoder = Decoder(self._follow)
-            message = decoder.decode(*self._wire.receive())
-            if message[0] != REQUEST:
-                return message
-            _, operation, operands, options = message
-            self._answer(operation, operands, options, decoder.generators)
+            message, buffer = self._wire.receive()
+            decoder = Decoder(self._follow, buffer)
+            if isinstance(message, Response):
+                return message, decoder
+            self._wire.send(*self._answer(message, decoder))
 
-    def _answer(
-        self,
-        operation: str,
-        operands: tuple[Any, ...],
-        options: dict[str, Any],
-        generators: list[np.random.Generator],
-    ) -> None:
+    def _answer(self, request: Request, decoder: Decoder) -> tuple[bytes, bytes]:
         seen: dict[str, Any] = {}
         try:
-            reply = RETURN, self._observe(self._operations[operation], operands, options, seen)
+            value = self._observe(request, *arguments_of(request, decoder), seen)
+            encoder = Encoder(self._link, python_scalars="exact" not in request.options)
+            return response_of(encoder, value, decoder, None, Observed(**seen))
         except BaseException as error:
-            reply = RAISE, _describe(error)
-        states = [generator.bit_generator.state for generator in generators]
-        encoder = Encoder(self._link, python_scalars=not options.get("exact"))
-        try:
-            encoded = encoder.encode((*reply, states, seen))
-        except BaseException as error:
-            encoded = Encoder(self._link).encode((RAISE, _describe(error), states, seen))
-        self._wire.send(*encoded)
+            raised = _describe(error)
+        return response_of(Encoder(self._link), None, decoder, raised, Observed(**seen))
 
     def _observe(
-        self,
-        operation: Callable[..., Any],
-        operands: tuple[Any, ...],
-        options: dict[str, Any],
-        seen: dict[str, Any],
+        self, request: Request, operands: list[Any], keywords: dict[str, Any], seen: dict[str, Any]
     ) -> Any:
+        operation, options = self._operations[request.operation], request.options
         if "seed" in options:
             self._seeds.reset(options["seed"], self._namespace)
         if "printed" in options:
             self._output.keep(options["printed"])
-        before = self._snapshot(operands) if "changed" in options else None
+        arguments = [*operands[1:], *keywords.values()] if "changed" in options else []
+        before = list(map(_snapshot, arguments))
         try:
             if "lines" not in options:
-                return operation(*operands)
+                return operation(*operands, **keywords)
             with instruments.counting_lines(seen):
-                return operation(*operands)
+                return operation(*operands, **keywords)
         finally:
             if "printed" in options:
-                seen["printed"] = self._output.kept()
+                seen["printed"] = _sendable(self._output.kept())
                 self._output.keep(0)
-            if before is not None:
-                pairs = enumerate(zip(before, self._snapshot(operands), strict=True))
-                seen["changed"] = [index for index, (old, new) in pairs if old != new]
+            if arguments:
+                seen["changed"] = [i for i, a in enumerate(arguments) if _snapshot(a) != before[i]]
             if self._used:
                 seen["used"] = sorted(self._used)
                 self._used.clear()
-
-    def _snapshot(self, call: tuple[Any, ...]) -> list[Any]:
-        snapshot: list[Any] = []
-        for argument in *call[1], *call[2].values():
-            try:
-                is_drawn_from = isinstance(argument, np.random.Generator)
-                snapshot.append(is_drawn_from or Encoder(id).encode(argument))
-            except CodecError:
-                snapshot.append(None)
-        return snapshot
 
     def _prepare(self, file: str, stand_ins: dict[str, Any], watched: list[str]) -> None:
         self._namespace["__file__"] = os.path.join(self._folder, file)
@@ -189,14 +171,13 @@ class Guest:
 
         def given_function(*args: Any, **kwargs: Any) -> Any:
             encoder = Encoder(self._link)
-            request = encoder.encode((REQUEST, "call", (number, args, kwargs), None))
+            request = request_of(encoder, "call", (given_function, *args), kwargs, {})
             with self._turn:
                 self._wire.send(*request)
-                kind, value, states, _ = self.serve()
-            for generator, state in zip(encoder.generators, states, strict=False):
-                generator.bit_generator.state = state
-            if kind == RAISE:
-                raise builtin_exception(value[1])(value[2])
+                response, decoder = self.serve()
+            value = value_of(response, decoder, encoder)
+            if response.raised:
+                raise builtin_exception(response.raised.builtin)(response.raised.text)
             return value
 
         self._callbacks[id(given_function)] = number, given_function
@@ -208,11 +189,27 @@ def _rebind(namespaces: list[dict[str, Any]], old: Any, new: Any) -> None:
         names.update({alias: new for alias, value in names.items() if value is old})
 
 
-def _describe(error: BaseException) -> tuple[Any, ...]:
-    frames = [(frame.f_code.co_filename, line, frame.f_code.co_name)
-              for frame, line in traceback.walk_tb(error.__traceback__)]  # fmt: skip
+def _snapshot(argument: Any) -> Any:
+    # A generator is there to be drawn from.
+    if isinstance(argument, np.random.Generator):
+        return None
     try:
-        text = str(error)[:_MESSAGE_CHARACTERS]
+        return Encoder(id).encode(argument)
+    except CodecError:
+        return None
+
+
+def _sendable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _describe(error: BaseException) -> Raised:
+    frames = [
+        Frame(_sendable(frame.f_code.co_filename), line, frame.f_code.co_name)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    try:
+        text = _sendable(str(error)[:_MESSAGE_CHARACTERS])
     except BaseException:
         text = ""
-    return type(error).__name__, builtin_base(error), text, frames[-_FRAMES:]
+    return Raised(type(error).__name__, builtin_base(error), text, tuple(frames[-_FRAMES:]))

@@ -63,20 +63,28 @@ class Launcher:
         self._can_fork = sys.platform == "linux" and hasattr(os, "fork")
         if confinement is not Confinement.NONE and not self._can_fork:
             raise SandboxError("only Linux has Landlock and seccomp")
-        self._root = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
-        self._root.chmod(0o711)
-        self._given_names = list(given)
-        self._given = self._root / "given"
-        self._given.mkdir()
-        write_files(self._given, given)
         needed = (*_SERVER_NEEDS, *self._libraries)
         self._import_path = readable.import_path(name.partition(".")[0] for name in needed)
-        self._readable = [str(self._given)]
-        if confinement is Confinement.LANDLOCK:
-            self._readable += readable.readable_paths(self._import_path, [*private, self._root])
         self._servers: dict[tuple[str, ...], _ForkServer] = {}
-        if self._can_fork:
-            self._server(_ALWAYS_LOADED)
+        self._root = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
+        self._given = self._root / "given"
+        self._given_names = list(given)
+        self._readable = [str(self._given)]
+        try:
+            self._root.chmod(0o711)
+            self._given.mkdir()
+            write_files(self._given, given)
+            if confinement is Confinement.LANDLOCK:
+                self._readable += readable.readable_paths(self._import_path, [*private, self._root])
+            if confinement is Confinement.USER:
+                from grader.sandbox.confine import require_permissions
+
+                require_permissions(self._root, self._import_path, private)
+            if self._can_fork:
+                self._server(_ALWAYS_LOADED)
+        except BaseException:
+            self.close()
+            raise
 
     def launch(
         self, files: Mapping[str, bytes], *, imports: Iterable[str], memory_bytes: int

@@ -1,6 +1,5 @@
 """The trusted end of one confined process. Nothing that it receives is believed unchecked."""
 
-import contextlib
 import itertools
 import re
 import socket
@@ -9,37 +8,29 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from grader.sandbox.codec import CodecError, Decoder, Encoder
+from grader.sandbox.policy import SandboxError
 from grader.sandbox.scratch import Scratch, remove_folder
 from grader.sandbox.watch import TICK_SECONDS, Budget, Cause, Stopped, Watch
-from grader.sandbox.wire import RAISE, RECEIVERS, REQUEST, RETURN, SENDERS, Wire, builtin_base
+from grader.sandbox.wire import (
+    RECEIVERS,
+    SENDERS,
+    Observed,
+    Raised,
+    Request,
+    Response,
+    Wire,
+    arguments_of,
+    builtin_base,
+    request_of,
+    response_of,
+    value_of,
+)
+from grader.sandbox.wire import Frame as Frame
 
 _CALLBACK_DEPTH = 20
 _WRONG_ARGUMENTS = re.compile(r"[\w.<>]+\(\) ")
-
-
-class Frame(msgspec.Struct, frozen=True, array_like=True):
-    file: str
-    line: int | None
-    function: str
-
-
-class Raised(msgspec.Struct, frozen=True, array_like=True):
-    name: str
-    builtin: str
-    text: str
-    frames: tuple[Frame, ...]
-
-
-class Observed(msgspec.Struct, frozen=True):
-    printed: str = ""
-    # The positions of the arguments that the call changed.
-    changed: tuple[int, ...] = ()
-    # The watched library functions that it called.
-    used: tuple[str, ...] = ()
-    lines: int = 0
 
 
 class Reply(msgspec.Struct, frozen=True):
@@ -61,7 +52,7 @@ class Handle:
             object.__setattr__(self, name, value)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._process.operate("call", self, args, kwargs)
+        return self._process.operate("call", self, *args, **kwargs)
 
     def __getattr__(self, name: str) -> Any:
         # numpy probes for special names, and would follow a pointer in `__array_interface__`.
@@ -132,7 +123,8 @@ class Process:
         operation: str,
         operands: tuple[Any, ...],
         budget: Budget,
-        options: dict[str, Any] | None = None,
+        options: dict[str, int] | None = None,
+        keywords: dict[str, Any] | None = None,
     ) -> Reply:
         """Raises Stopped, after ending the process, if it breaks a limit or the protocol."""
         if not self.is_alive:
@@ -140,19 +132,21 @@ class Process:
         if budget is not self._watch.budget:
             self._watch.start(budget)
         encoder = Encoder(self._link)
-        encoded = encoder.encode((REQUEST, operation, operands, options or {}))
+        encoded = request_of(encoder, operation, operands, keywords or {}, options or {})
         self._depth += 1
         try:
-            self._send(encoded)
-            message, generators = self._receive()
-            if message[0] == REQUEST:
+            message, decoder = self._exchange(encoded)
+            if isinstance(message, Request):
                 with self._watch.holding_callbacks():
-                    while message[0] == REQUEST:
-                        self._call_back(message[2], generators)
-                        message, generators = self._receive()
-            return _reply(message, encoder.generators)
-        except BaseException:
+                    while isinstance(message, Request):
+                        message, decoder = self._exchange(self._call_back(message, decoder))
+            return Reply(value_of(message, decoder, encoder), message.raised, message.observed)
+        except BaseException as error:
             self.close()
+            if isinstance(error, CodecError | ConnectionError):
+                raise Stopped(
+                    Cause.GARBLED if isinstance(error, CodecError) else Cause.ENDED
+                ) from None
             raise
         finally:
             self._depth -= 1
@@ -164,46 +158,30 @@ class Process:
             self._connection.close()
             remove_folder(self.scratch.path)
 
-    def _send(self, encoded: tuple[bytes, bytes]) -> None:
-        try:
-            self._wire.send(*encoded)
-        except OSError:
-            raise Stopped(Cause.ENDED) from None
-
-    def _receive(self) -> tuple[tuple[Any, ...], list[np.random.Generator]]:
+    def _exchange(self, encoded: tuple[bytes, bytes]) -> tuple[Request | Response, Decoder]:
         self._watch.look(waiting=False)
-        decoder = Decoder(self._follow)
-        try:
-            encoded = self._wire.receive()
-            started = time.thread_time()
-            message = decoder.decode(*encoded)
-        except CodecError:
-            raise Stopped(Cause.GARBLED) from None
-        except OSError:
-            raise Stopped(Cause.ENDED) from None
-        self._watch.budget.spent_seconds += time.thread_time() - started
-        if type(message) is not tuple or len(message) != 4 or type(message[0]) is not int:
-            raise Stopped(Cause.GARBLED)
-        return message, decoder.generators
+        self._wire.send(*encoded)
+        message, buffer = self._wire.receive()
+        return message, Decoder(self._follow, buffer)
 
-    def _call_back(self, call: Any, generators: list[np.random.Generator]) -> None:
-        match call:
-            case int(number), tuple(args), dict(kwargs) if number in self._callbacks:
-                function = self._callbacks[number]
-            case _:
-                raise Stopped(Cause.GARBLED)
+    def _call_back(self, request: Request, decoder: Decoder) -> tuple[bytes, bytes]:
         started = time.thread_time()
+        operands, keywords = arguments_of(request, decoder)
+        # Only a function that was given to this process decodes to something that can be called.
+        if not operands or isinstance(operands[0], Handle) or not callable(operands[0]):
+            raise CodecError
         try:
             if self._depth > _CALLBACK_DEPTH:
                 raise RecursionError("maximum recursion depth exceeded")
-            value = function(*args, **kwargs)
-            states = [generator.bit_generator.state for generator in generators]
-            encoded = Encoder(self._link).encode((RETURN, value, states, None))
+            value = operands[0](*operands[1:], **keywords)
+            return response_of(Encoder(self._link), value, decoder)
+        except SandboxError:
+            raise
         except Exception as error:
-            raised = "", builtin_base(error), _without_names(error)
-            encoded = Encoder(self._link).encode((RAISE, raised, (), None))
-        self._watch.budget.spent_seconds += time.thread_time() - started
-        self._send(encoded)
+            raised = Raised("", builtin_base(error), _without_names(error), ())
+            return response_of(Encoder(self._link), None, decoder, raised)
+        finally:
+            self._watch.budget.spent_seconds += time.thread_time() - started
 
     def _link(self, value: Any) -> Any:
         if isinstance(value, Handle) and value._process is self:
@@ -230,18 +208,4 @@ def _without_names(error: Exception) -> str:
         return "the given function was called with the wrong arguments"
     if isinstance(error, NameError | AssertionError | KeyError):
         return "the given function cannot work with these arguments"
-    return text
-
-
-def _reply(message: tuple[Any, ...], generators: list[np.random.Generator]) -> Reply:
-    kind, value, states, seen = message
-    with contextlib.suppress(Exception):
-        if type(states) is list and type(seen) is dict:
-            for generator, state in zip(generators, states, strict=True):
-                generator.bit_generator.state = state
-            observed = msgspec.convert(seen, Observed)
-            if kind == RETURN:
-                return Reply(value, None, observed)
-            if kind == RAISE:
-                return Reply(None, msgspec.convert(value, Raised), observed)
-    raise Stopped(Cause.GARBLED)
+    return text.encode(errors="replace").decode()

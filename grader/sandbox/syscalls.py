@@ -44,6 +44,8 @@ def compile_filter() -> bytes:
     """The filter as a BPF program, made once so that each process has only to load it."""
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
     rules.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
+    # A search tree. The kernel tries every call against the filter each time that one is loaded.
+    rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
 
     def allow(name: str, *conditions: Arg) -> None:
         # An older libseccomp does not know the newest calls, which then stay refused.

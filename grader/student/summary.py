@@ -18,7 +18,7 @@ def summarize(result: SubmissionResult) -> str:
     done = len(result.exercises) - len(open_exercises)
     parts = ["\n".join(lines)]
     if open_exercises:
-        parts += _next_step(open_exercises[0])
+        parts += next_step(open_exercises[0])
     parts.append(f"{done} of {len(result.exercises)} exercises pass. {_HIDDEN}")
     return "\n\n".join(parts)
 
@@ -38,7 +38,7 @@ def _state(exercise: ExerciseResult) -> str:
     return f"✗ fails {len(failures)} of {len(exercise.checks)}"
 
 
-def _next_step(exercise: ExerciseResult) -> list[str]:
+def next_step(exercise: ExerciseResult) -> list[str]:
     # Later exercises often fail only through this one, so it alone is shown in full.
     failed = [check for check in exercise.checks if check.outcome is not Outcome.PASSED]
     parts = [f"Next: {exercise.name}"]

@@ -1,4 +1,5 @@
 import contextlib
+import socket
 
 import msgspec
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis.extra import numpy as arrays
 
 from grader.sandbox import codec
 from grader.sandbox.codec import CodecError, Decoder, Encoder
+from grader.sandbox.wire import Wire, response_of
 
 KEYS = st.none() | st.booleans() | st.integers() | st.text() | st.binary()
 NUMERIC = arrays.boolean_dtypes() | st.sampled_from(list("bhlBHLefdFD")).map(np.dtype)
@@ -27,7 +29,7 @@ TREES = st.recursive(
 
 
 def decode(structure, buffer=b""):
-    return Decoder(str).decode(structure, buffer)
+    return Decoder(str, buffer).decode(msgspec.msgpack.decode(structure))
 
 
 def round_trip(value, **options):
@@ -47,11 +49,15 @@ def test_any_tree_decodes_or_is_refused(tree, buffer):
 
 
 @given(VALUES, st.data())
-def test_damaged_bytes_decode_or_are_refused(value, data):
-    structure, buffer = map(bytearray, Encoder(str).encode(value))
-    structure[data.draw(st.integers(0, len(structure) - 1))] = data.draw(st.integers(0, 255))
-    with contextlib.suppress(CodecError):
-        Encoder(pytest.fail).encode(decode(bytes(structure), bytes(buffer)))
+def test_damaged_messages_decode_or_are_refused(value, data):
+    structure, buffer = response_of(Encoder(str), value, Decoder(str, b""))
+    damaged = bytearray(structure)
+    damaged[data.draw(st.integers(0, len(structure) - 1))] = data.draw(st.integers(0, 255))
+    sender, receiver = socket.socketpair()
+    with sender, receiver, contextlib.suppress(CodecError):
+        Wire(sender).send(bytes(damaged), buffer)
+        message, buffer = Wire(receiver).receive()
+        Encoder(pytest.fail).encode(Decoder(str, buffer).decode(getattr(message, "value", None)))
 
 
 def nested(depth):
