@@ -23,7 +23,7 @@ def pack(assignment: Assignment) -> bytes:
     for leak in find_leaks(assignment, files):
         raise GraderError(leak)
     wheel_name, wheel = build_wheel()
-    requirements = [f"./{wheel_name}", *_distributions(assignment, files)]
+    requirements = [f"./{wheel_name}", *needed_distributions(assignment, files)]
     instructions = render("handout/INSTALL.md", name=assignment.name, requirements=requirements)
     stream = io.BytesIO()
     with ZipFile(stream, "w") as archive:
@@ -32,7 +32,7 @@ def pack(assignment: Assignment) -> bytes:
     return stream.getvalue()
 
 
-def _distributions(assignment: Assignment, files: Mapping[str, bytes]) -> list[str]:
+def needed_distributions(assignment: Assignment, files: Mapping[str, bytes]) -> list[str]:
     """What students must install, under the names that pip knows: scikit-learn for sklearn."""
     imported = {name.partition(".")[0] for name in (*assignment.libraries, *_imports(files))}
     handed_out = {PurePosixPath(path).parts[0].removesuffix(".py") for path in files}

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import msgspec
 
 from grader.assignment import Assignment, bundle
-from grader.authoring.pack import _distributions
+from grader.authoring.pack import needed_distributions
 from grader.authoring.templating import render
 from grader.authoring.wheel import build_wheel, zip_entry
 from grader.gradescope import results
@@ -60,7 +60,7 @@ def _requirements(assignment: Assignment, course: Mapping[str, bytes]) -> Iterat
     names = [
         *(re.split(r"[^\w.-]", line)[0] for line in ours),
         *(_DISTRIBUTION_NAMES.get(module, module) for module in HEAVY_LIBRARIES),
-        *_distributions(assignment, {**course, **assignment.solution}),
+        *needed_distributions(assignment, {**course, **assignment.solution}),
     ]
     for name in sorted({name.lower().replace("_", "-") for name in names} - {"grader"}):
         try:
