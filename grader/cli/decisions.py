@@ -198,5 +198,10 @@ def _decide(
     with open_gradebook(out, write=True) as book:
         student = book.find(who)
         message = decision(book, student, *details, **named_details)
-        summary = publish(book)
+        try:
+            summary = publish(book)
+        except GraderError as error:
+            raise GraderError(
+                f"{error} The decision is saved: finish with `grade report`."
+            ) from error
     print_change(message, summary, about=student.student)

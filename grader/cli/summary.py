@@ -2,7 +2,7 @@
 
 import statistics
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from io import TextIOWrapper
 from typing import TYPE_CHECKING
@@ -25,6 +25,8 @@ _WHOLE_CLASS_ROWS = 30
 _ROWS = 10
 _NAMES = 5
 _CELL_CHARACTERS = 300
+# The flags that a decision can raise or settle.
+_DECIDED = (FlagKind.OVERRULED_WORK_CHANGED, FlagKind.NOT_ON_ROSTER, FlagKind.LATENESS_UNKNOWN)
 
 
 def print_run(run: "Run", *, briefly: bool) -> None:
@@ -36,6 +38,7 @@ def print_run(run: "Run", *, briefly: bool) -> None:
     _print_moves(console, summary)
     if not briefly:
         _print_attention(console, summary)
+        console.line()
     if run.older:
         _line(
             console,
@@ -58,8 +61,8 @@ def print_change(message: str, summary: Summary, *, about: str | None = None) ->
     console = _console()
     _line(console, message)
     _print_moves(console, summary)
-    _print_flags(console, [s for s in summary.standings if about in (None, s.student)])
-    _line(console, _where(summary))
+    _print_flags(console, [s for s in summary.standings if about in (None, s.student)], _DECIDED)
+    _line(console, f"\n{_where(summary)}")
 
 
 def print_history(events: Sequence[Event]) -> None:
@@ -117,21 +120,20 @@ def _print_attention(console: Console, summary: Summary) -> None:
             _line(console, f"And {len(withheld) - _ROWS} more: {CLASS_PAGE} has them all.")
     _print_flags(console, summary.standings)
     if summary.strays:
-        _line(console, f"Files that belong to nobody: {_some(summary.strays)}.", "yellow")
+        _line(console, f"\nFiles that belong to nobody: {_some(summary.strays)}.", "yellow")
 
 
-def _print_flags(console: Console, standings: Sequence[Standing]) -> None:
-    students: dict[FlagKind, list[str]] = defaultdict(list)
-    texts: dict[FlagKind, str] = {}
-    for standing in standings:
-        for kind, text in {flag.kind: flag.text for flag in standing.flags}.items():
-            students[kind].append(standing.student)
-            texts.setdefault(kind, text)
-    for kind, flagged in students.items():
-        text = texts[kind][:_CELL_CHARACTERS]
-        first = f"{flagged[0]}: " if len(flagged) > 1 else ""
-        label = kind.replace("_", " ").capitalize()
-        _line(console, f"{label} ({_some(flagged)}). {first}{' '.join(text.split())}", "yellow")
+def _print_flags(
+    console: Console, standings: Sequence[Standing], kinds: Iterable[FlagKind] = FlagKind
+) -> None:
+    """One line for each kind, and its first case in words."""
+    for kind in kinds:
+        cases = [(s.student, f.text) for s in standings for f in s.flags if f.kind is kind]
+        if cases:
+            students = list(dict.fromkeys(student for student, _ in cases))
+            _line(console, f"\n{kind.replace('_', ' ').capitalize()} ({_some(students)})", "yellow")
+            student, text = cases[0]
+            _line(console, f"{student}: {_one_line(text)}")
 
 
 def _why(move: Move) -> str:
@@ -158,6 +160,10 @@ def _some(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMES]) + more
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text[:_CELL_CHARACTERS].split())
+
+
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
@@ -171,12 +177,12 @@ def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
         )
     for row in rows:
         # Text, since rich would read a plain string as markup.
-        table.add_row(*(Text(inert(" ".join(cell[:_CELL_CHARACTERS].split()))) for cell in row))
+        table.add_row(*(Text(inert(_one_line(cell))) for cell in row))
     return table
 
 
 def _line(console: Console, text: str, style: str = "") -> None:
-    console.print(Text(inert(text), style), soft_wrap=True)
+    console.print(Text(inert(text), style), soft_wrap=not console.is_terminal)
 
 
 def _console(*, stderr: bool = False) -> Console:

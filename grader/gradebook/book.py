@@ -1,6 +1,5 @@
 """A class as the gradebook has it: its students and the results that count."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -89,8 +88,9 @@ def open_gradebook(out: Path | None = None, *, write: bool = False) -> Iterator[
         if settings is None:
             raise GraderError(f"Nothing has been graded in {folder} yet. Use `grade run` first.")
         if settings.unfinished:
+            first, *others = settings.unfinished
             raise GraderError(
                 f"The last run in {folder} did not finish, so some grades are not there yet. "
-                f"Repeat `grade run` on {shlex.join(settings.unfinished)} to resume it."
+                f"Repeat `grade run` on {first}{' and the rest' * bool(others)} to resume it."
             )
         yield Gradebook(folder, store, settings)

@@ -41,7 +41,7 @@ def overrule(
     decisions = book.decisions(student)
     if decisions.excuse is not None:
         raise GraderError(f"{student.student} is excused. Undo that first.")
-    overruling = Overruling(score=score, reason=reason, work=student.work)
+    overruling = Overruling(score=score, max_score=maximum, reason=reason, work=student.work)
     if exercise is None:
         decisions = replace(decisions, total=overruling)
     elif decisions.total:

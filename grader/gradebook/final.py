@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from grader.gradebook.dates import write_moment
 from grader.gradebook.lateness import lateness, penalty_percent
 from grader.gradebook.model import Deadline, Decisions, Overruling
 from grader.gradebook.students import Student
@@ -33,17 +34,24 @@ def final_result(
 
 
 def _outdated(result: SubmissionResult, decisions: Decisions, work: str) -> Iterator[Flag]:
-    if result.exercises:
-        for name in sorted(decisions.exercises.keys() - {e.name for e in result.exercises}):
-            text = f"You overruled {name}, which is no exercise any more. Undo that."
-            yield Flag(FlagKind.OVERRULED_WORK_CHANGED, text)
-    for what, overruling in [("the total", decisions.total), *decisions.exercises.items()]:
-        if overruling and overruling.work != work:
-            yield Flag(
-                FlagKind.OVERRULED_WORK_CHANGED,
-                f"The work has changed since you set {what} to {overruling.score:g}. "
-                "Repeat `grade overrule` to confirm it, or undo it.",
-            )
+    maxima = {exercise.name: exercise.max_score for exercise in result.exercises}
+    made: list[tuple[str, Overruling, float | None]] = []
+    if decisions.total:
+        made = [("the total", decisions.total, result.max_score)]
+    elif result.score is not None:
+        made = [(name, ruling, maxima.get(name)) for name, ruling in decisions.exercises.items()]
+    for what, overruling, maximum in made:
+        if overruling.work != work:
+            changed = "work"
+        elif overruling.max_score != maximum:
+            changed = "exercise" if maximum is None else "maximum"
+        else:
+            continue
+        yield Flag(
+            FlagKind.OVERRULED_WORK_CHANGED,
+            f"The {changed} has changed since you set {what} to {overruling.score:g}. "
+            "Repeat `grade overrule` to confirm it, or undo it.",
+        )
 
 
 def _overrule_exercises(
@@ -77,6 +85,9 @@ def _charge_lateness(
     )
     if late.doubt and deadline.penalty_percent:
         result = _flagged(result, Flag(FlagKind.LATENESS_UNKNOWN, late.doubt))
+    if decisions.extension and decisions.extension > deadline.due:
+        label = f"Deadline extended to {write_moment(decisions.extension, deadline.zone)}"
+        result = _adjusted(result, label, 0, "")
     if not late.periods:
         return result
     percent = penalty_percent(deadline, late.periods)

@@ -60,6 +60,7 @@ class Deadline(Struct, frozen=True, kw_only=True):
 
 class Overruling(Struct, frozen=True, kw_only=True):
     score: float
+    max_score: float
     reason: str
     # The work that the instructor judged. Empty when nothing was handed in.
     work: str

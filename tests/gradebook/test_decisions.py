@@ -1,7 +1,7 @@
 """Overruling, comments and excuses."""
 
 import pytest
-from gradebook.classroom import RIGHT
+from gradebook.classroom import HIDDEN, RIGHT
 
 
 def test_an_overruled_total_shows_survives_a_regrade_and_can_be_undone(graded):
@@ -38,6 +38,12 @@ def test_new_work_under_an_overruled_score_needs_the_instructor_until_confirmed(
     assert "The work has changed" not in graded.report("ben")
     graded.grade(*overrule)
     graded.run("class")
+
+
+def test_a_new_maximum_under_an_overruled_score_needs_the_instructor(graded):
+    graded.grade("overrule", "ben", 4, "--exercise", "square", "--reason", "Nearly")
+    graded.edit(HIDDEN, "points=4", "points=8")
+    assert "The maximum has changed since you set square to 4" in graded.run("class", status=1)
 
 
 def test_a_score_or_an_excuse_settles_a_withheld_grade(graded):

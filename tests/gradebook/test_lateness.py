@@ -32,6 +32,7 @@ def test_penalties_follow_the_deadline_the_policy_and_extensions(course):
     course.grade("deadline", "--per", "hour", "--penalty", 1)
     course.grade("extend", "dee", "30 March 2027 6:30am")
     assert course.scores() == {"ada": 10, "ben": 10, "cy": 9.1, "dee": 9.8}
+    assert "Deadline extended to 2027-03-30 06:30 Europe/Zurich" in course.report("dee")
     assert "after the deadline" in course.refused("extend", "cy", "2027-03-01")
 
     course.grade("extend", "dee", "--undo")
