@@ -5,10 +5,11 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.gradescope.layout import Visibility
 from grader.result import ExerciseResult, Outcome, Status, SubmissionResult
-from grader.student.summary import _next_step
+from grader.student.summary import next_step
 
 OUR_FAULT = (
     "The autograder failed, through no fault of this submission. Please tell your instructor."
@@ -40,7 +41,8 @@ def encode(output: str, entries: Sequence[Entry], score: float | None) -> bytes:
         # The platform's default for `output` is HTML.
         **dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text"),
         "stdout_visibility": Visibility.HIDDEN,
-        "tests": entries,
+        # Student code can print a NUL, which databases refuse to store.
+        "tests": [replace(entry, output=entry.output.replace("\0", "\\x00")) for entry in entries],
     }
     return msgspec.json.format(msgspec.json.encode(results))
 
@@ -64,7 +66,8 @@ def graded(
         return not_graded(OUR_FAULT, *entries, record)
     lines = ["Your submission was read.", *warnings]
     if public:
-        lines.append(f"The public checks ran on {public.file}." if public.file else public.problem)
+        where = f"ran on {public.file}" if public.file else "could not be run"
+        lines.append(f"The public checks {where}.")
     if result.status is Status.GRADED:
         entries += [_scored_entry(exercise, show_hidden) for exercise in result.exercises]
         about = "\n".join([f"The graded file is {result.file}.", *result.notes])
@@ -119,5 +122,5 @@ def _paragraphs(exercise: ExerciseResult, *, with_points: bool) -> Iterator[str]
     if exercise.stand_ins:
         names = ", ".join(exercise.stand_ins)
         yield f"Graded with a right {names} in place of yours, so that one mistake costs once."
-    _heading, *explanation = _next_step(exercise)
+    _heading, *explanation = next_step(exercise)
     yield from explanation

@@ -1,0 +1,27 @@
+# container.sh ROOT SCENE FOLDER... -- COMMAND...: run in ROOT as in a container. Needs `unshare`.
+# The machine's folders are there read-only, so no change of permissions can reach them.
+set -eu
+root=$1
+scene=$2
+shift 2
+mount --bind "$root" "$root"
+while [ "$1" != -- ]; do
+    mkdir -p "$root$1"
+    mount --bind -o ro "$1" "$root$1"
+    shift
+done
+shift
+mkdir -p "$root/dev" "$root/proc"
+mount -t proc proc "$root/proc"
+mount -t tmpfs -o mode=755 tmpfs "$root/dev"
+mknod -m 666 "$root/dev/null" c 1 3
+mknod -m 666 "$root/dev/urandom" c 1 9
+for shared in /tmp /var/tmp /dev/shm; do
+    mkdir -p "$root$shared"
+    mount -t tmpfs -o mode=1777 tmpfs "$root$shared"
+done
+if [ "$scene" ]; then
+    mkdir -p "$root/scene"
+    mount --bind "$scene" "$root/scene"
+fi
+exec chroot "$root" env -u TMPDIR "$@"
