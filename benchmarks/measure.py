@@ -57,6 +57,18 @@ def _sample(programs, measured, done):
         measured.megabytes = max(measured.megabytes, total)
 
 
+@contextlib.contextmanager
+def busy_cores():
+    command = [sys.executable, "-c", "while True: pass"]
+    spinners = [subprocess.Popen(command, start_new_session=True) for _ in range(os.cpu_count())]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
+
+
 def machine():
     return f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
 
