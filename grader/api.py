@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,11 +20,14 @@ from grader.gradebook.owners import given_to
 from grader.gradebook.publish import Summary, publish
 from grader.gradebook.store import Store
 from grader.gradebook.students import enrol
-from grader.gradebook.update import Update, adopt_basis, most_to_grade
+from grader.gradebook.update import Update, adopt_basis, is_void, most_to_grade
 from grader.intake import Roster, read_download, read_roster
 from grader.result import ClassResult, SubmissionResult
 from grader.run import Confinement, Graders, Work
 from grader.run.pool import usable_cores
+
+if TYPE_CHECKING:
+    from grader.cluster import ClusterGraders
 
 StrPath = str | os.PathLike[str]
 # Called with the number of submissions that are done, and the number in all.
@@ -54,6 +58,7 @@ def grade_class(
     seed: int | None = None,
     roster: StrPath | None = None,
     confinement: Confinement = Confinement.LANDLOCK,
+    cluster: str | None = None,
     student: str | None = None,
     even_if_older: bool = False,
     progress: Progress | None = None,
@@ -61,23 +66,25 @@ def grade_class(
     """Grade what has changed, into the gradebook in `out`, and write the reports and tables.
 
     `out` is `results/<assignment>` by default. `student` says whose a single submission is.
-    `even_if_older` lets the submissions replace later attempts. Raises GraderError.
+    `even_if_older` lets the submissions replace later attempts. `cluster` is the address of a Dask
+    scheduler. Raises GraderError.
     """
     assignment = assignment if seed is None else replace(assignment, seed=seed)
     folder = RESULTS / assignment.name if out is None else Path(out)
     places = _as_paths(paths)
     download = read_download(places, assignment=assignment.name, ignore=[folder])
-    class_list = None if roster is None else read_roster(Path(roster))
     private = [*places, folder, *([] if roster is None else [Path(roster)])]
     with create(folder) as database:
         store = Store(database)
-        if student is not None:
-            download = given_to(
-                download, student, enrol(store.hand_ins(), class_list or store.setting(Roster))
-            )
         basis = _basis(assignment, confinement)
         most = most_to_grade(store, download, basis)
-        with _graders(assignment, jobs, confinement, private, submissions=most) as graders:
+        with _graders(assignment, jobs, confinement, cluster, private, submissions=most) as graders:
+            if is_void(store, basis):
+                graders.start()
+            class_list = None if roster is None else read_roster(Path(roster))
+            if student is not None:
+                known = enrol(store.hand_ins(), class_list or store.setting(Roster))
+                download = given_to(download, student, known)
             book = adopt_basis(folder, store, assignment.name, basis, graders.outline)
             update = Update(book, download, places, class_list, even_if_older=even_if_older)
             outputs = Outputs(book)
@@ -100,6 +107,7 @@ def grade_submissions(
     seed: int | None = None,
     roster: StrPath | None = None,
     confinement: Confinement = Confinement.LANDLOCK,
+    cluster: str | None = None,
     progress: Progress | None = None,
 ) -> ClassResult:
     """Grade every submission and return the results. No file is kept. Raises GraderError."""
@@ -110,7 +118,7 @@ def grade_submissions(
     with (
         connect(None, write=True) as database,
         _graders(
-            assignment, jobs, confinement, places, submissions=len(download.submissions)
+            assignment, jobs, confinement, cluster, places, submissions=len(download.submissions)
         ) as graders,
     ):
         basis = _basis(assignment, confinement)
@@ -135,10 +143,21 @@ def _graders(
     assignment: Assignment,
     jobs: int | None,
     confinement: Confinement,
+    cluster: str | None,
     private: list[Path],
     *,
     submissions: int,
-) -> Graders:
+) -> "Graders | ClusterGraders":
+    if cluster is not None:
+        if confinement is not Confinement.LANDLOCK:
+            raise GraderError("A cluster always confines code: leave out --no-sandbox.")
+        try:
+            from grader.cluster import ClusterGraders
+        except ImportError as error:
+            raise GraderError(
+                '--cluster needs Dask. In the grader\'s folder, run: pip install ".[cluster]"'
+            ) from error
+        return ClusterGraders(assignment, cluster)
     if jobs is not None and jobs < 1:
         raise GraderError(f"jobs must be at least 1, not {jobs}.")
     jobs = min(jobs or usable_cores(), submissions)
@@ -147,7 +166,7 @@ def _graders(
 
 def _grade(
     update: Update,
-    graders: Graders,
+    graders: "Graders | ClusterGraders",
     on_result: Callable[[SubmissionResult], None] | None,
     progress: Progress | None,
 ) -> int:

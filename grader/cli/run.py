@@ -33,6 +33,7 @@ from grader.cli.terminal import course_option, no_sandbox_option
     "--student", type=text_type, help="Whose submission it is, when PATH is a single one."
 )
 @click.option("--even-if-older", is_flag=True, help="Let these submissions replace later attempts.")
+@click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @no_sandbox_option
 def run(
     assignment: str,
@@ -45,6 +46,7 @@ def run(
     roster: Path | None,
     student: str | None,
     even_if_older: bool,
+    cluster: str | None,
     no_sandbox: bool,
 ) -> None:
     """Grade what has changed in PATH: one submission, or a folder or zip of a class.
@@ -69,6 +71,7 @@ def run(
             seed=seed,
             roster=roster,
             confinement=Confinement.NONE if no_sandbox else Confinement.LANDLOCK,
+            cluster=cluster,
             student=student,
             even_if_older=even_if_older,
             progress=progress,

@@ -23,11 +23,16 @@ from grader.result import Outline, SubmissionResult
 _COMMIT_SECONDS = 0.5
 
 
+def is_void(store: Store, basis: Basis) -> bool:
+    """Whether no result in the gradebook holds on this basis."""
+    settings = store.setting(Settings)
+    return settings is None or settings.basis != basis
+
+
 def most_to_grade(store: Store, download: Download, basis: Basis) -> int:
     """How many submissions a run may have to grade, as far as is known before reading them."""
-    settings = store.setting(Settings)
-    is_void = settings is None or settings.basis != basis
-    ungraded = {h.student for h in store.hand_ins() if is_void or not store.is_graded(h.student)}
+    void = is_void(store, basis)
+    ungraded = {h.student for h in store.hand_ins() if void or not store.is_graded(h.student)}
     return len(ungraded.union(submission.student for submission in download.submissions))
 
 

@@ -41,6 +41,7 @@ def test_json_is_all_that_is_printed_and_an_unreadable_file_is_a_result(course):
         ({}, ["lab", "empty"], "empty"),
         ({}, ["lab", "class", "--roster", "nowhere.csv"], "nowhere.csv"),
         ({}, ["lab", "class", "--student", "ada"], "one submission"),
+        ({}, ["lab", "class", "--cluster", "tcp://127.0.0.1:1", "--no-sandbox"], "always confines"),
         ({"taken": ""}, ["lab", "class", "--out", "taken"], "Cannot write taken"),
         ({"taken": ""}, ["lab", "class", "--out", "taken/lab"], "Cannot write taken/lab"),
         ({HIDDEN: "def test_double(:\n"}, ["lab", "class"], "test_hidden.py"),
