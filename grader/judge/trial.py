@@ -11,8 +11,8 @@ import numpy as np
 
 from grader.judge.attempt import Attempt
 from grader.judge.comparison import shaped
-from grader.judge.failures import CheckFailedError, NoAnswer, student_error
-from grader.judge.reference import Answers, Reference
+from grader.judge.failures import CheckFailedError, MismatchError, NoAnswer, student_error
+from grader.judge.reference import Answers, Reference, identify
 from grader.result import Outcome
 from grader.sandbox.process import Handle, Reply
 from grader.sandbox.watch import Budget, Stopped
@@ -79,7 +79,10 @@ class Trial:
         if name not in self.names:
             raise LookupError(f"{name} is not something that students write. Check its spelling.")
         self.attempt.process(self.memory_megabytes, self.operate)
-        return self._label(self.attempt.lookup(name, self.operate), name, None)
+        value = self.attempt.lookup(name, self.operate)
+        if self.conforms and self.reference:
+            value = _conformed(value, self.reference.lookup(name), name)
+        return self._label(value, name, None)
 
     def expected(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if self.reference is None:
@@ -126,8 +129,6 @@ class Trial:
             self._labels[id(value)] = name, owner, value
             return value
         self.calls.append(Call(name, (), {}, owner, is_called=False, reply=Reply(value)))
-        if self.conforms and self.reference and owner is None:
-            return shaped(value, self.reference.lookup(name), what=name)
         return value
 
     def _call(self, function: Handle, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -141,8 +142,8 @@ class Trial:
             options = {"printed": PRINTED_CHARACTERS, "changed": 1} if self.observes else {}
             call.reply = self._request("call", (function, *args), kwargs, options | self.options)
             value = self._unwrap(call.reply, name if owner is None else "")
-            if self.conforms and owner is None and not isinstance(value, Handle):
-                return shaped(value, self.expected(name, *kept))
+            if self.conforms and owner is None and name:
+                return _conformed(value, self.expected(name, *kept), "the result")
             return value
 
         return self.with_public_generators(send, args, kwargs)
@@ -184,6 +185,15 @@ class Trial:
         if reply.raised.builtin == "MemoryError":
             self.attempt.close()
         raise student_error(reply.raised)
+
+
+def _conformed(value: Any, expected: Any, what: str) -> Any:
+    if identify(expected)[1]:
+        return shaped(value, expected, what=what)
+    if isinstance(value, Handle) or isinstance(expected, list | tuple | dict):
+        return value
+    kind = "class" if isinstance(expected, type) else type(expected).__name__
+    raise MismatchError(f"A {kind} was expected, and {what} is none.")
 
 
 def _holds_generator(values: Iterable[Any]) -> bool:

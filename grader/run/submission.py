@@ -1,7 +1,6 @@
 """Grades one submission, from its files to its result."""
 
 import contextlib
-import importlib.util
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -24,9 +23,9 @@ from grader.result import (
     Status,
     SubmissionResult,
 )
+from grader.run.libraries import require_libraries
 from grader.run.work import Work, withheld
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.policy import HEAVY_LIBRARIES
 from grader.source import Program, definition_source, find_programs, read_program
 
 Result = TypeVar("Result")
@@ -104,7 +103,7 @@ class Marker:
             score, scorer, exercises = max(graded, key=lambda entry: (entry[0], _passes(entry[2])))
             flags: list[Flag] = []
             if score < self.outline.max_score and self.bench.reference:
-                _require_libraries(scorer.program)
+                require_libraries(scorer, exercises)
                 for reason in scorer.program.unread:
                     alone = f"{scorer.program.path} alone scores {score:g}"
                     raise UnreadableError(f"{reason} It may hold better work: {alone}.")
@@ -141,13 +140,6 @@ def programs_of(work: Work, assignment: Assignment) -> list[Program]:
 
 def _passes(exercises: list[Scored]) -> int:
     return sum(not verdict.error for scored in exercises for verdict in scored.verdicts)
-
-
-def _require_libraries(program: Program) -> None:
-    """A well-known library that this machine lacks is no fault of the student's."""
-    for name in {name.partition(".")[0] for name in program.imports} & HEAVY_LIBRARIES.keys():
-        if importlib.util.find_spec(name) is None:
-            raise GraderError(f"The graded code imports {name}. Install it and run again.")
 
 
 def _with_feedback(scorer: Scorer, scored: Scored, flags: list[Flag]) -> ExerciseResult:

@@ -27,6 +27,17 @@ def distant_grids(rng, side):
     return y, np.abs(tX), [np.sort(side * rng.uniform(1e6, 9e6, size)) for size in (3, 2)]
 
 
+def valley_with_dents(rng):
+    """Five points are each best along both axes. The best of all is at no edge or middle."""
+    steps = 10.0 * np.arange(5)
+    first, second = rng.uniform(50, 60, 2)
+    dents = rng.uniform(1, 2, 5)
+    dents[rng.choice([1, 3])] = 0
+    # Both columns are ones, so only the sum of the parameters counts.
+    y = first + second + 40 + rng.normal(0, 0.1, 3)
+    return y, np.ones((3, 2)), [first + steps + dents, second + steps]
+
+
 def tied_grids(rng):
     """`(y, tX, grids)` and its two best points. Small integers keep the tie exact."""
     low, gap = rng.integers(1, 9, 2).astype(float)

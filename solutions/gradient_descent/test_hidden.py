@@ -6,6 +6,7 @@ from descent_problems import (
     halving_gradient,
     start_with_slope,
     tied_grids,
+    valley_with_dents,
 )
 
 from grader import check, choice, curves, expect, keeps_arguments, shaped
@@ -80,6 +81,7 @@ def test_mae_keeps_arguments(compare, rng):
 def test_grid_two_parameters(compare, rng):
     """Two parameters, with grids of equal and of different lengths"""
     compare.gridSearch(*grid_problem(rng, sizes=(4, 4)))
+    compare.gridSearch(*valley_with_dents(rng))
     compare.gridSearch(*grid_problem(rng, sizes=(3, 5)))
 
 

@@ -26,13 +26,20 @@ def course_with(folder, hidden):
 
 
 def test_a_test_that_trips_over_a_reply(tmp_path):
-    answers = {"list": "[0, 1, 2], 3.0", "none": "None", "out_of_range": "np.arange(3), 9"}
+    answers = {
+        "list": "[0, 1, 2], 3.0",
+        "none": "None",
+        "object": "object()",
+        "out_of_range": "np.arange(3), 9",
+    }
     scripts = {name: f"import numpy as np\ndef pair(n): return {a}" for name, a in answers.items()}
-    hand_ins = write_class(tmp_path / "class", scripts)
+    hand_ins = write_class(tmp_path / "class", scripts | {"no_function": "pair = 3"})
     results = run_class(course_with(tmp_path, CARELESS), hand_ins, tmp_path / "out")
     assert {name: (result["status"], result["score"]) for name, result in results.items()} == {
         "list": ("graded", 1),
         "none": ("graded", 0),
+        "object": ("graded", 0),
+        "no_function": ("graded", 0),
         "out_of_range": ("grader_error", None),
     }
     assert "test_hidden.py" not in (tmp_path / "out/reports/out_of_range.html").read_text()
@@ -70,3 +77,16 @@ def test_a_submission_on_which_the_worker_dies_is_withheld_alone(tmp_path):
     hand_ins = write_class(tmp_path / "class", scripts)
     results = run_class(course_with(tmp_path, hidden), hand_ins, tmp_path / "out", "--jobs", 1)
     assert [result["score"] for result in results.values()] == [1, 1, None, 1]
+
+
+def test_points_lost_for_want_of_a_well_known_library_withhold_the_grade(tmp_path):
+    scripts = {
+        "at_the_top": "import jax.numpy as np\ndef pair(n): return np.arange(n), n",
+        "inside": "def pair(n):\n    import jax",
+        "unknown": "import no_such_thing as np\ndef pair(n): return np.arange(n), n",
+        "not_the_cause": "import jax\ndef pair(n): return n or jax",
+    }
+    hand_ins = write_class(tmp_path / "class", scripts)
+    results = run_class(course_with(tmp_path, CARELESS), hand_ins, tmp_path / "out")
+    scores = {name: result["score"] for name, result in results.items()}
+    assert scores == {"at_the_top": None, "inside": None, "unknown": 0, "not_the_cause": 0}
