@@ -15,7 +15,7 @@ from grader.judge.bench import Bench
 from grader.judge.suite import Check
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Suspect:
     """A way of getting an exercise wrong, which can be asked what it would answer."""
 

@@ -4,7 +4,7 @@ import hashlib
 import traceback
 from collections.abc import Callable
 
-from grader.feedback import exceptions, experiments, global_reads, results, slips
+from grader.feedback import choices, exceptions, experiments, global_reads, results, slips
 from grader.feedback.evidence import Evidence, Failure, Finding
 from grader.feedback.matching import matching
 from grader.feedback.student_code import exception_name
@@ -67,6 +67,8 @@ _STEPS: tuple[Callable[[Evidence], Finding | None], ...] = (
     slips.other_exercise,
     experiments.wrong_default,
     experiments.fails_on_integers,
+    results.only_wrong_item,
+    choices.never_chooses,
     slips.misused_argument,
     results.one_item,
     experiments.ignores_parameter,

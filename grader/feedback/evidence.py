@@ -15,6 +15,7 @@ from grader.assignment import Reveal
 from grader.feedback.bank import bank_for
 from grader.feedback.questions import Answer, Lookup, Question, arguments_of, made_by
 from grader.feedback.student_code import parameter_names
+from grader.feedback.values import count
 from grader.judge.attempt import SHORT_SHARE
 from grader.judge.bench import Verdict, running
 from grader.judge.failures import MismatchError, NoAnswer
@@ -23,8 +24,8 @@ from grader.judge.scoring import Scored, Scorer
 from grader.judge.suite import Check
 from grader.judge.trial import Call, Trial
 from grader.result import Outcome
-from grader.sandbox.process import Raised
 from grader.sandbox.watch import Stopped
+from grader.sandbox.wire import Raised
 from grader.source import Statement
 
 _SPARE_SEEDS = 4
@@ -66,7 +67,10 @@ class Evidence:
         # A variable that stood in is an answer, which the student's code could pass on.
         self.holds_secret = not all(map(callable, self.attempt.stand_ins.values()))
         self.failures: dict[Check, Failure] = {}
+        # Checks failed, and none did so again.
+        self.is_elusive = False
         self._answers: dict[Question, Answer] = {}
+        self._wrong: dict[Question, bool] = {}
         # Those whose answer a check has let pass.
         self._accepted: set[Question] = set()
         self._passed = {verdict.check for verdict in scored.verdicts if not verdict.error}
@@ -89,6 +93,7 @@ class Evidence:
         for spare, check in itertools.product(range(1, _SPARE_SEEDS), failed):
             if check.hidden and not self.failures:
                 self._repeat(check, spare)
+        self.is_elusive = bool(failed) and self._is_answering and not self.failures
 
     def _repeat(self, check: Check, spare: int) -> None:
         if not self._is_answering:
@@ -97,12 +102,12 @@ class Evidence:
         seed = self.bank.feedback_seed(spare)
         verdict = self.bench.run(check, self.attempt, seed, observes=True, share=share)
         met_scored = check.hidden and any(map(self.is_scored, verdict.calls))
-        if met_scored:
+        is_fixed = check.hidden and not _depends_on_input(verdict.calls)
+        if met_scored or (is_fixed and any(map(arguments_of, verdict.calls))):
             self.attempt.close()
         if isinstance(verdict.error, Stopped):
             self._is_answering = False
             return
-        is_fixed = check.hidden and not _depends_on_input(verdict.calls)
         usual = [] if is_fixed else self.bank.questions(self.exercise, spare).get(check, [])
         self._note(verdict, usual, is_clean=not (met_scored or is_fixed or self.holds_secret))
 
@@ -131,8 +136,13 @@ class Evidence:
     def blamed(self) -> list[Failure]:
         """The failures that a diagnosis has to explain."""
         failures = list(self.failures.values())
-        public = [failure for failure in failures if not failure.verdict.check.hidden]
-        return public if public and self.reveal is Reveal.SCORE else failures
+        if self.reveal is Reveal.SCORE and self.fails_in_public:
+            return [failure for failure in failures if not failure.verdict.check.hidden]
+        return failures
+
+    @property
+    def fails_in_public(self) -> bool:
+        return any(verdict.error and not verdict.check.hidden for verdict in self.scored.verdicts)
 
     @functools.cached_property
     def questions(self) -> list[Question]:
@@ -159,7 +169,11 @@ class Evidence:
 
     def like(self, question: Question, spare: int = 0) -> list[Question]:
         """The calls of the same function or method."""
-        questions = self.usual_questions(spare) if spare else self.questions
+        questions = self.questions
+        if spare:
+            # A call on fixed data is the same on every seed, and no second piece of evidence.
+            known = {other.digest for other in questions}
+            questions = [q for q in self.usual_questions(spare) if q.digest not in known]
         return [other for other in questions if other.call.name == question.call.name]
 
     def wrong_like(self, question: Question, most: int) -> list[Question]:
@@ -195,8 +209,10 @@ class Evidence:
         assert question.expected
         if self.is_accepted(question):
             return False
-        answer = self.answer(question)
-        return not (answer.is_stopped or answer.equals(question.expected))
+        if question not in self._wrong:
+            answer = self.answer(question)
+            self._wrong[question] = not (answer.is_stopped or answer.equals(question.expected))
+        return self._wrong[question]
 
     def answer(self, question: Question) -> Answer:
         """The student's answer. It is for conclusions, since the process may hold scored data."""
@@ -250,8 +266,10 @@ def _compared_with(verdict: Verdict, answer: Answer) -> Answer | None:
 
 
 def _has_input(call: Call) -> bool:
-    makes_object = made_by(call) is not None and call.name[:1].isupper()
-    return bool(arguments_of(call)) and not makes_object
+    """The few settings that an object is made with are no data."""
+    arguments = arguments_of(call)
+    is_setup = made_by(call) is not None and call.name[:1].isupper()
+    return count(arguments) > len(arguments) if is_setup else bool(arguments)
 
 
 def _depends_on_input(calls: list[Call]) -> bool:

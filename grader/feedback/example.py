@@ -50,7 +50,7 @@ def find_example(evidence: Evidence) -> Example | None:
     return Example(
         code=Listing(evidence, question).text(changed=() if is_about_value else answer.changed),
         problem="" if answer.raised else full_message(error, answer),
-        returned=shown(answer.value) if answer.has_value else "",
+        returned=shown(answer.value, _decimals(error)) if answer.has_value else "",
         expected=_expected(question, answer, error),
         tolerance=_tolerance(error),
         traceback=traceback_text(evidence.program, answer.raised) if answer.raised else "",
@@ -117,7 +117,7 @@ def _expected(question: Question, answer: Answer, error: BaseException) -> str:
     if isinstance(error, MismatchError) and error.compared:
         actual, expected = error.compared
         if actual is answer.value:
-            return shown(expected)
+            return shown(expected, _decimals(error))
         items = answer.value if isinstance(answer.value, tuple) else ()
         if any(item is actual for item in items):
             return f"({', '.join(shown(expected) if x is actual else '...' for x in items[:9])})"
@@ -127,11 +127,17 @@ def _expected(question: Question, answer: Answer, error: BaseException) -> str:
     return ""
 
 
+def _decimals(error: BaseException) -> int | None:
+    """Beside an expected value with six decimals, ten would make right entries look wrong."""
+    is_coarse = isinstance(error, MismatchError) and error.tolerances.get("atol", 0) >= 1e-6
+    return 6 if is_coarse else None
+
+
 def _tolerance(error: BaseException) -> str:
     if not (isinstance(error, MismatchError) and error.compared):
         return ""
     is_numeric = any(np.asarray(leaf).dtype.kind in "fc" for leaf in leaves(error.compared[1]))
-    return error.tolerance if is_numeric else ""
+    return "{rtol:g} relative, {atol:g} absolute".format(**error.tolerances) if is_numeric else ""
 
 
 def _printed(text: str) -> str:

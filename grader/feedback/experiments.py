@@ -119,7 +119,7 @@ def ignores_parameter(evidence: Evidence) -> Finding | None:
     if len(wrong) < 2:
         return None
     code = function_code(evidence.program, wrong[0].call.name)
-    for index, name in enumerate(evidence.parameters(wrong[0])):
+    for index, (name, value) in enumerate(evidence.parameters(wrong[0]).items()):
         # A choice among a few answers often stays the same by chance.
         is_unused = code is not None and not may_use_parameter(code, index)
         calls = [q for q in wrong if is_unused or is_telling(evidence.answer(q).value)]
@@ -128,6 +128,8 @@ def ignores_parameter(evidence: Evidence) -> Finding | None:
                 f"Your result stays the same when `{name}` changes, but it should depend on it. "
                 "Use the argument, and check that nothing overwrites it or takes its place."
             )
+            if is_whole(value) and not is_unused:
+                text += " If it counts a loop's rounds, look for a `return` inside that loop."
             return Finding(f"ignores {name}", text)
     return None
 

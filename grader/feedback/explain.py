@@ -1,6 +1,7 @@
 """Turns an exercise's verdicts into the record that a student reads."""
 
 import contextlib
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from grader.feedback.example import find_example
 from grader.feedback.flags import find_flags
 from grader.feedback.messages import guarded_message, message_for
 from grader.feedback.plots import find_plots
+from grader.judge.failures import NoAnswer
 from grader.judge.scoring import Scored, Scorer
 from grader.result import CheckResult, ExerciseResult, Flag
 
@@ -48,8 +50,7 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
         replace(check, message=message_for(evidence, verdict))
         for check, verdict in zip(result.checks, scored.verdicts, strict=True)
     ]
-    fails_in_public = any(v.error and not v.check.hidden for v in scored.verdicts)
-    is_told = fails_in_public or evidence.reveal is not Reveal.SCORE
+    is_told = evidence.fails_in_public or evidence.reveal is not Reveal.SCORE
     result = replace(
         result,
         checks=tuple(checks),
@@ -57,5 +58,21 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
         mistake=finding.key if finding else wrong_answers_key(evidence),
         example=example,
         plots=find_plots(evidence),
+        notes=tuple(_notes(evidence)),
     )
     return result, find_flags(evidence)
+
+
+def _notes(evidence: Evidence) -> Iterator[str]:
+    name, verdicts = evidence.exercise, evidence.scored.verdicts
+    if not any(isinstance(verdict.error, NoAnswer) for verdict in verdicts):
+        for broken in [each for each in evidence.program.broken if name in each.binds][-1:]:
+            yield (
+                f"Your {name} in {broken.label}, line {broken.line} has a syntax error, so "
+                "another version of it was graded."
+            )
+    if evidence.is_elusive and evidence.reveal is not Reveal.SCORE:
+        yield (
+            "The failed checks pass when they run again on other data. Your code goes wrong "
+            "only for rare inputs, or only after earlier calls."
+        )

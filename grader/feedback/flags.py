@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from grader.feedback.evidence import Evidence
 from grader.judge.failures import MismatchError, StudentError
 from grader.result import Flag, FlagKind, Outcome
-from grader.sandbox.process import Raised
+from grader.sandbox.wire import Raised
 
 _MISSING_MODULE = re.compile(r"No module named '(\w+)")
 _REFUSAL = re.compile("Permission denied|Operation not permitted|Function not implemented")

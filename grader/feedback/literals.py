@@ -19,9 +19,9 @@ def capped(text: str, characters: int) -> str:
     return text if len(text) <= characters else f"{text[:characters]} ..."
 
 
-def shown(value: Any) -> str:
+def shown(value: Any, decimals: int | None = None) -> str:
     """For reading: rounded, and cut short."""
-    return capped(_Writer(_SHOWN_ITEMS, _SHOWN_DIGITS).write(value), _SHOWN_CHARACTERS)
+    return capped(_Writer(_SHOWN_ITEMS, _SHOWN_DIGITS, decimals).write(value), _SHOWN_CHARACTERS)
 
 
 def exact(value: Any) -> str | None:
@@ -32,11 +32,12 @@ def exact(value: Any) -> str | None:
 
 
 class _Writer:
-    def __init__(self, items: int, digits: int | None) -> None:
+    def __init__(self, items: int, digits: int | None, decimals: int | None = None) -> None:
         self.is_complete = True
         self._items = items
         self._room = 4 * items
         self._digits = digits
+        self._decimals = decimals
 
     def write(self, value: Any, depth: int = 0) -> str:
         self._room -= 1
@@ -68,6 +69,7 @@ class _Writer:
     def _real(self, value: float) -> str:
         if not np.isfinite(value):
             return str(value).replace("nan", "np.nan").replace("inf", "np.inf")
+        value = round(value, self._decimals) if self._decimals else value
         return repr(float(f"{value:.{self._digits}g}") if self._digits else value)
 
     def _parts(self, items: Any, depth: int) -> list[str]:

@@ -1,5 +1,6 @@
 """Finds the suspect that answers as the student does, and keeps chance from deciding."""
 
+import functools
 from collections.abc import Iterator, Sequence
 
 from grader.feedback.bank import Suspect
@@ -30,6 +31,7 @@ def matching(evidence: Evidence, suspects: Sequence[Suspect]) -> list[Suspect]:
     return [suspect for suspect in found if _holds_further(evidence, suspect)]
 
 
+@functools.lru_cache(maxsize=4096)
 def _errs(suspect: Suspect, question: Question) -> bool:
     assert question.expected
     answer = suspect.answer(question)

@@ -14,8 +14,8 @@ from grader.feedback.values import same
 from grader.judge.reference import Reference, identify
 from grader.judge.suite import Check
 from grader.judge.trial import Call
-from grader.sandbox.process import Handle, Raised, Reply
-from grader.sandbox.wire import builtin_base
+from grader.sandbox.process import Handle, Reply
+from grader.sandbox.wire import Raised, builtin_base
 
 Lookup = Callable[[str], Any]
 

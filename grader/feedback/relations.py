@@ -11,7 +11,7 @@ import numpy as np
 from grader.feedback.values import numbers, resembles
 from grader.judge.comparison import Array
 
-_SIMPLEST_DENOMINATOR = 12
+SIMPLEST_DENOMINATOR = 12
 _LARGEST_SIMPLE = 100
 _MOST_DECIMALS = 8
 _IN_WORDS = {2.0: "twice", 0.5: "half", 0.25: "a quarter of"}
@@ -49,10 +49,20 @@ def predicts(predict: Callable[[Array], Any]) -> Callable[[Sample], bool]:
 
 def simple(number: float) -> float | None:
     """The small fraction that `number` is, if any."""
-    fraction = Fraction(number).limit_denominator(_SIMPLEST_DENOMINATOR)
-    is_small = fraction.denominator == 1 or abs(fraction.numerator) <= _SIMPLEST_DENOMINATOR
+    fraction = Fraction(number).limit_denominator(SIMPLEST_DENOMINATOR)
+    is_small = fraction.denominator == 1 or abs(fraction.numerator) <= SIMPLEST_DENOMINATOR
     is_close = math.isclose(fraction, number, rel_tol=1e-4) and abs(number) <= _LARGEST_SIMPLE
     return float(fraction) if is_small and is_close else None
+
+
+def ratio_in(sample: Sample) -> float | None:
+    """The factor by which every entry is off, if there is one."""
+    actual, expected = numbers(sample.actual), numbers(sample.expected)
+    if actual is None or expected is None or actual.shape != expected.shape or not actual.size:
+        return None
+    largest = np.argmax(abs(expected))
+    ratio = float(actual.flat[largest] / expected.flat[largest])
+    return ratio if math.isfinite(ratio) and resembles(actual, ratio * expected, expected) else None
 
 
 def value_relations(first: Sample, *, may_quote: bool) -> Iterator[Relation]:
@@ -69,11 +79,8 @@ def value_relations(first: Sample, *, may_quote: bool) -> Iterator[Relation]:
         predicts(np.negative),
     )
     yield from _roundings(actual)
-    largest = np.argmax(abs(expected))
-    ratio = float(actual.flat[largest] / expected.flat[largest])
-    if ratio and math.isfinite(ratio) and resembles(actual, ratio * expected, expected):
+    if ratio := ratio_in(first):
         yield _constant_factor(ratio, may_quote)
-        yield from _following_factors(ratio, first.sizes)
     shift = float(actual.flat[0] - expected.flat[0])
     if math.isfinite(shift):
         yield _shift(shift, may_quote)
@@ -163,7 +170,7 @@ def _is_single_precision(sample: Sample) -> bool:
 
 
 def _number(value: float) -> str:
-    fraction = Fraction(value).limit_denominator(_SIMPLEST_DENOMINATOR)
+    fraction = Fraction(value).limit_denominator(SIMPLEST_DENOMINATOR)
     return str(fraction) if simple(value) else f"{value:.4g}"
 
 
@@ -195,96 +202,3 @@ def _shift(shift: float, may_quote: bool) -> Relation:
 def _differs_by(sample: Sample, amount: float) -> bool:
     actual, expected = numbers(sample.actual), numbers(sample.expected)
     return actual is not None and bool(np.allclose(actual - expected, amount, rtol=1e-3, atol=0))
-
-
-Formula = Callable[[dict[str, float]], float]
-
-
-def _formulas(names: list[str]) -> Iterator[tuple[str, str, Formula]]:
-    """Each is a spelling, advice, and the factor for given sizes."""
-    for n in names:
-        yield n, f"Is a division by `{n}` missing, or do you multiply by it?", _power(n, 1)
-        yield (
-            f"1 / {n}",
-            f"You divide by `{n}` once too often, or fail to multiply by it.",
-            _power(n, -1),
-        )
-    for n in names:
-        for step, sign in (-1, "-"), (1, "+"):
-            other = f"({n} {sign} 1)"
-            yield (
-                f"{n} / {other}",
-                f"You divide by `{other[1:-1]}` where `{n}` belongs.",
-                _beside(n, step, 1),
-            )
-            yield (
-                f"{other} / {n}",
-                f"Check where `{n}` and where `{other[1:-1]}` belongs.",
-                _beside(n, step, -1),
-            )
-            yield (
-                f"sqrt({n} / {other})",
-                f"Under the root you divide by `{other[1:-1]}`, not by `{n}`.",
-                _beside(n, step, 0.5),
-            )
-            yield (
-                f"sqrt({other} / {n})",
-                f"Under the root you divide by `{n}`, not by `{other[1:-1]}`.",
-                _beside(n, step, -0.5),
-            )
-        for power in 2, -2, 0.5, -0.5:
-            yield f"{n} ** {power}", f"Check the power of `{n}` in your formula.", _power(n, power)
-    for n in names:
-        for m in names:
-            if m != n:
-                yield (
-                    f"{n} / {m}",
-                    f"Check whether `{m}` stands where `{n}` belongs, or the reverse.",
-                    _quotient(n, m),
-                )
-
-
-def _power(name: str, power: float) -> Formula:
-    return lambda sizes: np.float64(sizes[name]) ** power
-
-
-def _beside(name: str, step: int, power: float) -> Formula:
-    return lambda sizes: (np.float64(sizes[name]) / (sizes[name] + step)) ** power
-
-
-def _quotient(above: str, below: str) -> Formula:
-    return lambda sizes: np.float64(sizes[above]) / sizes[below]
-
-
-def _following_factors(ratio: float, sizes: dict[str, float]) -> Iterator[Relation]:
-    formulas = [(*entry, entry[2](sizes)) for entry in _formulas(list(sizes))]
-    for is_plain in True, False:
-        for spelling, advice, formula, value in formulas:
-            rest = simple(ratio / value) if value and math.isfinite(ratio / value) else None
-            if rest and (rest == 1) == is_plain:
-                spelling = spelling if is_plain else _scaled_spelling(rest, spelling)
-                advice = advice if is_plain else "Check what you multiply and divide by."
-                text = f"{{it}} is `{spelling}` times the expected one. {advice}"
-                yield Relation(f"factor {spelling}", text, _follows(rest, formula), is_fitted=True)
-
-
-def _scaled_spelling(constant: float, spelling: str) -> str:
-    fraction = Fraction(constant).limit_denominator(_SIMPLEST_DENOMINATOR)
-    above = (
-        "-" if fraction.numerator == -1 else f"{fraction.numerator} * " * (fraction.numerator != 1)
-    )
-    return above + spelling + f" / {fraction.denominator}" * (fraction.denominator != 1)
-
-
-def _follows(constant: float, formula: Formula) -> Callable[[Sample], bool]:
-    def holds(sample: Sample) -> bool:
-        try:
-            factor = constant * formula(sample.sizes)
-        except KeyError:
-            return False
-        if not math.isfinite(factor):
-            # As for N / (N - 1) on a single row, where anything may come of it.
-            return True
-        return predicts(lambda expected: factor * expected)(sample)
-
-    return holds

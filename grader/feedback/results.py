@@ -9,15 +9,11 @@ from typing import Any
 import numpy as np
 
 from grader.feedback.evidence import Evidence, Finding
-from grader.feedback.forms import (
-    ORDINALS,
-    loose_relations,
-    shape_relations,
-    tuple_relations,
-    type_relations,
-)
+from grader.feedback.factors import following_factors
+from grader.feedback.forms import ORDINALS, tuple_relations, type_relations
 from grader.feedback.questions import Question
 from grader.feedback.relations import Relation, Sample, value_relations
+from grader.feedback.shapes import loose_relations, shape_relations
 from grader.feedback.values import count, is_sequence, is_telling, leaves, numbers, same
 from grader.feedback.variations import is_whole
 from grader.judge.failures import MismatchError
@@ -68,6 +64,8 @@ def constant_result(evidence: Evidence) -> Finding | None:
     related, answer = evidence.like(first), evidence.answer(first)
     if len(related) < _FEWEST_FOR_CONSTANT or not answer.has_value:
         return None
+    if (array := numbers(answer.value)) is not None and not np.isfinite(array).all():
+        return None
     if not all(evidence.answer(question).equals(answer) for question in related):
         return None
     if all(q.expected and first.expected and q.expected.equals(first.expected) for q in related):
@@ -83,6 +81,18 @@ def constant_result(evidence: Evidence) -> Finding | None:
 
 def whole_result(evidence: Evidence) -> Finding | None:
     return _relate(evidence, None, _exact)
+
+
+def only_wrong_item(evidence: Evidence) -> Finding | None:
+    """It explains the whole result, so it goes before explanations that are further-fetched."""
+    first = evidence.first_wrong
+    if not (first and first.expected and (items := _items(evidence))):
+        return None
+    actual, expected = evidence.answer(first).value, first.expected.value
+    if not is_sequence(actual) or len(actual) != len(expected):
+        return None
+    wrong = [index for index in items if not same(actual[index], expected[index])]
+    return _relate(evidence, wrong[0], _exact) if len(wrong) == 1 else None
 
 
 def one_item(evidence: Evidence) -> Finding | None:
@@ -102,6 +112,7 @@ def _exact(first: Sample, may_quote: bool) -> Iterator[Relation]:
         type_relations(first),
         shape_relations(first),
         value_relations(first, may_quote=may_quote),
+        following_factors(first),
     )
 
 
@@ -128,8 +139,9 @@ def _relate(
             if not all(map(is_sequence, values)) or not item < len(values[0]) == len(values[1]):
                 return None
             values = values[0][item], values[1][item]
-        return Sample(*values, _sizes(evidence.parameters(question)))
+        return Sample(_packed(values[0]), _packed(values[1]), _sizes(evidence.parameters(question)))
 
+    @functools.cache
     def is_wrong(question: Question) -> bool:
         found = sample(question) if evidence.is_wrong(question) else None
         return found is not None and not same(found.actual, found.expected)
@@ -160,6 +172,12 @@ def _relate(
             is_partial = relation.is_occasional and wrong < len(related)
             return _finding(relation, item, is_single=wrong < 2, is_partial=is_partial)
     return None
+
+
+def _packed(value: Any) -> Any:
+    """A long list of numbers as an array, or each relation would convert it anew."""
+    array = numbers(value) if isinstance(value, list) and len(value) > len(ORDINALS) else None
+    return value if array is None else array
 
 
 def _is_varied(sample: Sample | None) -> bool:

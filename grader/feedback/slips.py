@@ -59,6 +59,11 @@ _OF_ENTRIES: list[tuple[str, str, Change]] = [
     ("{}[1:]", "You leave out its first entry.", lambda array: array[1:]),
     ("{}[::-1]", "You go through it in the wrong direction.", lambda array: array[::-1]),
 ]
+_POSITIONS: tuple[str, str, Change] = (
+    "np.arange(len({}))",
+    "You use only its length. Use its entries.",
+    lambda array: np.arange(len(array)),
+)
 _OF_ROWS = [
     ("last row left out", slice(-1), "leave out the last", _COUNT),
     ("first row left out", slice(1, None), "leave out the first", _COUNT),
@@ -130,7 +135,8 @@ def _slips(parameters: dict[str, Any], is_rich: bool) -> Iterator[Suspect]:
 
 def _changes(value: Any, is_rich: bool) -> list[tuple[str, str, Change]]:
     if isinstance(value, np.ndarray):
-        return _OF_ARRAYS + _OF_ENTRIES * is_rich
+        changes = _OF_ARRAYS + _OF_ENTRIES * is_rich
+        return changes + [_POSITIONS] * (is_rich and value.dtype.kind in "iu")
     if isinstance(value, bool):
         return [("not {}", "Its two cases are swapped.", lambda truth: not truth)]
     return _OF_WHOLE_NUMBERS if is_whole(value) else _OF_REALS if is_real(value) else []

@@ -9,8 +9,7 @@ from types import CodeType
 
 from grader.feedback.literals import capped
 from grader.judge.bench import Bench
-from grader.sandbox.process import Frame, Raised
-from grader.sandbox.wire import builtin_exception
+from grader.sandbox.wire import Frame, Raised, builtin_exception
 from grader.source import Program
 
 _LINE_CHARACTERS = 200

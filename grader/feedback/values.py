@@ -18,7 +18,9 @@ _DIGESTED_ITEMS = 200
 def numbers(value: Any) -> Array | None:
     """`value` as an array of real numbers, unless it is something else, such as True or False."""
     array = as_numbers(_unlabelled(value))
-    return array.astype(float) if array is not None and array.dtype.kind in "iuf" else None
+    return (
+        array.astype(float, copy=False) if array is not None and array.dtype.kind in "iuf" else None
+    )
 
 
 def _unlabelled(value: Any) -> Any:
@@ -34,6 +36,12 @@ def resembles(
     actual: Any, predicted: Any, expected: Any, *, rtol: float = RELATIVE_TOLERANCE
 ) -> bool:
     """Whether `actual` is `predicted`, or at least far closer to it than `expected` is."""
+    if isinstance(actual, float) and isinstance(predicted, float):
+        # Most of the class's comparisons end here, ten times sooner than through arrays.
+        if math.isclose(actual, predicted, rel_tol=rtol, abs_tol=ABSOLUTE_TOLERANCE):
+            return True
+        if abs(actual - predicted) > _UNEXPLAINED_SHARE * abs(predicted):
+            return False
     actual, predicted = _unlabelled(actual), _unlabelled(predicted)
     if isinstance(predicted, dict):
         if not isinstance(actual, dict) or actual.keys() != predicted.keys():
@@ -53,6 +61,11 @@ def resembles(
     return actual is None and predicted is None
 
 
+def near(actual: Any, predicted: Any) -> bool:
+    # Public tests give their expected values to a few digits only.
+    return resembles(actual, predicted, None, rtol=1e-5)
+
+
 def _is_close(array: Array | None, model: Array, expected: Any, rtol: float) -> bool:
     if array is None or array.shape != model.shape:
         return False
@@ -60,8 +73,10 @@ def _is_close(array: Array | None, model: Array, expected: Any, rtol: float) -> 
         return array.dtype == model.dtype and bool((array == model).all())
     gap = abs(array - model)
     fits = (gap <= ABSOLUTE_TOLERANCE + rtol * abs(model)) & np.isfinite(model)
-    if fits.all() or (fits | (array == model) | (np.isnan(array) & np.isnan(model))).all():
+    if fits.all():
         return True
+    if not np.isfinite(gap).all():
+        return bool((fits | (array == model) | (np.isnan(array) & np.isnan(model))).all())
     right = numbers(expected)
     if right is None:
         return False
@@ -84,7 +99,7 @@ def leaves(value: Any) -> Iterator[Any]:
         value = value.ravel().tolist()
     if isinstance(value, list | tuple | set | frozenset):
         for item in value:
-            yield from leaves(item)
+            yield from (item,) if isinstance(item, float) else leaves(item)
     else:
         yield value
 
