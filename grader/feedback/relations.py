@@ -49,10 +49,12 @@ def predicts(predict: Callable[[Array], Any]) -> Callable[[Sample], bool]:
 
 def simple(number: float) -> float | None:
     """The small fraction that `number` is, if any."""
-    fraction = Fraction(number).limit_denominator(SIMPLEST_DENOMINATOR)
-    is_small = fraction.denominator == 1 or abs(fraction.numerator) <= SIMPLEST_DENOMINATOR
-    is_close = math.isclose(fraction, number, rel_tol=1e-4) and abs(number) <= _LARGEST_SIMPLE
-    return float(fraction) if is_small and is_close else None
+    for below in range(1, SIMPLEST_DENOMINATOR + 1) if abs(number) <= _LARGEST_SIMPLE else ():
+        above = round(number * below)
+        is_small = below == 1 or abs(above) <= SIMPLEST_DENOMINATOR
+        if is_small and math.isclose(above, number * below, rel_tol=1e-4):
+            return above / below
+    return None
 
 
 def ratio_in(sample: Sample) -> float | None:

@@ -47,6 +47,8 @@ def resembles(
         if not isinstance(actual, dict) or actual.keys() != predicted.keys():
             return False
         return all(same(actual[key], item) for key, item in predicted.items())
+    if type(actual) is type(predicted) is list and len(actual) != len(predicted):
+        return False
     model = None if isinstance(predicted, tuple) else as_numbers(predicted)
     if model is not None:
         return _is_close(as_numbers(actual), model, expected, rtol)
@@ -99,7 +101,10 @@ def leaves(value: Any) -> Iterator[Any]:
         value = value.ravel().tolist()
     if isinstance(value, list | tuple | set | frozenset):
         for item in value:
-            yield from (item,) if isinstance(item, float) else leaves(item)
+            if isinstance(item, float):
+                yield item
+            else:
+                yield from leaves(item)
     else:
         yield value
 
