@@ -24,4 +24,6 @@ if [ "$scene" ]; then
     mkdir -p "$root/scene"
     mount --bind "$scene" "$root/scene"
 fi
-exec chroot "$root" env -u TMPDIR "$@"
+# Of the capabilities that Docker gives by default, those that bear on files and processes.
+capabilities=-all,+chown,+dac_override,+fowner,+fsetid,+kill,+setgid,+setuid
+exec chroot "$root" setpriv --bounding-set="$capabilities" env -u TMPDIR "$@"
