@@ -68,6 +68,7 @@ def graded(
     if public:
         where = f"ran on {public.file}" if public.file else "could not be run"
         lines.append(f"The public checks {where}.")
+        lines.append("Mend any failures in order, since later exercises may call earlier ones.")
     if result.status is Status.GRADED:
         entries += [_scored_entry(exercise, show_hidden) for exercise in result.exercises]
         about = "\n".join([f"The graded file is {result.file}.", *result.notes])
