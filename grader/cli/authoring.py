@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.terminal import course_option, inert, no_sandbox_option
+from grader.cli.terminal import course_option, no_sandbox_option
 from grader.errors import GraderError
+from grader.text import inert
 
 if TYPE_CHECKING:
     from grader.assignment import Assignment

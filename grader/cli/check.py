@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.terminal import inert
+from grader.text import inert
 
 
 @click.command()

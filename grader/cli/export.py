@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.results import out_option
-from grader.cli.terminal import inert
+from grader.text import inert
 
 # Spelled out so that `--help` imports no stage. A test holds them equal to exports.Format.
 _SHEETS = ("canvas", "moodle", "blackboard", "brightspace")

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from grader.cli.terminal import course_option, inert
+from grader.cli.terminal import course_option
 from grader.errors import GraderError
+from grader.text import inert
 
 _SHOW_HIDDEN = {"published": "after_published", "due": "after_due_date", "at-once": "visible"}
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.results import out_option, student_argument, text_type
-from grader.cli.terminal import inert
 from grader.errors import GraderError
+from grader.text import inert
 
 if TYPE_CHECKING:
     from grader.gradebook.model import Event

@@ -12,11 +12,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from grader.cli.terminal import inert
 from grader.gradebook.model import Event
 from grader.gradebook.outputs import CLASS_PAGE, GRADES
 from grader.gradebook.publish import Move, Standing, Summary
 from grader.result import FlagKind, Status
+from grader.text import inert
 
 if TYPE_CHECKING:
     from grader.api import Run

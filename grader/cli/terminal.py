@@ -1,14 +1,12 @@
-"""What all commands share: one-line errors, safe text and common options."""
+"""What all commands share: one-line errors and common options."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import click
 
 from grader.errors import GraderError
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from grader.text import inert
 
 course_option = click.option(
     "--course",
@@ -18,11 +16,6 @@ course_option = click.option(
 no_sandbox_option = click.option(
     "--no-sandbox", is_flag=True, help="Run the code unconfined. Only for code that you trust."
 )
-
-
-def inert(text: str) -> str:
-    """Spell out the characters that a terminal would act on."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 class Commands(click.Group):

@@ -5,17 +5,15 @@ import io
 import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
-
-from grader.errors import GraderError
+from grader.errors import GraderError, UnreadableError
+from grader.text import decode
 
 MAX_TABLE_MEGABYTES = 50
-# The first that fits wins. The last two give back the bytes of any other code page unchanged.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -76,10 +74,10 @@ def encode_table(rows: Iterable[Sequence[str]], text_format: TextFormat) -> byte
 def _read_text(
     path: Path, data: bytes, header_score: HeaderScore
 ) -> tuple[list[list[str]], TextFormat]:
-    # Not decode_text: the file is written back, in its own encoding and with its own line ends.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100.0)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in (text := str(match).removeprefix("\ufeff")):
+    text, encoding = "\0", ""
+    with suppress(UnreadableError):
+        text, encoding = decode(data)
+    if "\0" in text:
         raise GraderError(f"{path} is neither a CSV file nor an .xlsx workbook.")
 
     def score(delimiter: str) -> int:
@@ -102,7 +100,7 @@ def _read_text(
         raise GraderError(f"{path}, line {reader.line_num}: broken CSV ({error}).") from error
     line_end = re.search("\r\n?|\n", text)
     return rows, TextFormat(
-        encoding="utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding,
+        encoding=encoding,
         delimiter=delimiter,
         line_end=line_end[0] if line_end else "\r\n",
         quote_all=text.startswith('"') and f'"{delimiter}"' in text.partition("\n")[0],

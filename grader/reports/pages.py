@@ -11,16 +11,13 @@ from markupsafe import Markup, escape
 
 from grader.files import TEMPLATES
 from grader.reports.highlight import highlight
+from grader.text import inert, with_plain_newlines
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 FOLDER = TEMPLATES / "reports"
 
-# Characters that would be invisible, reorder the text around them, or cannot be saved as UTF-8.
-_UNSHOWABLE = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-)
 _BACKTICKED = re.compile("`([^`\n]+)`")
 _WORD_START = re.compile("(?<=[a-z])(?=[A-Z])|(?<=_)")
 _MAX_OUTPUT_CHARACTERS = 4000
@@ -37,7 +34,7 @@ class Inline(NamedTuple):
 def render(template: str, **values: object) -> str:
     page = _environment().get_template(template).render(values)
     # On the finished page, so that no field can be forgotten.
-    return _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], page)
+    return inert(with_plain_newlines(page))
 
 
 @cache

@@ -27,7 +27,6 @@ from grader.sandbox.wire import (
     response_of,
     value_of,
 )
-from grader.sandbox.wire import Frame as Frame
 
 _CALLBACK_DEPTH = 20
 _WRONG_ARGUMENTS = re.compile(r"[\w.<>]+\(\) ")

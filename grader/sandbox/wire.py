@@ -84,6 +84,10 @@ def response_of(
 ) -> tuple[bytes, bytes]:
     """`details` are the remaining fields of a Response."""
     tree = encoder.tree(value)
+    for generator in request.generators:
+        # Children are not part of the state, and the next call must not spawn the same ones.
+        if getattr(generator.bit_generator.seed_seq, "n_children_spawned", 0):
+            generator.random()
     states = [encoder.tree(generator.bit_generator.state) for generator in request.generators]
     return encoder.pack(Response(tree, states, *details))
 

@@ -45,6 +45,12 @@ EXERCISES = {
         "return [rng.normal(), rng.normal()]",
         "return np.random.normal(size=2)",
     ),
+    "fresh": (
+        "def fresh(rng):",
+        "return rng.random()",
+        "return rng.spawn(1)[0].random()",
+        "return np.random.default_rng(0).random()",
+    ),
     "peek": (
         "def peek(rng):",
         "return 0.0",
@@ -101,6 +107,10 @@ def test_draw(compare, student, rng):
     own, twin = np.random.default_rng(1), np.random.default_rng(1)
     expect(student.draw(own), twin.normal(size=2))
     assert own.random() == twin.random()
+
+@check("fresh")
+def test_fresh(student, rng):
+    assert student.fresh(rng) != student.fresh(rng)
 
 @check("peek")
 def test_peek(student, rng):
