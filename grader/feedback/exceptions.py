@@ -15,7 +15,7 @@ from grader.feedback.student_code import (
     nested,
     own_frames,
 )
-from grader.judge.failures import NoAnswer, StudentError
+from grader.judge.failures import InvalidSyntax, NeedsBlank, NoAnswer, StudentError
 from grader.result import Outcome
 from grader.sandbox.watch import Cause, Stopped
 from grader.sandbox.wire import Raised
@@ -45,12 +45,12 @@ def no_answer(evidence: Evidence) -> Finding | None:
         text = guarded_message(error)
         if is_misplaced(evidence, error):
             return Finding("misplaced", text)
-        if text.startswith("Syntax error"):
+        if isinstance(error, InvalidSyntax):
             return Finding("syntax error", f"{text.rstrip('.')}. Python cannot run this code.")
         if error.outcome is not Outcome.NOT_ATTEMPTED:
             return Finding(f"top level {error.outcome}", text)
-        if text.startswith("It needs"):
-            return Finding("needs a blank", text.replace("It", evidence.exercise, 1))
+        if isinstance(error, NeedsBlank):
+            return Finding("needs a blank", text)
     return None
 
 

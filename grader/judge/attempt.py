@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.assignment import Assignment
-from grader.judge.failures import NoAnswer
+from grader.judge.failures import InvalidSyntax, NoAnswer
 from grader.result import Outcome
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.policy import MEGABYTE
@@ -140,7 +140,7 @@ class Attempt:
         for broken in reversed(self.program.broken):
             if name in broken.binds:
                 place = f"{broken.label}, line {broken.line}"
-                return NoAnswer(Outcome.RAISED, f"Syntax error in {place}: {broken.message}")
+                return InvalidSyntax(f"Syntax error in {place}: {broken.message}")
         for statement in reversed(self.program.statements):
             place = f"The code at {statement.code.co_filename}, line {statement.line}"
             if name in statement.binds and (cause := self.stopped.get(statement)):

@@ -36,6 +36,19 @@ class NoAnswer(BaseException):
         self.outcome = outcome
 
 
+class InvalidSyntax(NoAnswer):
+    def __init__(self, message: str) -> None:
+        super().__init__(Outcome.RAISED, message)
+
+
+class NeedsBlank(NoAnswer):
+    """The code calls an exercise that has not been written."""
+
+    def __init__(self, caller: str, blank: str) -> None:
+        message = f"{caller or 'It'} needs {blank}, which has not been written yet."
+        super().__init__(Outcome.NOT_ATTEMPTED, message)
+
+
 class StudentError(Exception):
     """Student code raised. It is also of the nearest built-in class, for `pytest.raises`."""
 

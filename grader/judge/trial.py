@@ -11,7 +11,13 @@ import numpy as np
 
 from grader.judge.attempt import Attempt
 from grader.judge.comparison import shaped
-from grader.judge.failures import CheckFailedError, MismatchError, NoAnswer, student_error
+from grader.judge.failures import (
+    CheckFailedError,
+    MismatchError,
+    NeedsBlank,
+    NoAnswer,
+    student_error,
+)
 from grader.judge.reference import Answers, Reference, identify
 from grader.result import Outcome
 from grader.sandbox.process import Handle, Reply
@@ -180,8 +186,9 @@ class Trial:
             blank = frames[-1].function if frames and frames[-1].function in self.names else name
             if blank == name and name:
                 raise self.attempt.why_no(name)
-            needs = f"It needs {blank}, which" if blank else "A part of it"
-            raise NoAnswer(Outcome.NOT_ATTEMPTED, f"{needs} has not been written yet.")
+            if blank:
+                raise NeedsBlank(name, blank)
+            raise NoAnswer(Outcome.NOT_ATTEMPTED, "A part of it has not been written yet.")
         if reply.raised.builtin == "MemoryError":
             self.attempt.close()
         raise student_error(reply.raised)
