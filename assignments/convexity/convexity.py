@@ -324,12 +324,12 @@ with demo():
 # - (c) Both.
 # - (d) Neither.
 #
-# **`affineRule`.** $f$ is convex. What is the weakest condition that makes sure that $f(Ax + b)$
-# is a convex function of $x$?
+# **`affineRule`.** $f$ is convex. What, at the least, must $A$ and $b$ satisfy for $f(Ax + b)$
+# to be a convex function of $x$?
 #
 # - (a) $A$ has no negative entry.
 # - (b) $A$ is positive semidefinite.
-# - (c) None is needed.
+# - (c) Nothing: any $A$ and $b$ will do.
 # - (d) $b = 0$.
 #
 # **`compositionRule`.** $f$ is convex. Which $g$ makes sure that $g(f(x))$ is convex?

@@ -197,7 +197,8 @@ with demo():
 # fractions. Begin by making a copy of floats: `np.array(beta, dtype=float)`.
 #
 # **Example.** From $(0, 0)$ with $\alpha = 0.1$, the first step leads to $(0.083333, -0.15)$, at a
-# cost of $0.932778$. The loop stops after 74 steps, at $(0.378010, -1.371946)$.
+# cost of $0.932778$. With the default `tol`, the loop stops after 74 steps, at
+# $(0.378010, -1.371946)$.
 #
 # > **If you have the lecture notes:** one loop there returns the point before the last step, and
 # > never ends when the steps diverge. Return the newest point, and respect `maxIters`.

@@ -251,6 +251,7 @@ with demo():
 # $\beta = (0.375, -1.375)$.
 #
 # *Tip:* read what `np.linalg.solve`, `np.linalg.lstsq` and `np.linalg.pinv` do with such a matrix.
+# You may start from the normal equations, or from $\tilde X$ and $y$ themselves.
 
 
 # %%

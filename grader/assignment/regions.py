@@ -13,6 +13,8 @@ from grader.source.cells import CELL_MARKER
 # Lenient, since a marker that is taken for a comment hands out the solution. But in numerical
 # code, "# end solution of the system" and "x = solve(A, b)  # solution" are only comments.
 _MARKER = re.compile(r"#\W*((?i:begin|end))[ _-]*(SOLUTIONS?\b|(?i:solutions?)\W*$)")
+# nbgrader and Otter cut these out of a handout, so an author may expect the same here.
+_FOREIGN = re.compile(r"#\W*(BEGIN (HIDDEN TESTS|MARK SCHEME|TESTS)|HIDDEN\W*$)")
 _TRAILING = re.compile(r"#\s*SOLUTION\b")
 
 
@@ -101,6 +103,9 @@ def _marked_lines(master: Master, blocks: Sequence[_Block]) -> Iterator[tuple[in
             continue
         line = token.start[0]
         follows_code = bool(token.line[: token.start[1]].strip())
+        if foreign := _FOREIGN.match(token.string):
+            problem = f"students would get this `{foreign[1]}` region"
+            raise master.error(line, f"{problem}. Move its checks to test_hidden.py.")
         if marker := _MARKER.match(token.string):
             begins = marker[1].lower() == "begin"
             if follows_code:

@@ -14,7 +14,13 @@ from grader.cli.terminal import course_option, no_sandbox_option
 
 @click.command(short_help="Grade a class, or one submission.")
 @click.argument("assignment")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=Path)
+@click.argument(
+    "paths",
+    metavar="PATH...",
+    nargs=-1,
+    required=True,
+    type=click.Path(path_type=Path, readable=False),
+)
 @click.option("--out", type=click.Path(path_type=Path), help="Default: results/ASSIGNMENT.")
 @click.option(
     "--json", "as_json", is_flag=True, help="Print the results as JSON, and nothing else."

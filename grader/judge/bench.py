@@ -17,6 +17,7 @@ from grader.assignment import Assignment
 from grader.judge import trial as trials
 from grader.judge.attempt import Attempt, outcome_of
 from grader.judge.failures import CheckFailedError, NoAnswer, StudentError
+from grader.judge.mirror import Mirror
 from grader.judge.reference import Answers, Reference
 from grader.judge.suite import Check, where
 from grader.judge.trial import Call, Trial, derive_seed
@@ -89,7 +90,7 @@ class Bench:
         error = _run(check, trial)
         if error is not None and _outcome(error) is None and self.reference:
             # The test tripped over a reply. If that had the wrong type or shape, this says so.
-            trial = self.trial(check, attempt, seed, conforms=True, **options)
+            trial = self.trial(check, attempt, seed, mirror=Mirror(), **options)
             second = _run(check, trial)
             if second is not None and _outcome(second) is None:
                 raise TestFaultError(f"{check.item.name}: {where(error, self.assignment)}")

@@ -136,6 +136,8 @@ def _match_exactly(actual: Any, like: Any, what: str, tolerance: Tolerance | Non
 
 
 def _match_items(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> Any:
+    if _is_pandas(actual):
+        actual = actual.to_numpy()
     is_sequence = isinstance(actual, list | tuple) or (
         isinstance(actual, np.ndarray) and actual.ndim > 0
     )

@@ -10,15 +10,14 @@ from typing import Any
 import numpy as np
 
 from grader.judge.attempt import Attempt
-from grader.judge.comparison import shaped
 from grader.judge.failures import (
     CheckFailedError,
-    MismatchError,
     NeedsBlank,
     NoAnswer,
     student_error,
 )
-from grader.judge.reference import Answers, Reference, identify
+from grader.judge.mirror import Mirror
+from grader.judge.reference import Answers, Reference
 from grader.result import Outcome
 from grader.sandbox.process import Handle, Reply
 from grader.sandbox.watch import Budget, Stopped
@@ -61,8 +60,7 @@ class Trial:
     remembers: bool = False
     # Keep the arguments as they were, what was printed and what was changed.
     observes: bool = False
-    # Give the test each reply in the reference's types and shapes, or fail it.
-    conforms: bool = False
+    mirror: Mirror | None = None
     calls: list[Call] = field(default_factory=list)
     # What the next calls should also report.
     options: dict[str, Any] = field(default_factory=dict)
@@ -86,8 +84,8 @@ class Trial:
             raise LookupError(f"{name} is not something that students write. Check its spelling.")
         self.attempt.process(self.memory_megabytes, self.operate)
         value = self.attempt.lookup(name, self.operate)
-        if self.conforms and self.reference:
-            value = _conformed(value, self.reference.lookup(name), name)
+        if self.mirror and self.reference:
+            value = self.mirror.conform(value, self.reference.lookup(name), name)
         return self._label(value, name, None)
 
     def expected(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -102,6 +100,9 @@ class Trial:
         if operation == "call":
             return self._call(operands[0], operands[1:], keywords)
         value = self._unwrap(self._request(operation, operands, {}, {}), "")
+        if self.mirror:
+            what = operands[1] if operation == "getattr" else "an item"
+            value = self.mirror.follow(operation, operands[0], operands[1:], {}, value, what)
         return self._label(value, operands[1], operands[0]) if operation == "getattr" else value
 
     def with_public_generators(self, action: Callable[..., Any], args: Any, kwargs: Any) -> Any:
@@ -141,15 +142,15 @@ class Trial:
         name, owner, _ = self._labels.get(id(function), ("", function, function))
 
         def send(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-            keeps = self.observes or self.conforms
+            keeps = self.observes or self.mirror
             kept = copy.deepcopy((args, kwargs), _uncopied(args)) if keeps else (args, kwargs)
             call = Call(name, *kept, owner)
             self.calls.append(call)
             options = {"printed": PRINTED_CHARACTERS, "changed": 1} if self.observes else {}
             call.reply = self._request("call", (function, *args), kwargs, options | self.options)
             value = self._unwrap(call.reply, name if owner is None else "")
-            if self.conforms and owner is None and name:
-                return _conformed(value, self.expected(name, *kept), "the result")
+            if self.mirror:
+                return self.mirror.follow("call", function, *kept, value, f"the result of {name}")
             return value
 
         return self.with_public_generators(send, args, kwargs)
@@ -192,15 +193,6 @@ class Trial:
         if reply.raised.builtin == "MemoryError":
             self.attempt.close()
         raise student_error(reply.raised)
-
-
-def _conformed(value: Any, expected: Any, what: str) -> Any:
-    if identify(expected)[1]:
-        return shaped(value, expected, what=what)
-    if isinstance(value, Handle) or isinstance(expected, list | tuple | dict):
-        return value
-    kind = "class" if isinstance(expected, type) else type(expected).__name__
-    raise MismatchError(f"A {kind} was expected, and {what} is none.")
 
 
 def _holds_generator(values: Iterable[Any]) -> bool:

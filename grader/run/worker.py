@@ -11,6 +11,7 @@ import os
 import pickle
 import queue
 import shutil
+import signal
 import sys
 import threading
 from pathlib import Path
@@ -31,13 +32,17 @@ def main() -> None:
     os.dup2(null, 0)
     os.dup2(null, 1)
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    # Set anew, since a command that was started in the background inherits "ignore".
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
-        threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+        listener = threading.Thread(target=_listen, args=(requests, inbox), daemon=True)
+        listener.start()
         try:
-            if settings := inbox.get():
-                _work(inbox, answers, *settings)
+            _work(inbox, answers, *inbox.get())
         except GraderError as error:
             _say(answers, error)
+        # Awaits the interrupt, which could otherwise land in the clean-up below.
+        listener.join()
     # The pool would remove this too, unless it was killed.
     shutil.rmtree(sys.argv[1], ignore_errors=True)
     # Everything has been cleaned up, and unloading the libraries would only take time.
@@ -50,6 +55,7 @@ def _listen(requests: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> None:
         while True:
             inbox.put(pickle.load(requests))
     _thread.interrupt_main()
+    # Wakes the main thread, which only then sees the interrupt.
     inbox.put(None)
 
 

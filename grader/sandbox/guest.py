@@ -1,7 +1,6 @@
 """The loop inside a confined process: it runs student code on request and sends back data."""
 
 import marshal
-import operator
 import os
 import socket
 import sys
@@ -16,6 +15,7 @@ import numpy as np
 from grader.sandbox import instruments
 from grader.sandbox.codec import CodecError, Decoder, Encoder
 from grader.sandbox.wire import (
+    OBJECT_OPERATIONS,
     RECEIVERS,
     SENDERS,
     Frame,
@@ -57,13 +57,7 @@ class Guest:
             "prepare": self._prepare,
             "execute": self._execute,
             "lookup": self._lookup,
-            "call": operator.call,
-            "getattr": getattr,
-            "setattr": setattr,
-            "getitem": operator.getitem,
-            "iter": iter,
-            "next": next,
-            "len": len,
+            **OBJECT_OPERATIONS,
         }
 
     def serve(self) -> tuple[Response, Decoder]:

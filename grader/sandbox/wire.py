@@ -1,6 +1,7 @@
 """Messages over a socket. Either end may ask the other, also in the middle of answering."""
 
 import builtins
+import operator
 import socket
 import struct
 from collections.abc import Callable, Iterable
@@ -13,6 +14,16 @@ from grader.sandbox.policy import ARRAY_BYTES, STRUCTURE_BYTES
 
 # The first part of a link's token says which end holds the object.
 SENDERS, RECEIVERS = range(2)
+# What can be done with an object behind a link.
+OBJECT_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "call": operator.call,
+    "getattr": getattr,
+    "setattr": setattr,
+    "getitem": operator.getitem,
+    "iter": iter,
+    "next": next,
+    "len": len,
+}
 
 _HEADER = struct.Struct("<II")
 _CHUNK_BYTES = 2**16

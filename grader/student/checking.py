@@ -11,16 +11,17 @@ from grader.result import Status, SubmissionResult
 from grader.run import Confinement, Graders, Work
 from grader.sandbox.policy import HEAVY_LIBRARIES
 from grader.student.handout import find_handout, own_work
-from grader.student.summary import summarize
+from grader.student.summary import has_passed, summarize
 
 _LIVE_SCRIPT = "your notebook.py"
 _LIVE_VALUES = "your notebook.pickle"
 
 
-def check_file(file: Path | None = None) -> SubmissionResult:
-    """Check a saved script or notebook. By default, the one in this folder that holds work."""
+def check_file(file: Path | None = None) -> tuple[str, bool]:
+    """The summary for a saved file, and whether all passed. By default, the one that holds work."""
     assignment = find_handout(*([file.resolve().parent] if file else []), Path.cwd())
-    return _check(assignment, lambda: own_work(assignment, file))
+    result = _check(assignment, lambda: own_work(assignment, file))
+    return f"Checked {result.file}\n\n{summarize(result, assignment)}", has_passed(result)
 
 
 def check_work() -> None:
@@ -28,7 +29,8 @@ def check_work() -> None:
     namespace = sys._getframe(1).f_globals
     try:
         assignment = find_handout(Path.cwd())
-        print(summarize(_check(assignment, lambda: _live_work(assignment, namespace))))
+        result = _check(assignment, lambda: _live_work(assignment, namespace))
+        print(summarize(result, assignment))
     except GraderError as error:
         print(error, file=sys.stderr)
 

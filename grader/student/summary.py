@@ -2,6 +2,7 @@
 
 import textwrap
 
+from grader.assignment import Assignment
 from grader.result import ExerciseResult, Outcome, SubmissionResult
 
 _HIDDEN = "These are the public tests only. Hidden tests on other data decide your grade."
@@ -11,14 +12,18 @@ def has_passed(result: SubmissionResult) -> bool:
     return not any(map(_failures, result.exercises))
 
 
-def summarize(result: SubmissionResult) -> str:
+def summarize(result: SubmissionResult, assignment: Assignment) -> str:
     width = max(len(exercise.name) for exercise in result.exercises)
-    lines = [f"{exercise.name:<{width}}  {_state(exercise)}" for exercise in result.exercises]
+    lines = [
+        f"{exercise.name:<{width}}  {_state(exercise, assignment)}" for exercise in result.exercises
+    ]
     open_exercises = [exercise for exercise in result.exercises if _failures(exercise)]
     done = len(result.exercises) - len(open_exercises)
     parts = ["\n".join(lines)]
     if open_exercises:
         parts += next_step(open_exercises[0])
+    if any(set(_failures(later)) != {Outcome.NOT_ATTEMPTED} for later in open_exercises[1:]):
+        parts.append("Start with this one: later exercises may fail only because they call it.")
     parts.append(f"{done} of {len(result.exercises)} exercises pass. {_HIDDEN}")
     return "\n\n".join(parts)
 
@@ -27,12 +32,14 @@ def _failures(exercise: ExerciseResult) -> list[Outcome]:
     return [check.outcome for check in exercise.checks if check.outcome is not Outcome.PASSED]
 
 
-def _state(exercise: ExerciseResult) -> str:
+def _state(exercise: ExerciseResult, assignment: Assignment) -> str:
     failures = _failures(exercise)
     if not exercise.checks:
         return "- has no public test"
     if not failures:
-        return "✓ passes"
+        # Public tests of questions must not say whether an answer is right.
+        is_label = exercise.name not in assignment.names
+        return "✓ answered, but not marked here" if is_label else "✓ passes"
     if set(failures) == {Outcome.NOT_ATTEMPTED}:
         return "· to do"
     return f"✗ fails {len(failures)} of {len(exercise.checks)}"

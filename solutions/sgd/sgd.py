@@ -279,9 +279,10 @@ with demo():
 #
 # A subgradient can drive a descent too, with two changes. The slope of $|x|$ does not fade near
 # the minimum, so the steps must shrink. And a step may overshoot and go uphill, so we remember the
-# best point. For $t = 1, 2, \dots,$ `maxIters` (which is at least 1):
+# best point. For $t = 1, 2, \dots,$ `maxIters` (which is at least 1), take a subgradient at the
+# present point, then step:
 #
-# $$x \leftarrow x - \frac{\alpha}{\sqrt t} \, g, \qquad g = \texttt{subgradient}(x).$$
+# $$g = \texttt{subgradient}(x), \qquad x \leftarrow x - \frac{\alpha}{\sqrt t} \, g.$$
 #
 # Always go on from the newest point, even if it is worse. At the end, return the point of
 # **lowest** $f$ among all that you visited, the start and the last point included. If several

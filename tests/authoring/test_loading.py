@@ -106,6 +106,12 @@ def test_a_master_is_refused_or_gives_a_valid_stub_without_the_secret(tmp_path_f
         ("mistakes.py", '(of="length")', "", ["mistakes.py, line 6", 'of="name"']),
         ("alternatives.py", '"length"', '"questions"', ["alternatives.py, line 7", "a label"]),
         ("alternatives.py", "by_squares", "by_norm", ["line 12", "Rename one"]),
+        (
+            MASTER,
+            "# END SOLUTION\n",
+            "# END SOLUTION\n### BEGIN HIDDEN TESTS\n",
+            ["test_hidden.py"],
+        ),
         (MASTER, "    # END SOLUTION\n", "", [f"{MASTER}, line 13", "never closed"]),
         (MASTER, "    # BEGIN SOLUTION\n", "", ["line 14", "has no `# BEGIN SOLUTION`"]),
         (MASTER, "# END SOLUTION", "# BEGIN SOLUTION", ["line 13", "still open"]),

@@ -5,12 +5,6 @@ root=$1
 scene=$2
 shift 2
 mount --bind "$root" "$root"
-while [ "$1" != -- ]; do
-    mkdir -p "$root$1"
-    mount --bind -o ro "$1" "$root$1"
-    shift
-done
-shift
 mkdir -p "$root/dev" "$root/proc"
 mount -t proc proc "$root/proc"
 mount -t tmpfs -o mode=755 tmpfs "$root/dev"
@@ -20,6 +14,13 @@ for shared in /tmp /var/tmp /dev/shm; do
     mkdir -p "$root$shared"
     mount -t tmpfs -o mode=1777 tmpfs "$root$shared"
 done
+# After the shared folders, in one of which the checkout may lie.
+while [ "$1" != -- ]; do
+    mkdir -p "$root$1"
+    mount --bind -o ro "$1" "$root$1"
+    shift
+done
+shift
 if [ "$scene" ]; then
     mkdir -p "$root/scene"
     mount --bind "$scene" "$root/scene"

@@ -90,3 +90,25 @@ def test_points_lost_for_want_of_a_well_known_library_withhold_the_grade(tmp_pat
     results = run_class(course_with(tmp_path, CARELESS), hand_ins, tmp_path / "out")
     scores = {name: result["score"] for name, result in results.items()}
     assert scores == {"at_the_top": None, "inside": None, "unknown": 0, "not_the_cause": 0}
+
+
+def test_a_test_that_trips_over_what_an_object_gives(tmp_path):
+    model = "class Model:\n    def fit(self):\n        {}\n        self.names_ = {}\n        {}\n"
+    master = model.format("# BEGIN SOLUTION", "['a']", "return self\n        # END SOLUTION")
+    hidden = """
+        @check("Model")
+        def test_fit(student):
+            names = student.Model().fit().names_
+            expect(names, ["a"])
+            assert names.index("a") == 0
+    """
+    scripts = {
+        "series": model.format("import pandas", "pandas.Series(['a'])", "return self"),
+        "no_return": model.format("pass", "['a']", "pass"),
+    }
+    course = write_course(tmp_path, exercises=["Model"], master=master, hidden=hidden)
+    results = run_class(course, write_class(tmp_path / "class", scripts), tmp_path / "out")
+    assert {name: result["score"] for name, result in results.items()} == {
+        "series": 1,
+        "no_return": 0,
+    }
