@@ -55,9 +55,10 @@ def compare(ours, theirs):
 @click.command(help=__doc__)
 @click.option("--size", "sizes", type=int, multiple=True, default=[1, 300], show_default=True)
 @click.option("--jobs", "job_counts", type=int, multiple=True, default=[1, os.cpu_count()])
+@click.option("--peer", "peers", type=click.Choice(PEERS), multiple=True, default=PEERS)
 @click.option("--seed", default=0, help="Of the class.")
-@click.option("--peers", "home", type=Path, default=ROOT / ".venv-peers", help="Their environment.")
-def main(sizes, job_counts, seed, home):
+@click.option("--home", type=Path, default=ROOT / ".venv-peers", help="The peers' environment.")
+def main(sizes, job_counts, peers, seed, home):
     programs = install_peers(home)
     courses = PeerCourses(load_assignment(NAME, course=ROOT))
     print(f"{machine()}; {len(courses.checks)} checks")
@@ -67,11 +68,13 @@ def main(sizes, job_counts, seed, home):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             hand_ins = write_class(folder / "class", NAME, size, seed=seed)
-            command = [*GRADE, "run", NAME, hand_ins, "--course", ROOT, "--jobs", jobs, "--out"]
-            ours = measure([*command, folder / "out"])
+            command = [*GRADE, "run", NAME, "--course", ROOT, "--jobs", jobs, "--out"]
+            # Not counted: it leaves the compiled modules that the peers got from pip.
+            measure([*command, folder / "warm", next(hand_ins.iterdir())])
+            ours = measure([*command, folder / "out", hand_ins])
             results = read_results(folder / "out").submissions
             row(size, jobs, "grader", f"{ours.seconds:.2f}", 1, f"{ours.megabytes:.0f}", "", "", "")
-            for peer in PEERS:
+            for peer in peers:
                 notebooks = sorted(hand_ins.glob("*/*.ipynb"))
                 took, theirs = run_peer(peer, programs, courses, notebooks, jobs, folder / peer)
                 ratio = took.seconds / ours.seconds
