@@ -37,14 +37,16 @@ _FRAMES = 100
 
 
 class Guest:
-    def __init__(self, connection: socket.socket, seeds: instruments.Seeds) -> None:
-        self._wire = Wire(connection)
-        self._seeds = seeds
-        self._folder = os.getcwd()
+    """Made once by the server: each page that a forked process touches has to be copied."""
+
+    _wire: Wire
+    _folder: str
+
+    def __init__(self) -> None:
+        self._seeds = instruments.Seeds()
         self._output = instruments.Output()
-        self._output.install()
-        main = sys.modules["__main__"] = ModuleType("__main__")
-        self._namespace = vars(main)
+        self._main = ModuleType("__main__")
+        self._namespace = vars(self._main)
         self._library_modules = set(sys.modules)
         self._objects: dict[int, Any] = {}
         self._callbacks: dict[int, tuple[int, Any]] = {}
@@ -59,6 +61,12 @@ class Guest:
             "lookup": self._lookup,
             **OBJECT_OPERATIONS,
         }
+
+    def attach(self, connection: socket.socket, folder: str) -> None:
+        self._wire = Wire(connection)
+        self._folder = folder
+        self._output.install()
+        sys.modules["__main__"] = self._main
 
     def serve(self) -> tuple[Response, Decoder]:
         """Answer requests. Within a callback, go on until its own answer arrives."""

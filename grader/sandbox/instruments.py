@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+_real_print = print
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
@@ -29,20 +30,17 @@ class Output(io.TextIOBase):
     def __init__(self) -> None:
         self._parts: list[str] = []
         self._room = 0
-        self.buffer = open(os.devnull, "wb")  # noqa: SIM115
+        self.buffer = sys.stdout.buffer
 
     def install(self) -> None:
-        real_print = builtins.print
-
-        @functools.wraps(real_print)
-        def print_if_kept(*values: Any, file: Any = None, **options: Any) -> None:
-            # Formatting arrays that nobody will read must not use up a student's time.
-            if self._room > 0 or not isinstance(file or sys.stdout, Output):
-                real_print(*values, file=file, **options)
-
-        vars(builtins).update(print=print_if_kept, display=print_if_kept)
+        vars(builtins).update(print=self._print, display=self._print)
         errors = Output()
         vars(sys).update(stdout=self, __stdout__=self, stderr=errors, __stderr__=errors)
+
+    def _print(self, *values: Any, file: Any = None, **options: Any) -> None:
+        # Formatting arrays that nobody will read must not use up a student's time.
+        if self._room > 0 or not isinstance(file or sys.stdout, Output):
+            _real_print(*values, file=file, **options)
 
     def keep(self, characters: int) -> None:
         self._parts = []

@@ -20,7 +20,6 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from grader.sandbox.guest import Guest
-from grader.sandbox.instruments import Seeds
 from grader.sandbox.policy import Confinement
 
 if sys.platform == "linux":
@@ -61,8 +60,8 @@ def _fork_on_request(settings: dict[str, Any]) -> None:
 
         cage = Cage(confinement, settings["readable"])
     control = socket.socket(fileno=settings["control"])
-    seeds = Seeds()
     server = os.getpid()
+    guest = Guest()
     # Keeps the collector from touching, and so copying, every page in each fork.
     gc.freeze()
     while True:
@@ -79,7 +78,7 @@ def _fork_on_request(settings: dict[str, Any]) -> None:
                 connection = socket.socket(fileno=descriptors[0])
                 limits.die_with_parent()
                 if os.getppid() == server:
-                    _become_guest(connection, request, seeds, cage)
+                    _become_guest(connection, request, guest, cage)
             finally:
                 os._exit(1)
         os.close(descriptors[0])
@@ -98,17 +97,17 @@ def _serve_alone(settings: dict[str, Any]) -> NoReturn:
     connection = socket.create_connection(("127.0.0.1", settings["port"]))
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.sendall(settings["token"].encode())
-    _become_guest(connection, settings, Seeds(), None)
+    _become_guest(connection, settings, Guest(), None)
 
 
 def _become_guest(
-    connection: socket.socket, request: dict[str, Any], seeds: Seeds, cage: "Cage | None"
+    connection: socket.socket, request: dict[str, Any], guest: Guest, cage: "Cage | None"
 ) -> NoReturn:
     """Says "<process id>" once confined, or else why it could not be, before any student code."""
     try:
         scratch = request["scratch"]
         os.chdir(scratch)
-        os.environ.update(HOME=scratch, TMPDIR=scratch)
+        os.environ["HOME"] = os.environ["TMPDIR"] = scratch
         tempfile.tempdir = scratch
         null = os.open(os.devnull, os.O_RDWR)
         for descriptor in range(3):
@@ -118,7 +117,7 @@ def _become_guest(
             limits.limit_memory(request["memory_bytes"])
         if cage:
             cage.enter(scratch)
-        guest = Guest(connection, seeds)
+        guest.attach(connection, scratch)
     except Exception as error:
         connection.sendall(f"{error}".encode())
         os._exit(1)
