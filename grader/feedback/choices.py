@@ -36,7 +36,7 @@ def never_chooses(evidence: Evidence) -> Finding | None:
             it = "Your result" if item is None else f"The {ORDINALS[item]} item of your result"
             text = f"{it} was never {shown(missed)}, though some inputs call for it. "
             text += "Check the condition for that case, and whether your code can reach it."
-            return Finding(f"never {shown(missed)}", text)
+            return Finding(f"never {shown(missed)}", text, is_symptom=True)
     return None
 
 

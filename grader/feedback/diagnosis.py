@@ -7,6 +7,7 @@ from collections.abc import Callable
 from grader.feedback import choices, exceptions, experiments, global_reads, results, slips
 from grader.feedback.evidence import Evidence, Failure, Finding
 from grader.feedback.matching import matching
+from grader.feedback.repair import one_edit
 from grader.feedback.student_code import exception_name
 from grader.feedback.values import outline
 from grader.judge.assertions import keeps_arguments
@@ -81,7 +82,15 @@ _STEPS: tuple[Callable[[Evidence], Finding | None], ...] = (
 
 
 def diagnose(evidence: Evidence) -> Finding | None:
-    return next(filter(None, (step(evidence) for step in _STEPS)), None)
+    finding = next(filter(None, (step(evidence) for step in _STEPS)), None)
+    if finding and not finding.is_symptom:
+        return finding
+    edit = one_edit(evidence)
+    if not (edit and finding):
+        return edit or finding
+    # What follows its first sentence guesses at the cause, which is now known.
+    symptom = finding.text.partition(". ")[0].removesuffix(".")
+    return Finding(edit.key, f"{symptom}. {edit.text}")
 
 
 def wrong_answers_key(evidence: Evidence) -> str | None:

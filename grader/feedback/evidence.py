@@ -37,6 +37,8 @@ class Finding:
     # Equal for students who made the same mistake.
     key: str
     text: str
+    # It says what goes wrong and not why, so an edit that mends the code is worth looking for.
+    is_symptom: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class Evidence:
         # A variable that stood in is an answer, which the student's code could pass on.
         self.holds_secret = not all(map(callable, self.attempt.stand_ins.values()))
         self.failures: dict[Check, Failure] = {}
+        # The feedback seed of each one's latest failure.
+        self.failed_on: dict[Check, int] = {}
         # Checks failed, and none did so again.
         self.is_elusive = False
         self._answers: dict[Question, Answer] = {}
@@ -101,6 +105,8 @@ class Evidence:
         share = SHORT_SHARE if self._unfinished else 1
         seed = self.bank.feedback_seed(spare)
         verdict = self.bench.run(check, self.attempt, seed, observes=True, share=share)
+        if verdict.error:
+            self.failed_on[check] = spare
         met_scored = check.hidden and any(map(self.is_scored, verdict.calls))
         is_fixed = check.hidden and not _depends_on_input(verdict.calls)
         if met_scored or (is_fixed and any(map(arguments_of, verdict.calls))):
@@ -154,12 +160,12 @@ class Evidence:
 
     @functools.cached_property
     def wrong_questions(self) -> list[Question]:
-        """The blamed calls whose answer is not the reference's. A variable is no call."""
+        """The blamed calls whose answer is not the reference's. One without input is a secret."""
         blamed = (failure.question for failure in self.blamed if failure.question)
         return [
             question
             for question in blamed
-            if question.expected and any(call.is_called for call in question.calls)
+            if question.expected and any(map(arguments_of, question.calls))
             if self.is_wrong(question)
         ]
 

@@ -61,7 +61,7 @@ def stopped(evidence: Evidence) -> Finding | None:
             ends_at_times = any(not isinstance(other.error, Stopped) for other in verdicts)
             opening = "For some inputs your" if ends_at_times else "Your"
             text = f"{opening} code {error}. {_STOPS.get(error.cause, '')}"
-            return Finding(f"stopped {error.cause.name.lower()}", text.strip())
+            return Finding(f"stopped {error.cause.name.lower()}", text.strip(), is_symptom=True)
     return None
 
 
@@ -142,5 +142,5 @@ def any_exception(evidence: Evidence) -> Finding | None:
         text += f" in {frame.file}, line {frame.line}: `{line}`"
     for pattern, key, advice in CAUSES if failure.is_clean else ():
         if re.match(pattern, f"{kind} {raised.text[:300]}"):
-            return Finding(f"raises {key}", f"{text}. {advice}")
-    return Finding(f"raises {kind}", f"{text}.")
+            return Finding(f"raises {key}", f"{text}. {advice}", is_symptom=True)
+    return Finding(f"raises {kind}", f"{text}.", is_symptom=True)

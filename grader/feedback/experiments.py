@@ -124,13 +124,17 @@ def ignores_parameter(evidence: Evidence) -> Finding | None:
         is_unused = code is not None and not may_use_parameter(code, index)
         calls = [q for q in wrong if is_unused or is_telling(evidence.answer(q).value)]
         if _is_ignored(evidence, calls, index):
-            text = (
-                f"Your result stays the same when `{name}` changes, but it should depend on it. "
-                "Use the argument, and check that nothing overwrites it or takes its place."
-            )
+            text = f"Your result stays the same when `{name}` changes, but it should depend on it. "
+            if is_unused:
+                text += "Your code never reads the value that it is given: use it."
+            else:
+                text += (
+                    "That held for each value that was tried. Print what it is combined or "
+                    "compared with: the fault may lie there."
+                )
             if is_whole(value) and not is_unused:
                 text += " If it counts a loop's rounds, look for a `return` inside that loop."
-            return Finding(f"ignores {name}", text)
+            return Finding(f"ignores {name}", text, is_symptom=True)
     return None
 
 
@@ -185,14 +189,14 @@ def fits_one_size(evidence: Evidence) -> Finding | None:
             f"Your function goes wrong only when `{name}` has a single row. Look for a step that "
             "drops an axis of length 1, such as `squeeze`, or that needs two rows."
         )
-        return Finding("single row", text)
+        return Finding("single row", text, is_symptom=True)
     is_square = [rows == columns for rows, columns in bad]
     if good and all(is_square) and all(rows != columns for rows, columns in good):
         text = (
             f"Your function goes wrong only when `{name}` is square. Do not tell rows from "
             "columns by their number: they always stand the same way."
         )
-        return Finding("square input", text)
+        return Finding("square input", text, is_symptom=True)
     width = max((columns for rows, columns in good if rows > 1), default=0)
     if width in (1, 2) and all(columns != width for _, columns in bad):
         further = {q: _shape(evidence.parameters(q).get(name)) for q in evidence.like(first, 1)}
@@ -208,7 +212,7 @@ def fits_one_size(evidence: Evidence) -> Finding | None:
                 "but not when it has more. Make it work for any number: look for a fixed index "
                 "or size, or for a step that mixes the columns because it has no `axis`."
             )
-            return Finding(f"only {width} columns", text)
+            return Finding(f"only {width} columns", text, is_symptom=True)
     return None
 
 

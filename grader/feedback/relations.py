@@ -38,6 +38,12 @@ class Relation:
     # It says nothing of a single entry, and chance gives it on a few round ones.
     needs_variety: bool = False
 
+    @property
+    def is_symptom(self) -> bool:
+        """Whether slips of many kinds lead to it."""
+        is_factor = self.key.startswith("factor")
+        return is_factor or self.is_occasional or self.is_fitted or self.needs_variety
+
 
 def predicts(predict: Callable[[Array], Any]) -> Callable[[Sample], bool]:
     def holds(sample: Sample) -> bool:

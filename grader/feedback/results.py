@@ -42,7 +42,7 @@ def missing_return(evidence: Evidence) -> Finding | None:
         return None
     if others:
         text = f"For some inputs {name} returns None. Make every path through it end in a `return`."
-        return Finding("sometimes no return", text)
+        return Finding("sometimes no return", text, is_symptom=True)
     if question.expected and _shows(answer.printed, question.expected.value):
         text = f"{name} prints its result but does not return it. Write `return` for `print`."
         return Finding("prints", text)
@@ -76,7 +76,7 @@ def constant_result(evidence: Evidence) -> Finding | None:
     )
     is_choice = answer.value is None or isinstance(answer.value, bool | str)
     text += ", and that each condition can go both ways." if is_choice else "."
-    return Finding("constant", text)
+    return Finding("constant", text, is_symptom=True)
 
 
 def whole_result(evidence: Evidence) -> Finding | None:
@@ -103,7 +103,8 @@ def one_item(evidence: Evidence) -> Finding | None:
 def rough_shape(evidence: Evidence) -> Finding | None:
     places = _items(evidence) or [None]
     findings = (_relate(evidence, index, lambda s, _: loose_relations(s)) for index in places)
-    return next(filter(None, findings), None)
+    finding = next(filter(None, findings), None)
+    return finding and Finding(finding.key, finding.text, is_symptom=True)
 
 
 def _exact(first: Sample, may_quote: bool) -> Iterator[Relation]:
@@ -190,7 +191,7 @@ def _finding(relation: Relation, item: int | None, *, is_single: bool, is_partia
     opening = "in this example, " if is_single else "for some inputs, " * is_partial
     text = opening + text[0].lower() + text[1:]
     key = relation.key if item is None else f"{relation.key} in item {item}"
-    return Finding(key, text[0].upper() + text[1:])
+    return Finding(key, text[0].upper() + text[1:], relation.is_symptom)
 
 
 def _sizes(parameters: dict[str, Any]) -> dict[str, float]:

@@ -104,7 +104,7 @@ def _first_match(evidence: Evidence, suspects: list[Suspect]) -> Finding | None:
     # An exception of the reference's, on arguments that it was not made for, explains nothing.
     suspects = [suspect for suspect in suspects if suspect.answer(first).has_value]
     found = matching(evidence, suspects)
-    return Finding(found[0].key, found[0].hint) if found else None
+    return Finding(found[0].key, found[0].hint, is_symptom=True) if found else None
 
 
 def _slips(parameters: dict[str, Any], is_rich: bool) -> Iterator[Suspect]:

@@ -60,7 +60,10 @@ def tries_neighbours_only(f, points, tol=1e-9):
 
 @mistake(of="findViolation")
 def stops_after_the_first_point(f, points, tol=1e-9):
-    """You try only chords from the first point. Return None after all loops have ended."""
+    """You find only chords from the first point.
+
+    Check that every pair is tried, and that `return None` comes after all the loops.
+    """
     return search(f, [(points[0], b) for b in points], tol)
 
 
@@ -91,7 +94,7 @@ def true_for_a_violation(f, points, tol=1e-9):
 
 @mistake(of="isConvex")
 def keeps_the_default_tol(f, points, tol=1e-9):
-    """Your answer does not depend on `tol`. Pass it on to findViolation."""
+    """Your answer does not depend on `tol`. Check that it reaches the test of each gap."""
     return isConvex(f, points)
 
 
@@ -133,7 +136,7 @@ def first_derivative(f, x, h=1e-4):
 
 @mistake(of="secondDerivative")
 def divides_by_two_h(f, x, h=1e-4):
-    """You divide by 2h. The square of h is `h ** 2`, not `h * 2`."""
+    """You divide by 2h, not by the square of h. That is `h ** 2`, not `h * 2`."""
     return secondDerivative(f, x, h) * h / 2
 
 
@@ -236,6 +239,12 @@ def hardly_any_tolerance(M, tol=1e-9):
     return isPositiveSemidefinite(M, 1e-13)
 
 
+@mistake(of="isPositiveSemidefinite")
+def diagonal_not_negative(M, tol=1e-9):
+    """You judge by the diagonal of M, but the other entries matter too. Test the eigenvalues."""
+    return bool(np.all(np.diag(M) >= -tol))
+
+
 @mistake(of="isPositiveDefinite")
 def accepts_semidefinite(M, tol=1e-9):
     """You accept an eigenvalue of 0. Definite means that every one is above +tol."""
@@ -266,6 +275,12 @@ def accepts_tol_itself(M, tol=1e-9):
     return np.linalg.eigvalsh(M).min() >= tol
 
 
+@mistake(of="isPositiveDefinite")
+def entries_positive(M, tol=1e-9):
+    """You judge by the entries of M. It is the eigenvalues that must be above tol."""
+    return bool(np.all(tol < M))
+
+
 @mistake(of="isConvexByHessian")
 def definite_everywhere(hessian, points, tol=1e-9):
     """You demand a positive definite Hessian, as the lecture notes do. Semidefinite is enough."""
@@ -274,7 +289,10 @@ def definite_everywhere(hessian, points, tol=1e-9):
 
 @mistake(of="isConvexByHessian")
 def first_point_decides(hessian, points, tol=1e-9):
-    """Your answer depends on the first point alone. Return True only after the loop has ended."""
+    """Your answer depends on the first point alone.
+
+    Most likely a `return` ends the loop in its first round. True needs every point.
+    """
     return isConvexByHessian(hessian, points[:1], tol)
 
 
@@ -292,13 +310,22 @@ def one_good_point(hessian, points, tol=1e-9):
 
 @mistake(of="isConvexByHessian")
 def tol_not_passed_on(hessian, points, tol=1e-9):
-    """Your answer does not depend on `tol`. Pass it on to isPositiveSemidefinite."""
+    """Your answer does not depend on `tol`. Check that it reaches each Hessian's test."""
     return isConvexByHessian(hessian, points)
+
+
+@mistake(of="isConvexByHessian")
+def average_hessian(hessian, points, tol=1e-9):
+    """You judge the Hessians' sum or mean, in which a bad point can hide. Test each of them."""
+    return isPositiveSemidefinite(np.mean([hessian(x) for x in points], axis=0), tol)
 
 
 @mistake(of="classifyPoint")
 def ignores_the_gradient(g, H, tol=1e-9):
-    """You never answer "not stationary". Look at the length of g first."""
+    """You never answer "not stationary".
+
+    That is the answer whenever the length of g is above tol, whatever H is.
+    """
     return classifyPoint(0 * g, H, tol)
 
 
@@ -316,7 +343,10 @@ def squared_length(g, H, tol=1e-9):
 
 @mistake(of="classifyPoint")
 def everything_else_is_a_saddle(g, H, tol=1e-9):
-    """You never answer "inconclusive". A saddle needs a positive and a negative eigenvalue."""
+    """You answer "saddle" where it is "inconclusive".
+
+    A saddle needs both an eigenvalue above tol and one below -tol.
+    """
     return classifyPoint(g, H, tol).replace("inconclusive", "saddle")
 
 
@@ -341,3 +371,9 @@ def semidefinite_is_enough(g, H, tol=1e-9):
 def upside_down(g, H, tol=1e-9):
     """You swap minimum and maximum. Positive eigenvalues curve upward, as at a minimum."""
     return classifyPoint(g, -H, tol)
+
+
+@mistake(of="classifyPoint")
+def classifies_by_the_diagonal(g, H, tol=1e-9):
+    """You judge by the diagonal of H, but the other entries matter too. Use its eigenvalues."""
+    return classifyPoint(g, np.diag(np.diag(H)), tol)

@@ -56,7 +56,10 @@ def sums_the_squares(y, tX, beta):
 
 @mistake(of="computeCost")
 def multiplies_by_n(y, tX, beta):
-    """You multiply by N. Python reads `/ 2 * N` as `(/ 2) * N`: write `/ (2 * N)`."""
+    """Your cost is N² times the expected one.
+
+    A likely cause is `/ 2 * N`, which Python reads as `(/ 2) * N`. Write `/ (2 * N)`.
+    """
     return np.sum((y - tX @ beta) ** 2) / 2 * len(y)
 
 
@@ -68,9 +71,9 @@ def mae_as_cost(y, tX, beta):
 
 @mistake(of="computeCost")
 def cost_broadcasts(y, tX, beta):
-    """You subtract a column (N, 1) and a flat vector (N,), which gives N x N residuals.
+    """Your cost comes from N x N residuals, not N.
 
-    Keep y and tX @ beta flat.
+    That happens when a column (N, 1) meets a flat vector (N,). Keep y and tX @ beta flat.
     """
     return np.mean((y - (tX @ beta)[:, None]) ** 2) / 2
 
@@ -135,6 +138,18 @@ def mae_broadcasts(y, tX, beta):
     return np.mean(np.abs(y - (tX @ beta)[:, None]))
 
 
+@mistake(of="computeMAE")
+def root_mean_square(y, tX, beta):
+    """You return the root of the mean square. The MAE is the mean of the absolute residuals."""
+    return np.sqrt(np.mean((y - tX @ beta) ** 2))
+
+
+@mistake(of="computeMAE")
+def length_of_the_residuals(y, tX, beta):
+    """You divide the residuals' Euclidean length by N. Sum their absolute values instead."""
+    return np.linalg.norm(y - tX @ beta) / len(y)
+
+
 def search(y, tX, points, cost=computeCost, pick=min):
     best = pick(map(np.array, points), key=lambda beta: cost(y, tX, beta))
     return best, cost(y, tX, best)
@@ -148,7 +163,7 @@ def searches_by_mae(y, tX, grids):
 
 @mistake(of="gridSearch")
 def keeps_the_highest(y, tX, grids):
-    """You return the point of highest cost. Turn the comparison around."""
+    """You return the point of highest cost, not lowest. Check which way you compare."""
     return search(y, tX, product(*grids), pick=max)
 
 
@@ -180,7 +195,7 @@ def cost_before_beta(y, tX, grids):
 def returns_the_last_point(y, tX, grids):
     """Your cost is right, but beta is the last point that you tried.
 
-    Keep a copy of the best point whenever you find one.
+    Return the best point, and keep a copy of it if your loop goes on to change that array.
     """
     return np.array([grid[-1] for grid in grids]), gridSearch(y, tX, grids)[1]
 
@@ -233,7 +248,7 @@ def gradient_as_a_column(y, tX, beta):
 
 @mistake(of="computeGradient")
 def no_transpose(y, tX, beta):
-    """You multiply the residuals by tX, which fits only if tX is square. Use its transpose."""
+    """Your result is that of tX @ e, which fits only a square tX. It needs tX.T @ e."""
     return -tX @ (y - tX @ beta) / len(y)
 
 
@@ -303,7 +318,10 @@ def logs_twice_the_cost(y, tX, beta, alpha, maxIters, tol=1e-5):
 
 @mistake(of="gradientDescent")
 def stops_before_the_step(y, tX, beta, alpha, maxIters, tol=1e-5):
-    """You stop one step early. Test g @ g < tol last, after stepping and appending the cost."""
+    """When tol ends the loop, you are one step short.
+
+    Step and append the cost first, and test that step's g @ g < tol last.
+    """
     points = walk(y, tX, beta, alpha, maxIters + 1, below(tol))
     return outcome(y, tX, points[:-1])
 
@@ -329,7 +347,10 @@ def stops_at_tol(y, tX, beta, alpha, maxIters, tol=1e-5):
 
 @mistake(of="gradientDescent")
 def never_stops_early(y, tX, beta, alpha, maxIters, tol=1e-5):
-    """You always take maxIters steps. Leave the loop once g @ g < tol."""
+    """You always take maxIters steps.
+
+    The loop must end once g @ g < tol: that test is missing, never true, or does not leave it.
+    """
     return gradientDescent(y, tX, beta, alpha, maxIters, 0)
 
 
@@ -341,7 +362,10 @@ def fixed_tol(y, tX, beta, alpha, maxIters, tol=1e-5):
 
 @mistake(of="gradientDescent")
 def ignores_max_iters(y, tX, beta, alpha, maxIters, tol=1e-5):
-    """Only tol ends your loop, so a diverging run never ends. Take at most maxIters steps."""
+    """Your loop goes on past maxIters steps.
+
+    Check that it counts its steps, and that either reason to stop is enough to end it.
+    """
     # Ends at overflow, as a real endless loop would make every diagnosis wait for a timeout.
     return outcome(y, tX, walk(y, tX, beta, alpha, 2000, lambda g: not tol <= g @ g < 1e300))
 
@@ -373,9 +397,9 @@ def starts_with_d_entries(y, tX, beta, alpha, maxIters, tol=1e-5):
 
 @mistake(of="gradientDescent")
 def updates_in_place(y, tX, beta, alpha, maxIters, tol=1e-5):
-    """`beta -= ...` writes into the array itself: the caller's, unless you copied it.
+    """Your steps are written into the caller's beta, as `beta -= ...` does.
 
-    It also fails on integers. Begin with beta = np.array(beta, dtype=float).
+    That also fails on integers. Begin with beta = np.array(beta, dtype=float).
     """
     end, costs = gradientDescent(y, tX, beta, alpha, maxIters, tol)
     beta -= beta - end

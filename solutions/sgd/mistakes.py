@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 from sgd import (
     computeStochasticGradient,
@@ -44,7 +46,10 @@ def mae_with_residuals(y, tX, beta):
 
 @mistake(of="computeSubgradientMAE")
 def divides_zero_by_zero(y, tX, beta):
-    """At a residual of 0, e / abs(e) is 0 / 0. Use a slope from -1 to 1 there, as np.sign does."""
+    """A residual of 0 gives you NaN, as e / abs(e) does.
+
+    Use a slope from -1 to 1 there, as np.sign does.
+    """
     e = y - tX @ beta
     with np.errstate(invalid="ignore"):
         return -tX.T @ (e / np.abs(e)) / len(y)
@@ -55,6 +60,24 @@ def kinks_not_counted(y, tX, beta):
     """You leave rows with a residual of 0 out of the count. Divide by N, all the rows."""
     kept = y != tX @ beta
     return computeSubgradientMAE(y[kept], tX[kept], beta)
+
+
+@mistake(of="computeSubgradientMAE")
+def slopes_of_one_and_zero(y, tX, beta):
+    """Rows with a negative residual add nothing to your result. Their sign is -1, not 0."""
+    return -tX.T @ (y - tX @ beta > 0) / len(y)
+
+
+@mistake(of="computeSubgradientMAE")
+def absolute_residuals(y, tX, beta):
+    """You weigh each row by |e|. The slope of |e| is the sign of e: use that."""
+    return -tX.T @ np.abs(y - tX @ beta) / len(y)
+
+
+@mistake(of="computeSubgradientMAE")
+def sign_of_the_sum(y, tX, beta):
+    """You take signs after summing over the rows. Take the sign of each residual first."""
+    return -np.sign(tX.T @ (y - tX @ beta)) / len(y)
 
 
 @mistake(of="sampleBatch")
@@ -71,7 +94,7 @@ def chosen_by_global_generator(N, batchSize, rng):
 
 @mistake(of="sampleBatch")
 def chosen_by_own_generator(N, batchSize, rng):
-    """You make a generator of your own, so every batch is the same. Draw from `rng`."""
+    """Every batch of yours is the same, as from a generator made anew. Draw from `rng`."""
     return np.random.default_rng(0).choice(N, batchSize, replace=False)
 
 
@@ -107,7 +130,7 @@ def divides_by_all_rows(y, tX, beta, batch):
 
 @mistake(of="computeStochasticGradient")
 def averages_twice(y, tX, beta, batch):
-    """You divide by the batch size twice. A mean has already divided once."""
+    """Your gradient is len(batch) times too small. Do you divide a mean once more?"""
     return computeStochasticGradient(y, tX, beta, batch) / len(batch)
 
 
@@ -199,7 +222,7 @@ def steps_only(r):
 # test_hidden_sampling.py name the cause.
 @mistake(of="stochasticGradientDescent")
 def plus_sign(y, tX, beta, stepSize, batchSize, maxIters, rng):
-    """Your steps go uphill. The plus in the lecture notes is a slip: subtract the gradient."""
+    """Your steps go uphill. Subtract the gradient: the plus in the lecture notes is a slip."""
     return stochasticGradientDescent(y, tX, beta, lambda k: -stepSize(k), batchSize, maxIters, rng)
 
 
@@ -213,7 +236,10 @@ def steps_by_the_sum(y, tX, beta, stepSize, batchSize, maxIters, rng):
 
 @mistake(of="stochasticGradientDescent")
 def divides_again(y, tX, beta, stepSize, batchSize, maxIters, rng):
-    """You divide by batchSize twice. computeStochasticGradient has already taken the mean."""
+    """Your steps are batchSize times too short.
+
+    computeStochasticGradient has already taken the mean: do not divide again.
+    """
     return stochasticGradientDescent(
         y, tX, beta, lambda k: stepSize(k) / batchSize, batchSize, maxIters, rng
     )
@@ -253,7 +279,7 @@ def never_samples(y, tX, beta, stepSize, batchSize, maxIters, rng):
 
 @mistake(of="stochasticGradientDescent")
 def own_generator(y, tX, beta, stepSize, batchSize, maxIters, rng):
-    """You make a generator of your own. Draw every batch from `rng`."""
+    """Your batches do not follow `rng`, as if you made a generator. Draw them from `rng`."""
     own = np.random.default_rng(0)
     return stochasticGradientDescent(y, tX, beta, stepSize, batchSize, maxIters, own)
 
@@ -287,7 +313,7 @@ def fixed_order(y, tX, beta, stepSize, batchSize, maxIters, rng):
 
 @mistake(of="stochasticGradientDescent")
 def updates_beta_in_place(y, tX, beta, stepSize, batchSize, maxIters, rng):
-    """`beta -= ...` changes the caller's array. Write `beta = beta - ...`."""
+    """You change the caller's beta, as `beta -= ...` does. Write `beta = beta - ...`."""
     beta[:] = stochasticGradientDescent(y, tX, beta, stepSize, batchSize, maxIters, rng)
     return beta
 
@@ -305,7 +331,11 @@ def shrinking(alpha, maxIters):
 
 @mistake(of="subgradientDescent")
 def returns_the_last_point(f, subgradient, x, alpha, maxIters):
-    """You return the last point. A step can go uphill: return the visited point of lowest f."""
+    """You return the last point, but a step can go uphill: return the one of lowest f.
+
+    If you do keep a best point, check that you return it, and that it is a copy which no later `-=`
+    changes.
+    """
     return walk(subgradient, x, shrinking(alpha, maxIters))[-1]
 
 
@@ -347,6 +377,51 @@ def refuses_uphill_steps(f, subgradient, x, alpha, maxIters):
     return x
 
 
+@mistake(of="subgradientDescent")
+def returns_the_lowest_value(f, subgradient, x, alpha, maxIters):
+    """You return the lowest value of f. Return the point at which f has it."""
+    return f(subgradientDescent(f, subgradient, x, alpha, maxIters))
+
+
+@mistake(of="subgradientDescent")
+def keeps_the_highest(f, subgradient, x, alpha, maxIters):
+    """You return the visited point of highest f, not lowest. Check which way you compare."""
+    return max(walk(subgradient, x, shrinking(alpha, maxIters)), key=f)
+
+
+@mistake(of="subgradientDescent")
+def beats_the_previous_point(f, subgradient, x, alpha, maxIters):
+    """You return the last point that is lower than the one before it.
+
+    Compare each point with the best one so far.
+    """
+    points = walk(subgradient, x, shrinking(alpha, maxIters))
+    return [x, *(new for old, new in pairwise(points) if f(new) < f(old))][-1]
+
+
+@mistake(of="subgradientDescent")
+def stops_at_the_first_rise(f, subgradient, x, alpha, maxIters):
+    """Your search ends at the first step that goes uphill. Take all maxIters steps."""
+    points = walk(subgradient, x, shrinking(alpha, maxIters))
+    return next((old for old, new in pairwise(points) if f(new) >= f(old)), points[-1])
+
+
+@mistake(of="subgradientDescent")
+def steps_of_unit_length(f, subgradient, x, alpha, maxIters):
+    """You scale the subgradient to length 1. Multiply it by alpha / sqrt(t) as it is."""
+
+    def direction(point):
+        return subgradient(point) / np.linalg.norm(subgradient(point))
+
+    return subgradientDescent(f, direction, x, alpha, maxIters)
+
+
+@mistake(of="subgradientDescent")
+def first_subgradient_throughout(f, subgradient, x, alpha, maxIters):
+    """Every step of yours follows the start's subgradient. Take it anew at the newest point."""
+    return subgradientDescent(f, lambda _: subgradient(x), x, alpha, maxIters)
+
+
 @mistake(of="perceptronLoss")
 def loss_summed(y, tX, beta):
     """Your loss is N times the expected one. Take the mean over the rows, not the sum."""
@@ -355,7 +430,10 @@ def loss_summed(y, tX, beta):
 
 @mistake(of="perceptronLoss")
 def charges_the_right_side(y, tX, beta):
-    """You charge for the rows that are classified correctly. Take max(0, -margin), with a minus."""
+    """You charge for the rows that are classified correctly.
+
+    Check the signs: a row costs max(0, -margin), and its margin is y times its score.
+    """
     return perceptronLoss(-y, tX, beta)
 
 
@@ -375,6 +453,42 @@ def counts_the_errors(y, tX, beta):
 def maximum_of_the_mean(y, tX, beta):
     """You average before you cut off at 0. Take max(0, -margin) of each row first."""
     return max(0, -np.mean(y * (tX @ beta)))
+
+
+@mistake(of="perceptronLoss")
+def mean_loss_of_the_errors(y, tX, beta):
+    """You average over the misclassified rows only. The others count too, as 0: divide by N."""
+    return perceptronLoss(y, tX, beta) * len(y) / max(1, np.sum(y * (tX @ beta) < 0))
+
+
+@mistake(of="perceptronLoss")
+def number_of_errors(y, tX, beta):
+    """You return the number of misclassified rows. The loss is the mean of max(0, -margin)."""
+    return np.sum(y * (tX @ beta) < 0)
+
+
+@mistake(of="perceptronLoss")
+def margin_without_the_label(y, tX, beta):
+    """Your loss does not depend on the labels. A row's margin is y times its score."""
+    return np.mean(np.maximum(0, -tX @ beta))
+
+
+@mistake(of="perceptronLoss")
+def never_cut_off(y, tX, beta):
+    """Correct rows lower your loss. They cost 0: take max(0, -margin) of each row."""
+    return np.mean(-y * (tX @ beta))
+
+
+@mistake(of="perceptronLoss")
+def absolute_margins(y, tX, beta):
+    """You charge every row the size of its margin. A row with a positive margin costs 0."""
+    return np.mean(np.abs(tX @ beta))
+
+
+@mistake(of="perceptronLoss")
+def worst_row(y, tX, beta):
+    """You return the loss of the worst row. Take the mean of all the rows' losses."""
+    return max(0, np.max(-y * (tX @ beta)))
 
 
 @mistake(of="perceptronSubgradient")
@@ -404,5 +518,45 @@ def mean_of_the_errors(y, tX, beta):
 
 @mistake(of="perceptronSubgradient")
 def label_minus_prediction(y, tX, beta):
-    """Your subgradient is twice the expected one: on a wrong row, y - sign(score) is 2y, not y."""
+    """Your subgradient is twice the expected one.
+
+    If you use y - sign(score): on a wrong row that is 2y, not y.
+    """
     return -tX.T @ (y - np.sign(tX @ beta)) / len(y)
+
+
+@mistake(of="perceptronSubgradient")
+def rows_without_the_label(y, tX, beta):
+    """A misclassified row adds -x to your sum, whatever its label. It should add -y * x."""
+    return -tX[y * (tX @ beta) < 0].sum(axis=0) / len(y)
+
+
+@mistake(of="perceptronSubgradient")
+def picks_by_the_score(y, tX, beta):
+    """You pick the rows with a negative score. A row is wrong if y times its score is negative."""
+    return -tX.T @ (y * (tX @ beta < 0)) / len(y)
+
+
+@mistake(of="perceptronSubgradient")
+def picks_the_right_rows(y, tX, beta):
+    """You sum over the rows that are classified correctly. Only a negative margin has a loss."""
+    return perceptronSubgradient(y, tX, -beta)
+
+
+@mistake(of="perceptronSubgradient")
+def hinge_subgradient(y, tX, beta):
+    """You use the rows with a margin below 1, as for the hinge loss. Here the limit is 0."""
+    return -tX.T @ (y * (y * (tX @ beta) < 1)) / len(y)
+
+
+@mistake(of="perceptronSubgradient")
+def weighs_by_the_loss(y, tX, beta):
+    """You weigh each misclassified row by its loss. It adds -y * x, however wrong it is."""
+    return -tX.T @ (y * np.maximum(0, -y * (tX @ beta))) / len(y)
+
+
+@mistake(of="perceptronSubgradient")
+def first_error_only(y, tX, beta):
+    """Only the first misclassified row counts in your result. Sum over all of them."""
+    first = np.flatnonzero(y * (tX @ beta) < 0)[:1]
+    return -tX[first].T @ y[first] / len(y)

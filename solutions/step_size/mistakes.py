@@ -71,7 +71,10 @@ def smallest_eigenvalue(tX):
 
 @mistake(of="maxStepSize")
 def first_eigenvalue(tX):
-    """You take the first eigenvalue, but eig and eigvals do not sort them. Take the largest."""
+    """Your limit comes from the first eigenvalue that eig or eigvals gives.
+
+    They do not sort them. Take the largest.
+    """
     return 2 / np.linalg.eigvals(tX.T @ tX / len(tX))[0]
 
 
@@ -79,6 +82,12 @@ def first_eigenvalue(tX):
 def largest_entry(tX):
     """You use the largest entry of H. Use its largest eigenvalue."""
     return 2 / np.max(tX.T @ tX / len(tX))
+
+
+@mistake(of="maxStepSize")
+def trace_for_eigenvalue(tX):
+    """You use the sum of the eigenvalues, which is the trace of H. Use the largest alone."""
+    return 2 / np.trace(tX.T @ tX / len(tX))
 
 
 def scaled(X, mean, std):
@@ -106,7 +115,10 @@ def whole_matrix(X):
 
 @mistake(of="normalizeFeatures")
 def divides_by_zero(X):
-    """A constant column makes you divide 0 by 0. Replace its standard deviation by 1."""
+    """A constant column gives NaN, from 0 / 0.
+
+    Its standard deviation must be replaced by 1 before you divide.
+    """
     return (X - X.mean(axis=0)) / X.std(axis=0), X.mean(axis=0), X.std(axis=0)
 
 
@@ -121,6 +133,13 @@ def normalizes_in_place(X):
     """You overwrite the caller's X, as `X -= mean` does. Build a new array."""
     X[:], mean, std = normalizeFeatures(X)
     return X, mean, std
+
+
+@mistake(of="normalizeFeatures")
+def range_for_deviation(X):
+    """You scale each column by its range, max - min. Use its standard deviation."""
+    spread = np.where(np.ptp(X, axis=0) == 0, 1, np.ptp(X, axis=0))
+    return (X - X.mean(axis=0)) / spread, X.mean(axis=0), spread
 
 
 @mistake(of="backtrackingLineSearch")
@@ -186,7 +205,7 @@ def returns_the_previous_point(gradient, x, learningRate=0.01, threshold=1e-5, m
 
 @mistake(of="minimize")
 def ignores_max_iters(gradient, x, learningRate=0.01, threshold=1e-5, maxIters=10000):
-    """You go on after maxIters steps, like the loop in the lecture notes. Stop, with False."""
+    """You go on after maxIters steps. Check that they are counted, then stop with False."""
     return minimize(gradient, x, learningRate, threshold)
 
 
@@ -217,7 +236,11 @@ def last_step_never_counts(gradient, x, learningRate=0.01, threshold=1e-5, maxIt
 
 @mistake(of="minimize")
 def converges_at_infinity(gradient, x, learningRate=0.01, threshold=1e-5, maxIters=10000):
-    """You report True at a point that is not finite. Test np.isfinite after each step."""
+    """You report True at a point that is not finite.
+
+    Return False as soon as any one entry of x is infinite or NaN, before you test the step's
+    length. If you have such a test, check its place, and `any` against `all`.
+    """
     for _ in range(maxIters):
         step = learningRate * gradient(x)
         x = x - step
@@ -241,7 +264,10 @@ def updates_in_place(gradient, x, learningRate=0.01, threshold=1e-5, maxIters=10
 
 @mistake(of="assessConvergence")
 def convergence_first(costs, tol=1e-6):
-    """You test for convergence first. A run that levels off above its start has diverged."""
+    """You call a run converged that levels off above its start. It has diverged.
+
+    Check that the test for divergence comes first, and compares with the first cost.
+    """
     return "converged" if abs(costs[-1] - costs[-2]) < tol else assessConvergence(costs, tol)
 
 
@@ -262,14 +288,17 @@ def any_rise_diverges(costs, tol=1e-6):
 
 @mistake(of="assessConvergence")
 def only_the_last_is_finite(costs, tol=1e-6):
-    """You test only the last cost for infinity and NaN. Test them all."""
+    """You miss an infinity or NaN unless it is the last cost. Any one of them counts."""
     earlier = np.nan_to_num(costs[:-1], nan=1e300)
     return assessConvergence(np.append(earlier, costs[-1]), tol)
 
 
 @mistake(of="assessConvergence")
 def overlooks_nan(costs, tol=1e-6):
-    """You overlook NaN, with which every comparison is False. np.isfinite finds it."""
+    """A NaN among the costs does not make you answer "diverged".
+
+    Every comparison with NaN is False, even `== np.nan`. np.isfinite finds it.
+    """
     if np.isinf(costs).any() or costs[-1] > costs[0]:
         return "diverged"
     return "converged" if abs(costs[-1] - costs[-2]) < tol else "running"
@@ -281,9 +310,15 @@ def fixed_tol(costs, tol=1e-6):
     return assessConvergence(costs)
 
 
+@mistake(of="assessConvergence")
+def relative_difference(costs, tol=1e-6):
+    """You compare the last change, relative to the cost, with tol. Use the change as it is."""
+    return assessConvergence(costs, tol * abs(costs[-2]))
+
+
 @mistake(of="leastSquares")
 def needs_an_inverse(y, tX):
-    """solve and inv need independent columns. lstsq and pinv also handle dependent ones."""
+    """You fail when columns are dependent, as solve and inv do. lstsq and pinv cope."""
     return np.linalg.solve(tX.T @ tX, tX.T @ y)
 
 
@@ -295,7 +330,10 @@ def solves_the_data(y, tX):
 
 @mistake(of="leastSquares")
 def divides_one_side(y, tX):
-    """Your beta is N times too large: you divide only one side of the normal equations by N."""
+    """Your beta is N times too large.
+
+    Most likely only one side of the normal equations is divided by N.
+    """
     return np.linalg.pinv(tX.T @ tX / len(y)) @ tX.T @ y
 
 

@@ -148,7 +148,7 @@ WRONG = {
     "size": (*define("error", "return np.sum((y - X @ w) ** 2)"), "`len(y)` times"),
     "size_less_one": (
         *define("error", "return np.sum((y - X @ w) ** 2) / (len(y) - 1)"),
-        "`len(y) - 1` where `len(y)` belongs",
+        "`len(y) / (len(y) - 1)` times",
     ),
     "shift": (*define("error", f"return {ERROR} + 1"), "too large by 1"),
     "transposed": (*define("gram", "return X.T * y"), "transpose"),
@@ -181,7 +181,7 @@ WRONG = {
     "misspelt": ("residuals", "def Residuals(y, X, w):\n    return y - X @ w", "named Residuals"),
     "one_feature": (*define("error", "return np.mean((y - X[:, 0] * w[0]) ** 2)"), "one column"),
     "broadcasts": (*define("error", "return np.mean((y[:, None] - X @ w) ** 2)"), "broadcasts"),
-    "shapes": (*define("error", "return np.mean((y - X * w) ** 2)"), "do not fit"),
+    "shapes": (*define("error", "return np.mean((y - X * w) ** 4)"), "do not fit"),
     "default": (*define("decay", loop(), head="x, rate, steps=10"), "default"),
     "integers": (
         *define("decay", "x = x.copy()\n" + loop(first="x[:] = x - rate * np.sin(x)")),
@@ -201,7 +201,7 @@ WRONG = {
     "crash": (*define("gram", "import os\nos._exit(1)"), "ended its process"),
     "library": (*define("gram", "import no_such_library"), "imports no_such_library"),
     "close": (*define("error", f"return {ERROR} * (1 + 1e-5 * np.sin(y[0]))"), None),
-    # These look like one of the above at first sight, and must get no diagnosis.
+    # These look like one of the above at first sight, and must not be taken for it.
     "half_at_times": (*define("error", f"return {ERROR} / (2 if len(y) == 5 else 1)"), None),
     "sign_of_a_part": (*define("residuals", "e = y - X @ w\ne[0] *= -1\nreturn e"), None),
     "nearly_known": (*define("error", f"return {ERROR} * (3 if len(y) > 4 else 1)"), None),
@@ -253,7 +253,8 @@ def test_diagnosis(results, student):
     assert found["score"] < found["max_score"]
     assert "grader_fault" not in flags(results, student), results[student]["flags"]
     if words is None:
-        assert found["diagnosis"] is None
+        # At most an edit, with no symptom before it.
+        assert found["diagnosis"] is None or found["diagnosis"].startswith(("In demo", "Look at"))
     else:
         assert words in (found["diagnosis"] or "")
 

@@ -1,0 +1,168 @@
+"""Runs the checks on edited code, in the sandbox, and keeps count of what that costs."""
+
+import __future__
+
+import ast
+import contextlib
+import dataclasses
+import functools
+import sys
+from types import CodeType, FrameType
+from typing import Any
+
+from grader.feedback.evidence import Evidence
+from grader.feedback.questions import Question, arguments_of
+from grader.feedback.repair.edit import Code, Loop, altered
+from grader.feedback.values import count
+from grader.judge.attempt import SHORT_SHARE, Attempt
+from grader.judge.bench import TestFaultError
+from grader.judge.reference import Answers
+from grader.judge.suite import Check
+from grader.sandbox.watch import Budget, Stopped
+from grader.source import Program, Statement
+
+# Effort is counted in the reference's lines and the arguments' numbers, and not in seconds, so
+# that a busy machine gives the same diagnosis. Time only stops what that count cannot see.
+_MOST_EFFORT = 400_000
+_EFFORT_A_CALL = 100
+_MOST_STOPS = 3
+# A check that the student fails is so much likelier to turn an edit down.
+_FAILED_WEIGHT = 8
+
+_REFUEL, _BURN = ast.parse("__fuel__ = iter(range(__rounds__))\nnext(__fuel__)").body
+
+
+class _Patchable(Attempt):
+    def extend(self, program: Program, statement: Statement) -> None:
+        """Go on as `program` and then `statement`, without the cost of a new process."""
+        self.program = dataclasses.replace(program, statements=(*program.statements, statement))
+        if self._process and self._process.is_alive:
+            self._functions.clear()
+            self._execute(self._process, statement, Budget(self._assignment.cpu_seconds))
+
+
+class Workshop:
+    """Holds a process until it is closed."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._attempt = self._attempt_at(evidence.program)
+        self._answers = Answers()
+        self._effort = self._stops = 0
+        self._edited: Code | None = None
+        questions = evidence.bank.questions(evidence.exercise, 0)
+        self._efforts = {check: list(map(_effort, calls)) for check, calls in questions.items()}
+        failed = {verdict.check for verdict in evidence.scored.verdicts if verdict.error}
+        self._checks = sorted(
+            self._efforts,
+            key=lambda check: (
+                sum(self._efforts[check]) / (_FAILED_WEIGHT if check in failed else 1)
+            ),
+        )
+
+    def close(self) -> None:
+        self._attempt.close()
+
+    @property
+    def is_spent(self) -> bool:
+        return self._effort > _MOST_EFFORT or self._stops >= _MOST_STOPS
+
+    def screens(self, code: Code, tree: ast.stmt) -> bool:
+        """Whether the checks pass with `tree` in place of `code`, on the first feedback seed."""
+        # Back to the student's own definition, if the last edit was in another.
+        pending = [self._edited.tree] if self._edited and self._edited is not code else []
+        pending.append(_metered(tree))
+        self._edited, program = code, self._evidence.program
+        for check in self._checks:
+            rounds = max(self._efforts[check], default=0)
+            try:
+                self._attempt.extend(program, _statement(code, [*pending, _allowance(rounds)]))
+            except SyntaxError:
+                return False
+            except Stopped:
+                self._stops += 1
+                return False
+            pending, program = [], self._attempt.program
+            if not self._passes(check, self._attempt, 0, SHORT_SHARE):
+                return False
+        return True
+
+    def confirms(self, code: Code, tree: ast.stmt) -> bool:
+        """The same for the whole edited program, in a process of its own and on further seeds."""
+        program, edited = self._evidence.program, _statement(code, [tree])
+        statements = tuple(
+            edited if each is code.statement else each for each in program.statements
+        )
+        attempt = self._attempt_at(dataclasses.replace(program, statements=statements))
+        with contextlib.closing(attempt):
+            runs = [(check, 1) for check in self._checks if check.hidden]
+            runs += [
+                (check, spare) for check, spare in self._evidence.failed_on.items() if spare > 1
+            ]
+            return all(self._passes(check, attempt, spare, 1) for check, spare in runs)
+
+    def _attempt_at(self, program: Program) -> _Patchable:
+        bench, own = self._evidence.bench, self._evidence.attempt
+        return _Patchable(
+            bench.launcher,
+            bench.assignment,
+            program,
+            stand_ins=own.stand_ins,
+            stopped={**own.stopped},
+        )
+
+    def _passes(self, check: Check, attempt: Attempt, spare: int, share: float) -> bool:
+        bench, seed = self._evidence.bench, self._evidence.bank.feedback_seed(spare)
+        try:
+            verdict = bench.run(
+                check, attempt, seed, answers=self._answers, remembers=True, share=share
+            )
+        except TestFaultError:
+            self._stops += 1
+            return False
+        self._effort += sum(self._efforts[check][: len(verdict.calls)])
+        self._stops += isinstance(verdict.error, Stopped)
+        return verdict.error is None
+
+
+@functools.lru_cache(maxsize=4096)
+def _effort(question: Question) -> int:
+    """More than the loops of a right answer are likely to need, in rounds."""
+    lines = 0
+
+    def trace(frame: FrameType, _event: str, _argument: Any) -> Any:
+        nonlocal lines
+        lines += 1
+        return None if "site-packages" in frame.f_code.co_filename else trace
+
+    assert question.reference
+    earlier = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        with contextlib.suppress(Exception):
+            question.put(question.reference.lookup)
+    finally:
+        sys.settrace(earlier)
+    return _EFFORT_A_CALL + lines + count(arguments_of(question.call))
+
+
+def _metered(node: Any) -> Any:
+    """With loops that raise when a call has had its rounds: many edits make one endless."""
+    if not hasattr(node, "body"):
+        return node
+    first = [_BURN] * isinstance(node, Loop) + [_REFUEL] * isinstance(node, ast.FunctionDef)
+    blocks = {"body": [*first, *map(_metered, node.body)]}
+    if getattr(node, "orelse", None):
+        blocks["orelse"] = [*map(_metered, node.orelse)]
+    return altered(node, **blocks)
+
+
+@functools.lru_cache(maxsize=256)
+def _allowance(rounds: int) -> ast.stmt:
+    return ast.parse(f"__rounds__ = {rounds}").body[0]
+
+
+def _statement(code: Code, body: list[ast.stmt]) -> Statement:
+    label, flags = code.statement.code.co_filename, __future__.annotations.compiler_flag
+    compiled: CodeType = compile(ast.Module(body, []), label, "exec", flags, dont_inherit=True)
+    return dataclasses.replace(code.statement, code=compiled)
