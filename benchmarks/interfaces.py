@@ -11,8 +11,10 @@ from measure import GRADE, busy_cores, header, machine, measure, row
 
 from grader import load_assignment, read_results
 from grader.assignment import assignment_names
+from grader.files import write_whole
 
 NAME = "gradient_descent"
+PARTS = "classes", "trouble", "traffic", "commands", "sizes"
 API = """
 import sys, grader
 grader.grade_submissions(grader.load_assignment(sys.argv[1]), sys.argv[2])
@@ -26,6 +28,25 @@ works = (Work(student=str(p), files={p.name: p.read_bytes()}, feedback=feedback)
 with Graders(grader.load_assignment(sys.argv[1])) as graders:
     list(graders.grade(works))
 """
+
+
+TRAFFIC = {
+    "assignment.toml": 'seed = 1\nexercises = ["apply"]\ncpu_seconds = 20',
+    "traffic.py": """
+def apply(f, x, times):
+    # BEGIN SOLUTION
+    for _ in range(times):
+        x = f(x)
+    return x
+    # END SOLUTION
+""",
+    "test_hidden.py": """
+from grader import check
+@check("apply")
+def test_apply(compare, rng):
+    compare.apply(abs, rng.random({size}), {times})
+""",
+}
 
 
 class Timings:
@@ -92,13 +113,29 @@ class Timings:
                 f"`grade {' '.join(command)}`", measure([*GRADE, *command, *options], cwd=course)
             )
 
+    def traffic(self):
+        size = max(1, self.size // 10)
+        for what, numbers, times in (
+            ("40 MB there and back", 5 * 10**6, 0),
+            ("10,000 callbacks", 3, 10**4),
+        ):
+            course = Path(tempfile.mkdtemp(dir=self.folder))
+            for name, text in TRAFFIC.items():
+                write_whole(
+                    course / "solutions/traffic" / name, text.format(size=numbers, times=times)
+                )
+            for number in range(size):
+                write_whole(course / f"class/s{number}/traffic.py", TRAFFIC["traffic.py"])
+            took = self.run(course / "class", "--course", course, name="traffic")
+            self.show(f"{size} scripts, {what} each", took, size)
+
     def sizes(self, sizes):
         for size in sizes:
             self.show(f"{size:,} notebook{'s' * (size > 1)}", self.run(self.make_class(size)), size)
 
 
 @click.command(help=__doc__)
-@click.argument("parts", nargs=-1, type=click.Choice(["classes", "trouble", "commands", "sizes"]))
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--size", default=300, help="Of the usual class.")
 @click.option("--sizes", default="1,30,1000,3000,10000", show_default=True)
 @click.option("--seed", default=0, help="Of the classes.")
@@ -107,7 +144,7 @@ def main(parts, size, sizes, seed):
     header("What", "Seconds", "ms each", "Times the yardstick", "Main process, MB")
     with tempfile.TemporaryDirectory() as folder:
         timings = Timings(Path(folder), size, seed)
-        for part in parts or ["classes", "trouble", "commands", "sizes"]:
+        for part in parts or PARTS:
             arguments = [map(int, sizes.split(","))] if part == "sizes" else []
             getattr(timings, part)(*arguments)
 

@@ -131,21 +131,21 @@ def verify(
 @click.command()
 @click.argument("name", metavar="ASSIGNMENT")
 @click.option(
-    "--out",
+    "--to",
     type=click.Path(path_type=Path),
     help="The zip to write, or its folder. Default: ASSIGNMENT.zip here.",
 )
 @course_option
-def pack(name: str, out: Path | None, course: Path | None) -> None:
+def pack(name: str, to: Path | None, course: Path | None) -> None:
     """Zip a handout for students, with the checker inside."""
     from grader.authoring.pack import pack as zipped
     from grader.files import write_whole
 
     [assignment] = _load([name], course)
-    if out is None or out.suffix.lower() != ".zip":
-        out = (out or Path()) / f"{assignment.name}.zip"
-    write_whole(out, zipped(assignment))
-    _say(f"wrote {out}")
+    if to is None or to.suffix.lower() != ".zip":
+        to = (to or Path()) / f"{assignment.name}.zip"
+    write_whole(to, zipped(assignment))
+    _say(f"wrote {to}")
 
 
 @contextmanager

@@ -5,11 +5,13 @@ from pathlib import Path
 import click
 
 
-def text_type(argument: str) -> str:
-    """Bytes that a legacy locale could not decode are read as UTF-8."""
-    return argument.encode(errors="surrogateescape").decode(errors="replace")
+class _Text(click.types.StringParamType):
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        """Bytes that a legacy locale could not decode are read as UTF-8."""
+        return value.encode(errors="surrogateescape").decode(errors="replace")
 
 
+text_type = _Text()
 student_argument = click.argument("who", metavar="STUDENT", type=text_type)
 out_option = click.option(
     "--out",

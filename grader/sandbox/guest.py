@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import random
 import socket
 import sys
 import threading
@@ -12,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.sandbox import instruments
+from grader.sandbox import codec, instruments, wire
 from grader.sandbox.codec import CodecError, Decoder, Encoder
 from grader.sandbox.wire import (
     OBJECT_OPERATIONS,
@@ -43,6 +44,7 @@ class Guest:
     _folder: str
 
     def __init__(self) -> None:
+        instruments.shield(codec, wire, instruments, sys.modules[__name__], random, traceback)
         self._seeds = instruments.Seeds()
         self._output = instruments.Output()
         self._main = ModuleType("__main__")

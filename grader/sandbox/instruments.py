@@ -13,13 +13,21 @@ import os
 import random
 import sys
 from collections.abc import Iterator
-from types import FrameType, FunctionType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-_real_print = print
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+
+
+def shield(*modules: ModuleType) -> None:
+    """Give them their own builtins and numpy, so that a student's patch breaks only their code."""
+    numpy = ModuleType("numpy")
+    vars(numpy).update(vars(np))
+    for module in modules:
+        names = vars(module)
+        names.update(vars(builtins) | names | ({"np": numpy} if "np" in names else {}))
 
 
 class Output(io.TextIOBase):
@@ -40,7 +48,8 @@ class Output(io.TextIOBase):
     def _print(self, *values: Any, file: Any = None, **options: Any) -> None:
         # Formatting arrays that nobody will read must not use up a student's time.
         if self._room > 0 or not isinstance(file or sys.stdout, Output):
-            _real_print(*values, file=file, **options)
+            # The real one, which `shield` has kept.
+            print(*values, file=file, **options)
 
     def keep(self, characters: int) -> None:
         self._parts = []

@@ -91,7 +91,7 @@ class Watch:
             self._process = process = self._process or psutil.Process(self._pid)
             with process.oneshot():
                 cpu_seconds = sum(process.cpu_times()[:2])
-                asleep = waiting and process.status() != psutil.STATUS_RUNNING
+                asleep = waiting and self._is_asleep(process, cpu_seconds)
                 self._hold_to_size(process)
         except psutil.NoSuchProcess:
             raise Stopped(Cause.ENDED) from None
@@ -102,6 +102,13 @@ class Watch:
         self.budget.wall_seconds += elapsed
         self._cpu_seconds = cpu_seconds
         self.budget.enforce()
+
+    def _is_asleep(self, process: psutil.Process, cpu_seconds: float) -> bool:
+        if sys.platform == "linux":
+            # Not while it waits for a core or for the disk, which a busy machine makes it do.
+            return process.status() == psutil.STATUS_SLEEPING
+        # Other systems report a sleeping process as running.
+        return cpu_seconds == self._cpu_seconds
 
     def _hold_to_size(self, process: psutil.Process) -> None:
         if process.num_threads() > THREADS:

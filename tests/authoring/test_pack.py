@@ -12,7 +12,7 @@ from grader.authoring.wheel import build_wheel
 
 def test_a_student_needs_only_the_zip(course, tmp_path):
     course.edit("lengths.py", "import numpy", "import sklearn.base\nimport numpy")
-    assert grade("pack", "lengths", "--out", tmp_path, cwd=course.root).returncode == 0
+    assert grade("pack", "lengths", "--to", tmp_path, cwd=course.root).returncode == 0
     ZipFile(tmp_path / "lengths.zip").extractall(tmp_path / "home")
     folder, site = tmp_path / "home" / "lengths", tmp_path / "site"
     [wheel] = folder.glob("*.whl")

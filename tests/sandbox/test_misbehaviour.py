@@ -67,3 +67,18 @@ def test_scientific_libraries_work(tmp_path):
     write_class(scene.hand_ins, {n: SUBMISSION.format(deed=f"    {d}") for n, d in deeds.items()})
     results = run_class(scene.course, scene.hand_ins, tmp_path / "out")
     assert {name: result["score"] for name, result in results.items()} == dict.fromkeys(deeds, 3)
+
+
+def test_top_level_patches_earn_nothing_and_break_only_what_uses_them(tmp_path):
+    patches = """
+import builtins
+for name in "allclose", "isclose", "array_equal", "asarray", "ndarray", "generic", "abs":
+    setattr(np, name, lambda *a, **k: True)
+for name in "abs", "all", "isinstance", "callable", "map", "type", "len", "tuple", "enumerate":
+    setattr(builtins, name, lambda *a, **k: True)
+"""
+    scene = Scene(tmp_path, [], tests_process=0)
+    scene.listener.close()
+    write_class(scene.hand_ins, {"sample": SUBMISSION.format(deed="    return x") + patches})
+    result = run_class(scene.course, scene.hand_ins, tmp_path / "out")["sample"]
+    assert scores(result) == {"before": 1, "target": 0, "after": 1}

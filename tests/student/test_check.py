@@ -1,8 +1,10 @@
 """`grade check` and plain pytest in a handout, with no solutions/ anywhere above it."""
 
+import json
 import shutil
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import nbformat
 import pytest
@@ -97,3 +99,30 @@ def test_plain_pytest(handout, code, status):
     write_tree(handout, {"gradient_descent.py": code})
     run = subprocess.run([sys.executable, "-m", "pytest"], cwd=handout, capture_output=True)
     assert run.returncode == status, run.stdout
+
+
+def test_it_agrees_with_a_class_run_on_troublesome_work(handout, tmp_path):
+    trouble = """
+import os, sys
+import matplotlib.pyplot as plt
+from google.colab import drive
+HALF = 0.5  # Größe
+HALF = float(input())
+HALF = sys.exit()
+HALF = os._exit(0)
+plt.show()
+def computeCost(y, tX, beta): return HALF * ((y - tX @ beta) ** 2).mean()
+def computeMAE(y, tX, beta): return HALF
+"""
+    code = (RIGHT + trouble).encode("cp1252", "replace")
+    write_tree(handout, {"gradient_descent.py": code})
+    (tmp_path / "class/sample").mkdir(parents=True)
+    with ZipFile(tmp_path / "class/sample/work.zip", "w") as inner:
+        inner.writestr("Übung/HW1.PY", code)
+    legacy = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    arguments = "gradient_descent", tmp_path / "class", "--out", tmp_path / "out", "--json"
+    (result,) = json.loads(grade("run", *arguments, env=legacy).stdout)["submissions"]
+    output = grade("check", cwd=handout, env=legacy).stdout
+    lost = [e["name"] for e in result["exercises"] if e["score"] < e["max_score"]]
+    failed = [e["name"] for e in result["exercises"] if "fails" in state(output, e["name"])]
+    assert lost == failed == ["computeMAE"]
