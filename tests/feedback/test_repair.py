@@ -145,6 +145,12 @@ MENDED = {
         "surplus case",
         "to `return np.var(x) * len(x)`",
     ),
+    "twice_the_same": (
+        "spread",
+        "def spread(x):\n    a = abs(x - np.median(x))\n    return a @ abs(x - np.median(x))",
+        "median for mean",
+        "`a = abs(x - np.mean(x))`. In demo.py, line 4, change `return a @ abs(x - np.median(x))`",
+    ),
     "in_a_method": (
         "Total",
         "class Total:\n    value = 0\n    def add(self, x):\n"

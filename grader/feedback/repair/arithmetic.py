@@ -7,7 +7,7 @@ from grader.feedback.repair.edit import Code, Edit, Odds, altered, call, called_
 
 _OPERATORS: Mapping[type[ast.AST], Sequence[type[ast.operator]]] = {
     ast.Add: [ast.Sub, ast.Mult],
-    ast.Sub: [ast.Add],
+    ast.Sub: [ast.Add, ast.Mult],
     ast.Mult: [ast.MatMult, ast.Div, ast.Pow, ast.Add],
     ast.Div: [ast.Mult, ast.FloorDiv],
     ast.FloorDiv: [ast.Div, ast.Mod],
@@ -64,7 +64,8 @@ def _operators(node: ast.AST) -> Iterator[Edit]:
             for index, other in enumerate(_OPERATORS.get(type(op), ())):
                 odds = Odds.LOW if index else Odds.GOOD
                 reason = _OPERATOR_REASONS.get((type(op), other), "")
-                yield Edit("operator", odds, {node: altered(node, op=other())}, reason)
+                habit = reason if ast.Add not in (type(op), other) else ""
+                yield Edit("operator", odds, {node: altered(node, op=other())}, reason, habit=habit)
         case ast.UnaryOp(ast.USub(), operand):
             yield Edit("sign", Odds.GOOD, {node: operand}, "The minus does not belong there.")
         case ast.Return(ast.BinOp() | ast.Call() as value) | ast.Assign(value=ast.BinOp() as value):
@@ -111,6 +112,10 @@ def _operands(node: ast.BinOp) -> Iterator[Edit]:
     if isinstance(op, ast.Sub | ast.Div | ast.MatMult | ast.Pow):
         swapped = ast.BinOp(right, op, left)
         yield Edit("order of operands", Odds.FAIR, {node: swapped}, "The two sides are swapped.")
+    for term in (left, right) if isinstance(op, ast.Add | ast.Sub) else ():
+        if isinstance(term, ast.Call):
+            doubled = ast.BinOp(ast.Constant(2), ast.Mult(), term)
+            yield Edit("missing factor", Odds.LOW, {term: doubled}, "A factor is missing.")
     for kept, dropped in (left, right), (right, left):
         is_number = isinstance(dropped, ast.Constant)
         if is_number and isinstance(op, ast.Add | ast.Sub) and ast.unparse(dropped) == "1":
@@ -133,7 +138,7 @@ def _regrouped(node: ast.AST) -> Iterator[ast.expr]:
     if isinstance(right, ast.BinOp) and not _associates(op, right.op):
         yield ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
         if isinstance(first := right.left, ast.BinOp):
-            # a - b * c / d, for (a - b * c) / d, is above. This is (a - b) * c / d.
+            # From a - b * c / d to (a - b) * c / d.
             start = ast.BinOp(ast.BinOp(left, op, first.left), first.op, first.right)
             yield altered(right, left=start)
 
@@ -175,14 +180,17 @@ def _numbers(code: Code, node: ast.AST) -> Iterator[Edit]:
     kind, reason = "constant", ""
     if isinstance(parent, ast.keyword) and parent.arg == "axis":
         kind, reason = "axis", "`axis=0` works down the columns, and `axis=1` along the rows."
-    elif isinstance(parent, ast.Subscript | ast.Slice) or called_name(parent or node) in _COUNTING:
+    elif isinstance(parent, ast.Subscript):
+        kind, reason = "index", "It picks the wrong entry."
+    elif isinstance(parent, ast.Slice) or called_name(parent or node) in _COUNTING:
         kind, reason = "index", "Positions count from 0, and a range stops before its end."
     near = [value - 1, value + 1] if value % 1 == 0 else []
-    others = [0, 1, 2, 2 * value, -value] + [0.5] * (kind == "constant")
+    others = [0, 1, 2, 2 * value, -value] + ([0.5] if kind == "constant" else [-1, -2])
     for other in dict.fromkeys(near + others):
         if other != value:
             odds = Odds.GOOD if other in near else Odds.LOW
-            yield Edit(kind, odds, {node: _number(other)}, reason)
+            habit = f"{value} for {other}" if kind == "axis" and other in (0, 1) else ""
+            yield Edit(kind, odds, {node: _number(other)}, reason, habit=habit)
 
 
 def _bounds(node: ast.AST) -> Iterator[Edit]:
@@ -207,8 +215,6 @@ def _bounds(node: ast.AST) -> Iterator[Edit]:
                 yield Edit("index", Odds.FAIR, {node: altered(node, **{field: None})})
         case ast.Subscript(slice=ast.Name() as index):
             bounds, odds = [index], Odds.LOW
-        case ast.Call(args=[*arguments]):
-            bounds, odds = [each for each in arguments if isinstance(each, ast.Name)], Odds.REMOTE
         case ast.BinOp(left, ast.Div() | ast.Pow(), right):
             bounds, odds = [each for each in (left, right) if isinstance(each, ast.Name)], Odds.LOW
     for bound in bounds:

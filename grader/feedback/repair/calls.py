@@ -78,7 +78,11 @@ def _other_function(code: Code, node: ast.Call) -> Iterator[Edit]:
             elif other in ("min", "max", "any", "all"):
                 function = variable(other)
             new = altered(node, func=function)
-            yield Edit(f"{name} for {other}", Odds.GOOD, {node: new}, reason)
+            yield Edit(f"{name} for {other}", Odds.GOOD, {node: new}, reason, habit=name)
+    if name in ("sum", "mean", "max", "abs") and (vector := _subject(code, node)):
+        length = call(_attribute(code.from_numpy("linalg"), "norm"), vector)
+        reason = f"`{name}` does not give the length of a vector."
+        yield Edit(f"{name} for norm", Odds.FAIR, {node: length}, reason)
     if name in _NOT_FINITE:
         finite = altered(node, func=code.from_numpy("isfinite"))
         reason = "A value that is not finite may be NaN or infinite."
@@ -93,8 +97,8 @@ def _arguments(code: Code, node: ast.Call) -> Iterator[Edit]:
     if name in _WITH_AXIS and all(each.arg != "axis" for each in keywords):
         for axis in 0, 1:
             new = altered(node, keywords=[*keywords, ast.keyword("axis", ast.Constant(axis))])
-            reason = f"Without an axis, `{name}` does not treat the rows or columns one by one."
-            yield Edit("axis", Odds.FAIR, {node: new}, reason)
+            reason = "Without an axis, numpy does not treat the rows or columns one by one."
+            yield Edit("axis", Odds.FAIR, {node: new}, reason, habit=f"none for {axis}")
     for keyword in keywords:
         new = altered(node, keywords=[each for each in keywords if each is not keyword])
         yield Edit(f"surplus {keyword.arg}", Odds.FAIR, {node: new})
@@ -104,6 +108,13 @@ def _arguments(code: Code, node: ast.Call) -> Iterator[Edit]:
     if name == "asarray":
         new = altered(node, func=code.from_numpy("array"))
         yield Edit("copy", Odds.GOOD, {node: new}, "`asarray` makes no copy of an array.")
+    if len(arguments) == 2 and name.endswith(("stack", "concatenate", "zeros", "ones", "empty")):
+        new = altered(node, args=[ast.Tuple(arguments, ast.Load())])
+        reason = f"`{name}` takes the two as one argument, in brackets of their own."
+        yield Edit("one argument", Odds.HIGH, {node: new}, reason, habit="brackets")
+    if name in ("eig", "eigh", "lstsq"):
+        first = ast.Subscript(node, ast.Constant(0), ast.Load())
+        yield Edit("several results", Odds.GOOD, {node: first}, f"`{name}` returns several things.")
     for index in range(len(arguments) - 1):
         pair = arguments[index + 1], arguments[index]
         new = altered(node, args=[*arguments[:index], *pair, *arguments[index + 2 :]])
@@ -114,6 +125,16 @@ def _misplaced(code: Code, node: ast.expr) -> Iterator[Edit]:
     """A step outside a call that belongs inside it, or the reverse."""
     reason = "The two steps are taken in the wrong order."
     match node:
+        case ast.BinOp(ast.Call(args=[one]) as first, op, ast.Call(args=[other]) as second):
+            if called_name(first) == called_name(second):
+                joined = altered(first, args=[ast.BinOp(one, op, other)])
+                yield Edit("order of steps", Odds.FAIR, {node: joined}, reason)
+        case ast.BinOp(
+            ast.BinOp(right=ast.Call(args=[one]) as last) as start, op, ast.Name() as rest
+        ):
+            longer = altered(start, right=altered(last, args=[ast.BinOp(one, op, rest)]))
+            yield Edit("order of steps", Odds.LOW, {node: longer}, reason)
+    match node:
         case ast.BinOp(ast.Call() as inner) | ast.Compare(ast.Call() as inner):
             if subject := _subject(code, inner):
                 new = code.edited(inner, {subject: altered(node, left=subject)})
@@ -121,8 +142,8 @@ def _misplaced(code: Code, node: ast.expr) -> Iterator[Edit]:
                 yield Edit("order of steps", odds, {node: new}, reason)
         case ast.Call():
             match subject := _subject(code, node):
-                case ast.BinOp(first) | ast.Compare(first):
-                    new = altered(subject, left=code.edited(node, {subject: first}))
+                case ast.BinOp(left) | ast.Compare(left):
+                    new = altered(subject, left=code.edited(node, {subject: left}))
                     yield Edit("order of steps", Odds.LOW, {node: new}, reason)
                 case ast.Call() if core := _subject(code, subject):
                     new = code.edited(subject, {core: code.edited(node, {subject: core})})
@@ -148,8 +169,8 @@ def _missing_steps(code: Code, node: ast.AST) -> Iterator[Edit]:
             values = [] if isinstance(value, ast.Tuple | ast.List | ast.Compare) else [value]
         case ast.Call() if called_name(node) in _REDUCING and (subject := _subject(code, node)):
             values = [subject]
-        case ast.BinOp(_, ast.Div(), divisor):
-            values = [divisor]
+        case ast.BinOp(above, ast.Div(), below):
+            values = [above, below]
     for value in (each for each in values if not isinstance(each, ast.Constant)):
         is_difference = isinstance(value, ast.BinOp) and isinstance(value.op, ast.Sub)
         odds = Odds.GOOD if is_difference else Odds.LOW

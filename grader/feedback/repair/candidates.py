@@ -2,18 +2,22 @@
 
 import ast
 import warnings
+from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
 
 from grader.feedback.literals import capped
 from grader.feedback.repair.arithmetic import arithmetic_edits
 from grader.feedback.repair.calls import call_edits
-from grader.feedback.repair.edit import Code, Edit, heading, names_in
+from grader.feedback.repair.edit import Code, Edit, Odds, heading, names_in
 from grader.feedback.repair.statements import statement_edits
 from grader.feedback.repair.variables import variable_edits
 from grader.source import Program
 
 _MOST_CHARACTERS = 6000
 _MOST_NODES = 600
+_MOST_PLACES = 4
 _LONGEST_QUOTE = 80
 
 
@@ -49,28 +53,42 @@ def candidates(codes: list[Code], raising: Collection[tuple[str, int]]) -> list[
 
     kinds = statement_edits, call_edits, arithmetic_edits, variable_edits
     found = [(code, edit) for kind in kinds for code in codes for edit in kind(code)]
-    return sorted(found, key=rank)
+    return sorted([*found, *_together(found)], key=rank)
+
+
+def _together(found: list[tuple[Code, Edit]]) -> Iterator[tuple[Code, Edit]]:
+    habits: dict[tuple[Code, str, str], list[Edit]] = defaultdict(list)
+    for code, edit in found:
+        if edit.habit:
+            habits[code, edit.kind, edit.habit].append(edit)
+    for (code, *_), edits in habits.items():
+        if 1 < len(edits) <= _MOST_PLACES:
+            changes = {node: new for edit in edits for node, new in edit.changes.items()}
+            yield code, replace(edits[0], changes=changes, odds=max(edits[0].odds, Odds.FAIR))
 
 
 def in_words(code: Code, edit: Edit) -> str:
-    place = f"{code.statement.code.co_filename}, line {code.line(edit.place)}"
+    label = code.statement.code.co_filename
     if edit.instruction:
         quote = capped(heading(edit.place), _LONGEST_QUOTE)
-        advice = f"Look at `{quote}` in {place}: {edit.instruction}."
+        advice = [
+            f"Look at `{quote}` in {label}, line {code.line(edit.place)}: {edit.instruction}."
+        ]
     else:
-        quoted = _quoted(code, edit)
-        before, after = heading(quoted), heading(code.edited(quoted, edit.changes))
-        advice = f"In {place}, change `{before}` to `{after}`."
-    ending = "With this one change, your code passed the checks on other data."
-    return " ".join(filter(None, [advice, edit.reason, ending]))
+        advice = [
+            f"In {label}, line {code.line(quoted)}, change `{heading(quoted)}` to "
+            f"`{heading(code.edited(quoted, edit.changes))}`."
+            for quoted in dict.fromkeys(_quoted(code, node) for node in edit.changes)
+        ]
+    ending = "With that changed, your code passed the checks on other data."
+    return " ".join(filter(None, [*advice, edit.reason, ending]))
 
 
-def _quoted(code: Code, edit: Edit) -> ast.AST:
-    """The statement, or as much of it around the edit as is easy to read."""
-    chains = [code.around(node) for node in edit.changes]
-    quoted, *outer = (node for node in chains[0] if all(node in chain for chain in chains))
+def _quoted(code: Code, changed: ast.AST) -> Any:
+    """The statement, or as much of it around the change as is easy to read."""
+    quoted, *outer = code.around(changed)
     for node in outer:
         if isinstance(quoted, ast.stmt) or len(heading(node)) > _LONGEST_QUOTE:
             break
-        quoted = node
+        quoted = node if isinstance(node, ast.stmt | ast.expr) else quoted
     return quoted

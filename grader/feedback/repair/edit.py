@@ -37,6 +37,8 @@ class Edit:
     reason: str = ""
     # What to do with the statement, where "change this to that" cannot say it.
     instruction: str = ""
+    # Edits of one kind and habit undo the same misunderstanding, so they are also tried together.
+    habit: str = ""
 
     @property
     def place(self) -> Any:

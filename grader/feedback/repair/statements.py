@@ -31,7 +31,7 @@ def statement_edits(code: Code) -> Iterator[Edit]:
         if isinstance(node, _Block):
             yield from _moved_out(node)
         if isinstance(node, ast.If) and is_in_loop:
-            yield from _best_so_far(node)
+            yield from _best_so_far(code, node)
         for block in getattr(node, "body", []), getattr(node, "orelse", []):
             yield from _reordered(code, block)
             yield from _moved_in(code, block)
@@ -162,16 +162,25 @@ def _reordered(code: Code, statements: list[ast.stmt]) -> Iterator[Edit]:
                 yield Edit("order of statements", odds, changes, reason, instruction)
 
 
-def _best_so_far(choice: ast.If) -> Iterator[Edit]:
-    """`if cost < lowest:`, with nothing that lowers `lowest`."""
+def _best_so_far(code: Code, choice: ast.If) -> Iterator[Edit]:
+    """`if cost < lowest:`, with nothing that lowers `lowest`, or that notes where that was."""
     if not isinstance(test := choice.test, ast.Compare):
         return
     stored = {name.id for name in names_in(choice, ast.Store)}
-    for best, value in itertools.permutations([test.left, test.comparators[0]]):
+    loop = next(outer for outer in code.around(choice) if isinstance(outer, Loop))
+    changing = dict.fromkeys(name.id for name in names_in(loop, ast.Store))
+    returns = (node for node in code.nodes if isinstance(node, ast.Return))
+    returned = (name for node in returns for name in names_in(node) if code.bindings[name.id])
+    unchanged = [name for name in returned if name.id not in changing]
+    compared = itertools.permutations([test.left, test.comparators[0]])
+    for best, value in (
+        *compared,
+        *itertools.product(unchanged, map(variable, reversed(changing))),
+    ):
         if stored and isinstance(best, ast.Name) and best.id not in stored:
             update = ast.Assign([ast.Name(best.id, ast.Store())], value)
             new = altered(choice, body=[update, *choice.body])
-            reason = f"`{best.id}` is never updated, so you keep comparing with its first value."
+            reason = f"`{best.id}` is never updated, so it keeps its first value."
             instruction = f"add `{heading(update)}` as the first statement under it"
             yield Edit("best not updated", Odds.GOOD, {choice: new}, reason, instruction)
 

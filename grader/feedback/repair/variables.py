@@ -4,7 +4,17 @@ import ast
 import itertools
 from collections.abc import Iterator
 
-from grader.feedback.repair.edit import Code, Edit, Loop, Odds, altered, call, names_in, variable
+from grader.feedback.repair.edit import (
+    Code,
+    Edit,
+    Loop,
+    Odds,
+    altered,
+    call,
+    called_name,
+    names_in,
+    variable,
+)
 
 _MOST_VARIABLES = 24
 
@@ -29,6 +39,8 @@ class _Scope:
         self.called = called & names.keys()
         self.names = [name for name in names if name != "_"][:_MOST_VARIABLES]
         self.unused = set(self.names) - {name.id for name in self.reads}
+        slices = (node.slice for node in self.nodes if isinstance(node, ast.Subscript))
+        self.indices = {name.id for each in slices for name in names_in(each)}
         self.alike = {frozenset(pair) for node in self.nodes for pair in _alike(node)}
         counters = [
             n.id
@@ -43,6 +55,7 @@ class _Scope:
         for read in self.reads:
             if read.id in self.names:
                 yield from self._replaced(read)
+                yield from self._indexed(read)
         for node in self.nodes:
             yield from self._left_out(node)
             if isinstance(node, ast.BinOp | ast.Call | ast.Compare):
@@ -56,15 +69,34 @@ class _Scope:
         return [name for name in self.names if name in stored or name in self.parameters]
 
     def _replaced(self, read: ast.Name) -> Iterator[Edit]:
+        parent = self.code.parents[read]
+        is_measured = called_name(parent) == "len" or getattr(parent, "attr", "") == "shape"
         for name in self._known_at(read):
             is_same_sort = (name in self.called) == (read.id in self.called) or name in self.unused
             if name == read.id or not is_same_sort:
                 continue
             odds = Odds.FAIR if name in self.unused else Odds.REMOTE
-            if frozenset((name, read.id)) in self.alike:
+            if frozenset((name, read.id)) in self.alike or (
+                is_measured and name in self.parameters
+            ):
                 odds = Odds.GOOD
             reason = f"`{read.id}` stands where `{name}` belongs."
-            yield Edit("wrong variable", odds, {read: variable(name)}, reason)
+            habit = reason if odds < Odds.REMOTE else ""
+            yield Edit("wrong variable", odds, {read: variable(name)}, reason, habit=habit)
+
+    def _indexed(self, read: ast.Name) -> Iterator[Edit]:
+        """With an index that the function uses elsewhere."""
+        if read.id in self.called or read.id in self.indices:
+            return
+        parent = self.code.parents[read]
+        place = parent if isinstance(parent, ast.Subscript) and parent.value is read else read
+        if isinstance(place.ctx, ast.Store) or isinstance(getattr(place, "slice", None), ast.Name):
+            return
+        for index in (name for name in self._known_at(read) if name in self.indices):
+            odds = Odds.FAIR if read.id in self.parameters else Odds.LOW
+            new = ast.Subscript(read, variable(index), ast.Load())
+            reason = f"Only the part of `{read.id}` that `{index}` picks belongs there."
+            yield Edit("missing index", odds, {place: new}, reason)
 
     def _swapped(self, node: ast.expr) -> Iterator[Edit]:
         if isinstance(self.code.parents[node], ast.BinOp):
@@ -97,14 +129,16 @@ class _Scope:
                 | ast.Assign(value=ast.BinOp(_, ast.Add() | ast.Sub(), value) | value)
             ) if not isinstance(value, ast.Constant | ast.List | ast.Tuple):
                 yield from self._factors(node, value)
+            case ast.BinOp(_, ast.Add() | ast.Sub(), ast.BinOp(op=ast.Mult()) as term):
+                yield from self._factors(node, term)
 
-    def _factors(self, statement: ast.stmt, value: ast.expr) -> Iterator[Edit]:
+    def _factors(self, holder: ast.AST, value: ast.expr) -> Iterator[Edit]:
         for name in (each for each in self._known_at(value) if each not in self.called):
-            odds = Odds.LOW if isinstance(statement, ast.AugAssign) else Odds.REMOTE
+            odds = Odds.LOW if isinstance(holder, ast.AugAssign | ast.BinOp) else Odds.REMOTE
             odds = Odds.FAIR if name in self.unused else odds
             product = ast.BinOp(variable(name), ast.Mult(), value)
             yield Edit("missing factor", odds, {value: product}, f"The factor `{name}` is missing.")
-        for name in self.parameters[:2] if isinstance(statement, ast.Return) else ():
+        for name in self.parameters[:2] if isinstance(holder, ast.Return) else ():
             mean = ast.BinOp(value, ast.Div(), call("len", variable(name)))
             yield Edit("missing factor", Odds.LOW, {value: mean}, "A division is missing.")
 
@@ -123,4 +157,6 @@ def _alike(node: ast.AST) -> Iterator[tuple[str, str]]:
                 reads = [min(reads, key=lambda name: name.col_offset)] if reads else []
             yield from ((one, read.id) for read in reads if len(reads) <= 3)
         case ast.Compare(ast.Name(one), _, [ast.Name(other)]):
+            yield one, other
+        case ast.BinOp(ast.Name(one), ast.Add() | ast.Sub(), ast.Name(other)):
             yield one, other

@@ -7,6 +7,7 @@ import contextlib
 import dataclasses
 import functools
 import sys
+import time
 from types import CodeType, FrameType
 from typing import Any
 
@@ -16,6 +17,7 @@ from grader.feedback.repair.edit import Code, Loop, altered
 from grader.feedback.values import count
 from grader.judge.attempt import SHORT_SHARE, Attempt
 from grader.judge.bench import TestFaultError
+from grader.judge.failures import StudentError
 from grader.judge.reference import Answers
 from grader.judge.suite import Check
 from grader.sandbox.watch import Budget, Stopped
@@ -25,7 +27,11 @@ from grader.source import Program, Statement
 # that a busy machine gives the same diagnosis. Time only stops what that count cannot see.
 _MOST_EFFORT = 400_000
 _EFFORT_A_CALL = 100
+_LINES_A_ROUND = 3
 _MOST_STOPS = 3
+_LONGEST_SECONDS = 10
+# A round that was really run may have called a test's function, which is slow.
+_EFFORT_A_ROUND = 20
 # A check that the student fails is so much likelier to turn an edit down.
 _FAILED_WEIGHT = 8
 
@@ -49,6 +55,7 @@ class Workshop:
         self._attempt = self._attempt_at(evidence.program)
         self._answers = Answers()
         self._effort = self._stops = 0
+        self._deadline = time.monotonic() + _LONGEST_SECONDS
         self._edited: Code | None = None
         questions = evidence.bank.questions(evidence.exercise, 0)
         self._efforts = {check: list(map(_effort, calls)) for check, calls in questions.items()}
@@ -65,14 +72,15 @@ class Workshop:
 
     @property
     def is_spent(self) -> bool:
-        return self._effort > _MOST_EFFORT or self._stops >= _MOST_STOPS
+        is_late = time.monotonic() > self._deadline
+        return is_late or self._effort > _MOST_EFFORT or self._stops >= _MOST_STOPS
 
     def screens(self, code: Code, tree: ast.stmt) -> bool:
         """Whether the checks pass with `tree` in place of `code`, on the first feedback seed."""
         # Back to the student's own definition, if the last edit was in another.
         pending = [self._edited.tree] if self._edited and self._edited is not code else []
         pending.append(_metered(tree))
-        self._edited, program = code, self._evidence.program
+        program = self._evidence.program
         for check in self._checks:
             rounds = max(self._efforts[check], default=0)
             try:
@@ -82,7 +90,7 @@ class Workshop:
             except Stopped:
                 self._stops += 1
                 return False
-            pending, program = [], self._attempt.program
+            self._edited, pending, program = code, [], self._attempt.program
             if not self._passes(check, self._attempt, 0, SHORT_SHARE):
                 return False
         return True
@@ -121,6 +129,8 @@ class Workshop:
             self._stops += 1
             return False
         self._effort += sum(self._efforts[check][: len(verdict.calls)])
+        if isinstance(verdict.error, StudentError) and verdict.error.raised.name == "StopIteration":
+            self._effort += _EFFORT_A_ROUND * max(self._efforts[check], default=0)
         self._stops += isinstance(verdict.error, Stopped)
         return verdict.error is None
 
@@ -143,7 +153,7 @@ def _effort(question: Question) -> int:
             question.put(question.reference.lookup)
     finally:
         sys.settrace(earlier)
-    return _EFFORT_A_CALL + lines + count(arguments_of(question.call))
+    return _EFFORT_A_CALL + lines // _LINES_A_ROUND + count(arguments_of(question.call))
 
 
 def _metered(node: Any) -> Any:
