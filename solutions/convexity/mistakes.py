@@ -314,12 +314,6 @@ def tol_not_passed_on(hessian, points, tol=1e-9):
     return isConvexByHessian(hessian, points)
 
 
-@mistake(of="isConvexByHessian")
-def average_hessian(hessian, points, tol=1e-9):
-    """You judge the Hessians' sum or mean, in which a bad point can hide. Test each of them."""
-    return isPositiveSemidefinite(np.mean([hessian(x) for x in points], axis=0), tol)
-
-
 @mistake(of="classifyPoint")
 def ignores_the_gradient(g, H, tol=1e-9):
     """You never answer "not stationary".
