@@ -18,6 +18,8 @@ from support import ROOT, write_tree
 NOT_RUN_HERE = {
     ("README.md", 'pip install -e ".[dev]"'): "`.ci/run` runs it, and it starts these tests",
     ("README.md", 'pip install -e ".[course]"'): "it installs from the network; run by hand",
+    ("performance.md", "benchmarks/peers.py"): "it installs the peers, which then take 20 minutes",
+    ("performance.md", "benchmarks/interfaces.py"): "it takes 10 minutes; a small run is below",
 }
 NOT_CODE = {"text", "toml"}
 RUN_HERE = set()
@@ -268,3 +270,8 @@ def test_the_cluster(shown, course):
                 os.killpg(session.pid, signal.SIGKILL)
     results = course / "results/gradient_descent"
     assert full_marks(results) == {"sample_ada": True, "sample_ben": False}
+
+
+def test_the_benchmark_of_the_interfaces_runs():
+    printed = shell("python benchmarks/interfaces.py sizes --size 4 --sizes 2", ROOT)
+    assert "| 2 notebooks |" in printed
