@@ -15,6 +15,7 @@ from support import grade, unavailable, write_tree
 from grader.authoring.wheel import build_wheel
 
 HERE = Path(__file__).parent
+LIBRARIES = sysconfig.get_path("purelib")
 WITHOUT_LANDLOCK = [sys.executable, "-c", (HERE / "without_landlock.py").read_text("utf-8")]
 
 
@@ -31,7 +32,7 @@ def tools(tmp_path_factory):
     venv.create(folder / "venv", symlinks=True)
     (libraries,) = folder.glob("venv/lib/*/site-packages")
     ZipFile(io.BytesIO(build_wheel()[1])).extractall(libraries)
-    (libraries / "libraries.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
+    (libraries / "libraries.pth").write_text(f"{LIBRARIES}\n/opt/libraries\n", "utf-8")
     return folder
 
 
@@ -70,13 +71,13 @@ class Container:
         self.root = root
         root.mkdir(mode=0o755)
         shutil.copytree(tools / "venv", root / "opt/grader/venv", symlinks=True)
-        system = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64", sys.base_prefix, sys.prefix]
+        system = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64", sys.base_prefix]
         self.folders = [path for path in dict.fromkeys(system) if os.path.isdir(path)]
         if self.run(["true"]).returncode:
             unavailable("needs root, and the right to make a mount namespace")
 
     def run(self, command, *, umask=0o022, env=None, scene=""):
-        script = ["bash", HERE / "container.sh", self.root, scene, *self.folders, "--"]
+        script = ["bash", HERE / "container.sh", self.root, scene, LIBRARIES, *self.folders, "--"]
         return subprocess.run(
             [
                 *WITHOUT_LANDLOCK,

@@ -1,10 +1,14 @@
-# container.sh ROOT SCENE FOLDER... -- COMMAND...: run in ROOT as in a container. Needs `unshare`.
+# container.sh ROOT SCENE LIBRARIES FOLDER... -- COMMAND...: run in ROOT as in a container. Needs `unshare`.
 # The machine's folders are there read-only, so no change of permissions can reach them.
 set -eu
 root=$1
 scene=$2
-shift 2
+umask 022
 mount --bind "$root" "$root"
+# Not at their own path, which may lie in a folder that gets closed, such as /tmp.
+mkdir -p "$root/opt/libraries"
+mount --bind -o ro "$3" "$root/opt/libraries"
+shift 3
 mkdir -p "$root/dev" "$root/proc"
 mount -t proc proc "$root/proc"
 mount -t tmpfs -o mode=755 tmpfs "$root/dev"
@@ -14,7 +18,6 @@ for shared in /tmp /var/tmp /dev/shm; do
     mkdir -p "$root$shared"
     mount -t tmpfs -o mode=1777 tmpfs "$root$shared"
 done
-# After the shared folders, in one of which the checkout may lie.
 while [ "$1" != -- ]; do
     mkdir -p "$root$1"
     mount --bind -o ro "$1" "$root$1"
