@@ -142,5 +142,7 @@ def any_exception(evidence: Evidence) -> Finding | None:
         text += f" in {frame.file}, line {frame.line}: `{line}`"
     for pattern, key, advice in CAUSES if failure.is_clean else ():
         if re.match(pattern, f"{kind} {raised.text[:300]}"):
-            return Finding(f"raises {key}", f"{text}. {advice}", is_symptom=True)
+            # That advice is the fix itself, so a search for an edit could add nothing.
+            is_symptom = key != "list arithmetic"
+            return Finding(f"raises {key}", f"{text}. {advice}", is_symptom)
     return Finding(f"raises {kind}", f"{text}.", is_symptom=True)

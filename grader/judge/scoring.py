@@ -10,6 +10,7 @@ from grader.judge.attempt import SHORT_SHARE, Attempt
 from grader.judge.bench import Bench, Verdict
 from grader.judge.reference import Answers, identify
 from grader.judge.stand_ins import StandIns
+from grader.judge.suite import Check
 from grader.result import Outcome
 from grader.source import Program, earlier_versions
 
@@ -103,8 +104,12 @@ class Scorer:
         if retried and retried[-1].is_full:
             self._own_has_failed = True
             return retried[-1]
-        if self._own_has_failed and not own.has(Outcome.NOT_ATTEMPTED):
-            # What earlier failing code left behind in the process must not cost this exercise.
+        # What earlier failing code left behind in the process must not cost this exercise.
+        if self._own_has_failed and own.has(Outcome.TIMEOUT):
+            *passed, last = own.verdicts
+            own = Scored(exercise, [*passed, self._run(last.check, self.own, SHORT_SHARE)])
+            self._own_has_failed = False
+        elif self._own_has_failed and not own.has(Outcome.NOT_ATTEMPTED):
             self.own.close()
             own, rest = Scored(exercise, []), self._verdicts(exercise, self.own)
             self._own_has_failed = False
@@ -143,12 +148,15 @@ class Scorer:
             self._helped.close()
         return scored
 
+    def _run(self, check: Check, attempt: Attempt, share: float) -> Verdict:
+        return self.bench.run(check, attempt, self.seed, answers=self.answers, share=share)
+
     def _verdicts(self, exercise: str, attempt: Attempt) -> Iterator[Verdict]:
         share = 1.0
         checks = [check for check in self.bench.checks if check.exercise == exercise]
         # Those with points go first, so that no other can shorten their time.
         for check in sorted(checks, key=lambda check: not check.points):
-            verdict = self.bench.run(check, attempt, self.seed, answers=self.answers, share=share)
+            verdict = self._run(check, attempt, share)
             if verdict.outcome is Outcome.TIMEOUT:
                 share = SHORT_SHARE
             yield verdict

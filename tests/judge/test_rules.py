@@ -73,6 +73,14 @@ CASES = {
     "first_endless": (solution(centre="while True: pass"), (0, 3, 3)),
     "first_exits": (solution(centre="import os; os._exit(0)"), (0, 3, 3)),
     "first_changes_argument": (solution(centre="x -= x.mean(); return x"), (2, 3, 3)),
+    "first_breaks_the_process": (
+        solution(centre="np.std = None", spread="return np.std(x)"),
+        (0, 3, 3),
+    ),
+    "first_leaves_an_endless_function": (
+        solution(centre="np.std = lambda x: any(iter(int, 1))", spread="return np.std(x)"),
+        (0, 3, 3),
+    ),
     "two_wrong": (solution(centre="return x", spread=SAMPLE_SPREAD), (0, 0, 3)),
     "builds_on_one_slip_only": (
         solution(
