@@ -154,6 +154,10 @@ _SHAPES: list[tuple[str, str, Test]] = [
         lambda a, e: a.shape == e.shape and near(a, np.where(a == 0, 0, e)),
     ),
 ]
+_ALONG_FIRST_AXIS = {
+    *("last only", "first only", "extra first", "extra last", "missing first", "missing last"),
+    *("reversed", "repeats last"),
+}
 _NEED_VARIETY = {"lags", "leads", "reversed", "repeats last", "reordered", "zeros"}
 
 
@@ -162,6 +166,8 @@ def shape_relations(first: Sample) -> Iterator[Relation]:
     if actual is None or expected is None or actual.ndim == expected.ndim == 0:
         return
     for key, text, test in _SHAPES:
+        if expected.ndim > 1 and key in _ALONG_FIRST_AXIS:
+            text = text.replace("entries", "rows").replace("entry", "row")
         yield Relation(key, f"{{it}} {text}", _arrays(test), needs_variety=key in _NEED_VARIETY)
 
 
