@@ -56,3 +56,9 @@ class Assignment(Struct, frozen=True, kw_only=True):
     masters: Mapping[str, Path] = {}
     mistakes: tuple[Variant, ...] = ()
     alternatives: tuple[Variant, ...] = ()
+
+    @property
+    def further_modules(self) -> list[str]:
+        """The import names of the stubs beside `<name>.py`."""
+        paths = sorted(self.stub.keys() - {f"{self.name}.py"})
+        return [path.removesuffix(".py").replace("/", ".") for path in paths]

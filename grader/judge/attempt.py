@@ -126,9 +126,7 @@ class Attempt:
     def lookup(self, name: str, operate: Callable[..., Any]) -> Any:
         if name in self._functions:
             return self._functions[name]
-        further_stubs = sorted(self._assignment.stub.keys() - {f"{self._assignment.name}.py"})
-        modules = [path.removesuffix(".py").replace("/", ".") for path in further_stubs]
-        match operate("lookup", name, modules):
+        match operate("lookup", name, self._assignment.further_modules):
             case (value,) if value is not Ellipsis:
                 if isinstance(value, Handle):
                     self._functions[name] = value

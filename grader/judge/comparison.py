@@ -43,14 +43,6 @@ def shaped(value: Any, like: Any, *, what: str = "the result") -> Any:
     return _match(value, like, what, None)
 
 
-def agrees(actual: Any, expected: Any, **tolerances: float) -> bool:
-    try:
-        expect(actual, expected, **tolerances)  # type: ignore[arg-type]
-    except MismatchError:
-        return False
-    return True
-
-
 def describe(value: Any) -> str:
     """The kind of a value, in words. It tells nothing of the content."""
     if value is None:

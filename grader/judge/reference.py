@@ -87,9 +87,7 @@ class Reference:
         needed = {(statement.line, statement.text) for statement in self.program.statements}
         self.module = sys.modules[assignment.name] = ModuleType(assignment.name)
         self.module.__file__ = str(folder / file)
-        self._further = [
-            path[:-3].replace("/", ".") for path in assignment.solution if path != file
-        ]
+        self._further = assignment.further_modules
         with contextlib.chdir(folder):
             for statement in whole:
                 is_needed = (statement.line, statement.text) in needed
