@@ -116,7 +116,7 @@ def _read_path(path: Path, node: Node, layout: Layout, *, alone: bool) -> Downlo
     try:
         folder = node.unzip(MAX_BYTES) if isinstance(node, File) and is_zip(node.name) else node
         if isinstance(folder, Folder):
-            if not entries(folder):
+            if not any(entries(folder)):
                 raise UnreadableError(f"{node.name} is empty.")
             if download := layout.read_class(folder):
                 return download

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -44,7 +44,7 @@ class Layout:
 
     def read_class(self, folder: Folder, *, depth: int = 0) -> Download | None:
         """The students in a folder, or None if all of it is one student's work."""
-        nodes = entries(folder)
+        nodes = sorted(entries(folder), key=lambda node: node.name)
         if download := self.read_named(folder, nodes):
             return download
         if folder.name == "submitted" and (download := read_nbgrader(nodes, self.names)):
@@ -192,8 +192,8 @@ def files_submission(student: str, parts: dict[str, Node]) -> Submission:
     )
 
 
-def entries(folder: Folder) -> list[Node]:
-    return sorted((n for n in folder.children() if not _is_results(n)), key=lambda n: n.name)
+def entries(folder: Folder) -> Iterator[Node]:
+    return (node for node in folder.children() if not _is_results(node))
 
 
 def imported_modules(*programs: bytes) -> set[str]:

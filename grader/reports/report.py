@@ -13,7 +13,6 @@ class Section(NamedTuple):
     anchor: str
     exercise: ExerciseResult
     standing: Standing
-    passed: int
     figures: list[Figure]
 
 
@@ -55,7 +54,6 @@ def _section(number: int, exercise: ExerciseResult) -> Section:
         anchor=f"exercise-{number}",
         exercise=exercise,
         standing=standing(exercise),
-        passed=sum(check.outcome is Outcome.PASSED for check in exercise.checks),
         figures=[figure for plot in exercise.plots if (figure := lay_out(plot))],
     )
 
