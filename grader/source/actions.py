@@ -1,15 +1,15 @@
 """A statement's effects once it is known which of its names stand for libraries."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Set
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from heapq import nsmallest
 from weakref import WeakKeyDictionary
 
 from grader.source import libraries
-from grader.source.effects import Effects
+from grader.source.effects import Effects, Links
 from grader.source.libraries import Touch
-from grader.source.parsing import Unit
+from grader.source.units import Unit
 
 # Pairs of a name and a dotted name that it may stand for, such as ("np", "numpy").
 Origins = frozenset[tuple[str, str]]
@@ -18,27 +18,27 @@ Origins = frozenset[tuple[str, str]]
 _MAX_MEANINGS = 8
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@dataclass(kw_only=True, slots=True)
 class Action:
     """The names of a module other than the graded file begin with that module's prefix."""
 
-    reads: frozenset[str]
-    binds: frozenset[str]
-    aliases: frozenset[str]
-    flows: frozenset[tuple[str, str]]
+    reads: Set[str]
+    binds: Set[str]
+    aliases: Set[str]
+    flows: Links
     # Whose object it may change, and whose object's parts.
-    changes: frozenset[str]
-    changes_inside: frozenset[str]
+    changes: Set[str]
+    changes_inside: Set[str]
     # Of these, the ones that it surely assigns into.
-    assigns_into: frozenset[str]
+    assigns_into: Set[str]
     # Whose attributes it reads, and which it uses whole without calling them.
-    looks_into: frozenset[str]
-    hands_on: frozenset[str]
-    calls: frozenset[str]
-    passes: frozenset[tuple[str, str]]
+    looks_into: Set[str]
+    hands_on: Set[str]
+    calls: Set[str]
+    passes: Links
     # The packages whose settings it may change.
-    configures: frozenset[str]
-    touches: Touch
+    configures: Set[str]
+    touches: Set[Touch]
     changes_arguments: bool
     has_state: bool
 
@@ -78,48 +78,78 @@ def actions_of(unit: Unit, origins: Origins, prefix: str) -> tuple[Action, Actio
         if len(remembered) > 16:
             remembered.clear()
         known = _by_name(origins)
-        now = _resolve(unit.facts.now, known, prefix, at_top=True)
-        remembered[origins, prefix] = now, _resolve(unit.facts.later, known, prefix, at_top=False)
+        now = _resolve(unit.facts.now, known, at_top=True)
+        later = _resolve(unit.facts.later, known, at_top=False)
+        if prefix:
+            now, later = _prefixed(now, prefix), _prefixed(later, prefix)
+        remembered[origins, prefix] = now, later
     return remembered[origins, prefix]
 
 
-def _resolve(effects: Effects, known: dict[str, list[str]], prefix: str, *, at_top: bool) -> Action:
-    def named(names: Iterable[str]) -> frozenset[str]:
-        return frozenset(prefix + name for name in names)
-
-    touches = Touch.ANY_NAME if at_top and {"vars", "locals"} & effects.reads else Touch.NOTHING
+def _resolve(effects: Effects, known: dict[str, list[str]], *, at_top: bool) -> Action:
+    touches = {Touch.ANY_NAME} if at_top and {"vars", "locals"} & effects.reads else set()
     configures: set[str] = set()
+    looks_into, hands_on = set(), set()
     for use in effects.uses:
         root, *rest = use
+        if rest:
+            looks_into.add(root)
+        elif use not in effects.calls:
+            hands_on.add(root)
         for origin in known.get(root, [root]):
             dotted = ".".join([origin, *rest])
-            touches |= libraries.touch(dotted)
+            touches |= libraries.touches(dotted)
             # A whole module that is handed on may be patched by whoever gets it.
             if root in known and (libraries.is_setting(dotted) or "." not in dotted):
                 configures.add(dotted)
         if "*" in known and root not in known and libraries.is_setting(root):
             configures.update(known["*"])
     assigned = {change[0] for change in effects.changes if change[-1] != "()"}
-    configures.update(dotted for root in assigned for dotted in known.get(root, ()))
-    # `np.append(a, b)` stores nothing in numpy.
-    flows = [pair for pair in effects.flows if pair[0] not in known or pair[0] in effects.binds]
+    for root in assigned:
+        configures.update(known.get(root, ()))
     changed = effects.changes | effects.receivers
     return Action(
-        reads=named(effects.reads),
-        binds=named(effects.binds),
-        aliases=named(effects.aliases),
-        flows=frozenset((prefix + target, prefix + source) for target, source in flows),
-        changes=named(change[0] for change in changed),
-        changes_inside=named(change[0] for change in changed if len(change) > 1),
-        assigns_into=named(assigned - known.keys()),
-        looks_into=named(use[0] for use in effects.uses if len(use) > 1),
-        hands_on=named(use[0] for use in effects.uses - effects.calls if len(use) == 1),
-        calls=named(call[0] for call in effects.calls if call[1:] in ((), ("[]",))),
-        passes=frozenset(
-            (callee and prefix + callee, prefix + name) for callee, name in effects.passes
-        ),
-        configures=frozenset(dotted.partition(".")[0] for dotted in configures),
+        reads=effects.reads,
+        binds=effects.binds,
+        aliases=effects.aliases,
+        # `np.append(a, b)` stores nothing in numpy.
+        flows={
+            target: sources
+            for target, sources in effects.flows.items()
+            if sources and (target not in known or target in effects.binds)
+        },
+        changes={change[0] for change in changed},
+        changes_inside={change[0] for change in changed if len(change) > 1},
+        assigns_into=assigned - known.keys(),
+        looks_into=looks_into,
+        hands_on=hands_on,
+        calls={call[0] for call in effects.calls if call[1:] in ((), ("[]",))},
+        passes=effects.passes,
+        configures={dotted.partition(".")[0] for dotted in configures},
         touches=touches,
         changes_arguments=effects.changes_arguments,
         has_state=effects.has_state,
+    )
+
+
+def _prefixed(action: Action, prefix: str) -> Action:
+    def named(names: Set[str]) -> set[str]:
+        return {prefix + name for name in names}
+
+    def linked(links: Links) -> Links:
+        return {key and prefix + key: named(names) for key, names in links.items()}
+
+    return replace(
+        action,
+        reads=named(action.reads),
+        binds=named(action.binds),
+        aliases=named(action.aliases),
+        flows=linked(action.flows),
+        changes=named(action.changes),
+        changes_inside=named(action.changes_inside),
+        assigns_into=named(action.assigns_into),
+        looks_into=named(action.looks_into),
+        hands_on=named(action.hands_on),
+        calls=named(action.calls),
+        passes=linked(action.passes),
     )

@@ -5,8 +5,9 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from grader.source.parsing import Unit, meant_names, parse_cell
+from grader.source.parsing import parse_cell
 from grader.source.script import Script
+from grader.source.units import Unit, meant_names
 
 # A slip of one letter in a long name, but not MSE for MAE.
 _OTHER_SPELLING = 0.92

@@ -2,7 +2,6 @@
 
 import json
 import re
-import warnings
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any, Literal
@@ -88,8 +87,7 @@ def _text(data: bytes, path: str) -> str:
 
 
 def _notebook_cells(text: str, path: str) -> tuple[Cell, ...]:
-    import nbformat
-
+    """Not by nbformat, which stumbles over ids, metadata and outputs that do not matter here."""
     try:
         stored = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
@@ -98,38 +96,21 @@ def _notebook_cells(text: str, path: str) -> tuple[Cell, ...]:
             f"{path} is a notebook that was cut off or damaged: its JSON breaks{where}."
         ) from None
     try:
-        notebook = nbformat.from_dict(_bare_notebook(stored, path))  # type: ignore[no-untyped-call]
-        with warnings.catch_warnings(action="ignore"):
-            cells = nbformat.convert(notebook, 4).cells  # type: ignore[no-untyped-call]
-    except (AttributeError, KeyError, TypeError, ValueError):
+        # Format 3 keeps its cells in worksheets, and calls their code `input`.
+        sheets = [stored] if "cells" in stored else stored["worksheets"]
+        cells = [cell for sheet in sheets for cell in sheet["cells"]]
+        if len(cells) > MAX_CELLS:
+            raise UnreadableError(f"{path} has more than {MAX_CELLS:,} cells.")
+        return tuple(_cell(cell, number) for number, cell in enumerate(cells, start=1))
+    except (AttributeError, KeyError, TypeError):
         raise UnreadableError(f"{path} is a damaged notebook: its cells cannot be read.") from None
-    return tuple(
-        Cell("code" if cell.cell_type == "code" else "markdown", cell.source, f"cell {number}")
-        for number, cell in enumerate(cells, start=1)
-    )
 
 
-def _bare_notebook(stored: Any, path: str) -> dict[str, Any]:
-    """Only the kinds and texts of the cells, so that odd ids, metadata and outputs do no harm."""
-    old = "cells" not in stored
-    sheets = stored["worksheets"] if old else [stored]
-    found = [cell for sheet in sheets for cell in sheet["cells"]]
-    if len(found) > MAX_CELLS:
-        raise UnreadableError(f"{path} has more than {MAX_CELLS:,} cells.")
-    cells: list[dict[str, Any]] = []
-    for cell in found:
-        text = "".join(cell.get("source") or cell.get("input") or "")
-        # JSON can spell half of a surrogate pair, which no output could encode.
-        text = with_plain_newlines(text.encode(errors="replace").decode())
-        if cell["cell_type"] != "code":
-            cells.append({"cell_type": "markdown", "source": text, "metadata": {}})
-        elif old:
-            cells.append({"cell_type": "code", "input": text, "metadata": {}, "outputs": []})
-        else:
-            cells.append({"cell_type": "code", "source": text})
-    if old:
-        return {"nbformat": 3, "metadata": {}, "worksheets": [{"cells": cells}]}
-    return {"nbformat": 4, "cells": cells}
+def _cell(stored: dict[str, Any], number: int) -> Cell:
+    text = "".join(stored.get("source") or stored.get("input") or "")
+    # JSON can spell half of a surrogate pair, which no output could encode.
+    text = with_plain_newlines(text.encode(errors="replace").decode())
+    return Cell("code" if stored["cell_type"] == "code" else "markdown", text, f"cell {number}")
 
 
 def _split_script(script: Cell) -> list[Cell]:

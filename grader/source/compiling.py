@@ -9,8 +9,8 @@ from types import CodeType
 from weakref import WeakKeyDictionary
 
 from grader.source.model import Broken, Statement
-from grader.source.parsing import Unit
 from grader.source.script import Placed
+from grader.source.units import Unit
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
 

@@ -1,9 +1,11 @@
 """What running some code may do to names, and how that looks from outside its scope."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from grader.source.expressions import Chain
+
+Links = dict[str, set[str]]
 
 
 class TangledError(Exception):
@@ -33,10 +35,10 @@ class Effects:
     # The objects that it changes, or that it calls an unknown method of.
     changes: set[Chain] = field(default_factory=set)
     receivers: set[Chain] = field(default_factory=set)
-    # Names that it hands to a call, each with the name that the callee begins with.
-    passes: set[tuple[str, str]] = field(default_factory=set)
-    # Names whose value comes to hold, or be, another name's.
-    flows: set[tuple[str, str]] = field(default_factory=set)
+    # The names that it hands to calls, by the name that the callee begins with.
+    passes: Links = field(default_factory=dict)
+    # For each name, those whose values its own comes to hold, or be.
+    flows: Links = field(default_factory=dict)
     imports: set[str] = field(default_factory=set)
     # For each name bound by an import or by `a = b.c`, the dotted name behind it.
     origins: set[tuple[str, str]] = field(default_factory=set)
@@ -47,46 +49,45 @@ class Effects:
     has_state: bool = False
 
 
+NO_EFFECTS = Effects()
+
+
 def close_scope(
     inner: Effects, local: set[str], parameters: set[str], *, into: Effects, budget: Budget
 ) -> None:
     """Add a scope's effects to `into`, with its own names traced to those of the outside."""
-    sources: dict[str, set[str]] = {}
-    for target, source in inner.flows:
-        sources.setdefault(target, set()).add(source)
-    imported = {name for name, _ in inner.origins} & local
+    sources = {name: found for name, found in inner.flows.items() if name in local}
+    private = local - {name for name, _ in inner.origins}
 
     def upstream(names: Iterable[str]) -> set[str]:
-        found = closure(names, lambda name: sources.get(name, ()) if name in local else ())
+        found = reachable(names, sources)
         budget.spend(len(found))
         return found
 
-    def is_shared(name: str, *rest: str) -> bool:
-        return bool(rest) or name in inner.aliases
-
+    shared = []
     for found, outer in ((inner.changes, into.changes), (inner.receivers, into.receivers)):
-        outer.update(one for one in found if one[0] not in local or one[0] in imported)
-        shared = upstream(one[0] for one in found if one[0] in local and is_shared(*one))
-        into.receivers.update((name, "()") for name in shared - local)
-        into.changes_arguments |= not shared.isdisjoint(parameters)
-    passed: dict[str, set[str]] = {}
-    for callee, name in inner.passes:
-        if callee not in local:
-            passed.setdefault(callee, set()).add(name)
-        elif callee in inner.aliases:
-            passed.setdefault("", set()).add(name)
+        for one in found:
+            if one[0] not in private:
+                outer.add(one)
+            if one[0] in local and (len(one) > 1 or one[0] in inner.aliases):
+                shared.append(one[0])
+    changed = upstream(shared)
+    into.receivers |= {(name, "()") for name in changed - local}
+    into.changes_arguments |= not changed.isdisjoint(parameters)
+    passed: Links = {}
+    for callee, names in inner.passes.items():
+        if callee not in local or callee in inner.aliases:
+            passed.setdefault("" if callee in local else callee, set()).update(names)
     for callee, names in passed.items():
-        into.passes.update((callee, name) for name in upstream(names) - local)
-    for target in sources.keys() - local:
-        held = upstream(sources[target])
-        into.flows.update((target, name) for name in held - local)
+        into.passes.setdefault(callee, set()).update(upstream(names) - local)
+    for target in inner.flows.keys() - local:
+        held = upstream(inner.flows[target])
+        into.flows.setdefault(target, set()).update(held - local)
         # An argument that it stores away can be changed by whoever finds it there.
         into.changes_arguments |= not held.isdisjoint(parameters)
     for found, outer in ((inner.uses, into.uses), (inner.calls, into.calls)):
         # A local's own name means nothing outside, but its methods still tell what is done.
-        outer.update(
-            ("", *one[1:]) if one[0] in local and one[0] not in imported else one for one in found
-        )
+        outer |= {("", *one[1:]) if one[0] in private else one for one in found}
     into.reads |= inner.reads - local
     into.binds |= inner.binds - local
     into.aliases |= inner.aliases - local
@@ -96,12 +97,11 @@ def close_scope(
     into.has_state |= inner.has_state
 
 
-def closure(start: Iterable[str], step: Callable[[str], Iterable[str]]) -> set[str]:
+def reachable(start: Iterable[str], links: Mapping[str, set[str]]) -> set[str]:
     found = set(start)
     waiting = list(found)
     while waiting:
-        for name in step(waiting.pop()):
-            if name not in found:
-                found.add(name)
-                waiting.append(name)
+        if linked := links.get(waiting.pop()):
+            waiting += linked - found
+            found |= linked
     return found

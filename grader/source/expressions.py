@@ -1,7 +1,7 @@
 """What can be told about a value from the code that makes it."""
 
 import ast
-from collections.abc import Iterator
+from typing import Any
 
 from grader.source import libraries
 
@@ -9,7 +9,13 @@ from grader.source import libraries
 # ("x", "()") is anything that was worked out from x.
 Chain = tuple[str, ...]
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+Named = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+Access = ast.Attribute | ast.Subscript
 
+# Of all operators, only those of lists and dictionaries keep their operands' elements.
+_ARITHMETIC = (ast.Sub, ast.Div, ast.MatMult, ast.Pow)
+_HOLDS_NOTHING = (ast.Constant, ast.Compare, ast.UnaryOp, ast.JoinedStr)
 _NEW = (
     ast.BinOp,
     ast.UnaryOp,
@@ -25,16 +31,31 @@ _NEW = (
 )
 
 
+def parts(node: ast.AST) -> list[Any]:
+    """A node's children without operators and contexts, which are nearly half of all nodes."""
+    found = []
+    for field in node._fields:
+        if field in ("ctx", "op", "ops"):
+            continue
+        value = getattr(node, field, None)
+        if isinstance(value, list):
+            found += [part for part in value if isinstance(part, ast.AST)]
+        elif isinstance(value, ast.AST):
+            found.append(value)
+    return found
+
+
 def chain(node: ast.expr) -> Chain:
-    parts = []
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        parts.append(node.attr if isinstance(node, ast.Attribute) else "[]")
+    steps = []
+    while isinstance(node, Access):
+        steps.append(node.attr if isinstance(node, ast.Attribute) else "[]")
         node = node.value
-    return (node.id if isinstance(node, ast.Name) else "", *reversed(parts))
+    steps.append(node.id if isinstance(node, ast.Name) else "")
+    return tuple(steps[::-1])
 
 
 def last_name(node: ast.expr) -> str:
-    return chain(node)[-1]
+    return node.attr if isinstance(node, ast.Attribute) else chain(node)[-1]
 
 
 def is_immutable(node: ast.expr) -> bool:
@@ -61,23 +82,28 @@ def is_new(node: ast.expr) -> bool:
     return isinstance(node, _NEW) or is_immutable(node)
 
 
-def carried(node: ast.AST) -> Iterator[str]:
+def carried(node: ast.AST) -> list[str]:
     """The names whose values this one may be, hold or be part of."""
-    match node:
-        case ast.Name(id=name):
-            yield name
-        case ast.Subscript(value=value):
-            yield from carried(value)
-        # Of all operators, only those of lists and dictionaries keep their operands' elements.
-        case ast.BinOp(op=ast.Sub() | ast.Div() | ast.MatMult() | ast.Pow()):
-            pass
-        case ast.Constant() | ast.Compare() | ast.UnaryOp() | ast.JoinedStr():
-            pass
-        case ast.Call(func=callee) if last_name(callee) in libraries.MAKES_IMMUTABLE:
-            pass
-        case _:
-            for child in ast.iter_child_nodes(node):
-                yield from carried(child)
+    if isinstance(node, ast.Name):
+        return [node.id]
+    if isinstance(node, Access):
+        return carried(node.value)
+    if isinstance(node, ast.BinOp):
+        return [] if isinstance(node.op, _ARITHMETIC) else carried(node.left) + carried(node.right)
+    if isinstance(node, _HOLDS_NOTHING):
+        return []
+    if isinstance(node, ast.Call) and last_name(node.func) in libraries.MAKES_IMMUTABLE:
+        return []
+    return [name for part in parts(node) for name in carried(part)]
+
+
+def changed_by_keyword(call: ast.Call, arguments: list[ast.expr]) -> list[ast.expr]:
+    """`out=a` changes a, and `inplace=True` may change any argument."""
+    changed = []
+    for keyword in call.keywords:
+        if keyword.arg and libraries.CHANGING_KEYWORD.fullmatch(keyword.arg):
+            changed += arguments if is_immutable(keyword.value) else [keyword.value]
+    return changed
 
 
 def is_inert(node: ast.stmt) -> bool:

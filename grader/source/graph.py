@@ -2,15 +2,15 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
 from grader.source.actions import Action, actions_of, origins_of
-from grader.source.effects import closure
+from grader.source.effects import reachable
 from grader.source.libraries import Touch
 from grader.source.modules import Modules, starred
-from grader.source.parsing import Unit
 from grader.source.script import Placed, Script, imports_of
+from grader.source.units import Unit
 
 
 @dataclass(slots=True, eq=False)
@@ -23,9 +23,9 @@ class Step:
     now: Action
     later: Action
     # With the paths of the modules that it loads.
-    binds: frozenset[str]
+    binds: Set[str]
     # What its functions, or what it imports, may read at any later time.
-    reads_later: frozenset[str]
+    reads_later: Set[str]
     # The path of the own module that it imports `*` from.
     star_path: str = ""
 
@@ -67,7 +67,7 @@ class Graph:
                 loaded = self.modules.loaded_by(unit.facts.now.imports)
                 names = {prefix + name for name in self.modules.bound_by(unit)}
                 step.binds = frozenset(names | {script.path for script in loaded})
-                step.reads_later = later.reads.union(*map(self._imported, imports))
+                step.reads_later = set(later.reads).union(*map(self._imported, imports))
                 if source := self.modules.find(starred(unit)):
                     step.star_path = source.path
             self.steps.append(step)
@@ -90,8 +90,8 @@ class Graph:
                 self.binders[name].append(step)
             for action in (step.now, step.later):
                 self.aliases |= action.aliases
-                for target, source in action.flows:
-                    self._sources[target].add(source)
+                for target, sources in action.flows.items():
+                    self._sources[target] |= sources
             if step.unit.facts.now.imports:
                 self.aliases |= step.binds
             if step.star_path:
@@ -122,16 +122,14 @@ class Graph:
         return [name, *(f"{one.path}:{name}" for one in self.scripts if name in one.bound)]
 
     def upstream(self, names: Iterable[str]) -> set[str]:
-        return closure(names, lambda name: self._sources.get(name, ()))
+        return reachable(names, self._sources)
 
     def downstream(self, names: Iterable[str]) -> set[str]:
-        return closure(names, lambda name: self._users.get(name, ()))
+        return reachable(names, self._users)
 
-    def leading_to(self, matters: Callable[[Step], object]) -> set[str]:
-        """The names through which the functions of the steps that matter can be called."""
-        return self.downstream(
-            name for step in self.steps if matters(step) for name in owners(step)
-        )
+    def leading_to(self, steps: Iterable[Step]) -> set[str]:
+        """The names through which the functions of these steps can be called."""
+        return self.downstream(name for step in steps for name in owners(step))
 
     def reaches(self, names: frozenset[str]) -> dict[str, frozenset[str]]:
         reads: dict[str, set[str]] = defaultdict(set)
@@ -147,17 +145,15 @@ class Graph:
             changed = step.now.changes | step.later.binds | step.later.assigns_into
             for name in step.binds | (changed & self.changeable):
                 reads[name].add(entry)
-        reached = {
-            name: closure(self.spellings(name), lambda one: reads.get(one, ())) for name in names
-        }
+        reached = {name: reachable(self.spellings(name), reads) for name in names}
         return {name: names.intersection(map(_bare, reached[name])) - {name} for name in names}
 
 
-def owners(step: Step) -> frozenset[str]:
+def owners(step: Step) -> Set[str]:
     """The names that may come to hold a function which the step defines."""
     if step.only_defines:
         return step.binds
-    return step.binds | step.now.assigns_into | {target for target, _ in step.now.flows}
+    return step.binds | step.now.assigns_into | set(step.now.flows)
 
 
 def copied_to(star: Step, name: str) -> frozenset[str]:

@@ -7,7 +7,7 @@ object unless it is listed here.
 import ast
 import re
 import sys
-from enum import Flag, auto
+from enum import StrEnum, auto
 from functools import lru_cache
 
 
@@ -15,8 +15,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-class Touch(Flag):
-    NOTHING = 0
+class Touch(StrEnum):
     # May read or bind any name.
     ANY_NAME = auto()
     READS_FILES = auto()
@@ -34,7 +33,7 @@ _BINARY_UFUNCS = _words("add subtract multiply divide power maximum minimum matm
 CHANGING_KEYWORD = re.compile(r"out|inplace|copy|overwrite_\w+|random_state|rng|seed")
 STORING_METHODS = _words("append appendleft extend insert add update setdefault put __setitem__")
 CONTAINER_METHODS = STORING_METHODS | _words("pop popitem remove discard clear sort reverse fill")
-_READING_METHODS = _words(
+READING_METHODS = _words(
     "all any argmax argmin argsort astype clip conj copy cumsum diagonal dot flatten item max"
     " mean min nonzero prod ravel repeat reshape round squeeze std sum take tolist trace"
     " transpose var count index get items keys values format join split strip lower upper replace"
@@ -77,10 +76,6 @@ def is_light(module: str) -> bool:
     return package == "numpy" or package in sys.stdlib_module_names
 
 
-def only_reads(method: str) -> bool:
-    return method in _READING_METHODS
-
-
 def changed_arguments(callee: tuple[str, ...], arguments: list[ast.expr]) -> list[ast.expr]:
     name = callee[-1]
     if name in _CHANGES_FIRST or (len(callee) > 1 and callee[0] in ("list", "dict", "set")):
@@ -98,20 +93,20 @@ def is_setting(dotted: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def touch(dotted: str) -> Touch:
+def touches(dotted: str) -> frozenset[Touch]:
     """What the use of a name such as `numpy.loadtxt` or `exec` involves."""
     parts = dotted.split(".")
-    found = Touch.NOTHING
+    found = set()
     if parts[0] in _ANY_NAME or parts[-1] in ("__globals__", "f_globals"):
-        found |= Touch.ANY_NAME
+        found.add(Touch.ANY_NAME)
     if dotted.startswith("sys.modules.") or dotted in ("builtins.exec", "builtins.eval"):
-        found |= Touch.ANY_NAME
+        found.add(Touch.ANY_NAME)
     if _READS_FILES.fullmatch(parts[-1]):
-        found |= Touch.READS_FILES
+        found.add(Touch.READS_FILES)
     if _WRITES_FILES.fullmatch(parts[-1]) or parts[0] == "shutil":
-        found |= Touch.WRITES_FILES
+        found.add(Touch.WRITES_FILES)
     if dotted in ("os.remove", "os.rename", "os.replace"):
-        found |= Touch.WRITES_FILES
+        found.add(Touch.WRITES_FILES)
     if "random" in parts and parts[-1] not in ("default_rng", "RandomState", "Generator"):
-        found |= Touch.SHARED_RANDOM
-    return found
+        found.add(Touch.SHARED_RANDOM)
+    return frozenset(found)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import CodeType
 
-from grader.source.parsing import Unit
+from grader.source.units import Unit
 
 
 @dataclass(frozen=True, kw_only=True)

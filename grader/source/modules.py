@@ -6,10 +6,9 @@ from functools import cached_property, lru_cache
 
 from grader.errors import UnreadableError
 from grader.source.answers import is_blank
-from grader.source.effects import closure
 from grader.source.libraries import is_light
-from grader.source.parsing import Unit
 from grader.source.script import MAX_STATEMENTS, Placed, Script, read_script
+from grader.source.units import Unit
 
 # The modules that were handed out recur throughout a class.
 _CACHED_BYTES = 30_000
@@ -80,14 +79,16 @@ class Modules:
 
     def loaded_by(self, imports: Iterable[str]) -> list[Script]:
         """The modules that these imports run, at any depth."""
-
-        def further(dotted: str) -> Iterator[str]:
-            yield dotted.rpartition(".")[0]
-            if script := self.find(dotted):
-                self._spend(len(script.imports), script.path)
-                yield from script.imports
-
-        found = filter(None, map(self.find, sorted(closure(imports, further))))
+        seen: set[str] = set()
+        waiting = list(imports)
+        while waiting:
+            if (dotted := waiting.pop()) not in seen:
+                seen.add(dotted)
+                waiting.append(dotted.rpartition(".")[0])
+                if script := self.find(dotted):
+                    self._spend(len(script.imports), script.path)
+                    waiting += script.imports
+        found = filter(None, map(self.find, sorted(seen)))
         return list({script.path: script for script in found}.values())
 
     def spell_out_stars(self, statements: Iterable[Placed]) -> list[Placed]:

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 
 from grader.source.compiling import compile_statement
 from grader.source.model import Broken
-from grader.source.parsing import first_line
 from grader.source.script import Placed, Script
+from grader.source.units import first_line
 
 _DECLARED_ENCODING = re.compile(r"[ \t\f]*#.*coding[:=]")
 

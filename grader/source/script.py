@@ -1,7 +1,6 @@
 """A submission's file as one sequence of statements, with the modules that lie beside it."""
 
 import ast
-import re
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,9 +10,11 @@ from pathlib import PurePosixPath
 from grader.errors import UnreadableError
 from grader.source import magics
 from grader.source.cells import Document, read_document
+from grader.source.lines import RETURN
 from grader.source.magics import Magic
 from grader.source.model import Broken
-from grader.source.parsing import Fault, Unit, parse_cell, parse_script
+from grader.source.parsing import parse_cell, parse_script
+from grader.source.units import Fault, Unit
 
 MAX_STATEMENTS = 5_000
 
@@ -95,7 +96,7 @@ def _add_document(
 def _function_left(script: Script, label: str, broken: str) -> Unit | None:
     """The function that a stray `return` fell out of."""
     follows_broken = script.broken and script.broken[-1][0] == len(script.statements)
-    if not follows_broken and re.search(r"(?m)^[ \t]*+return\b", broken):
+    if not follows_broken and RETURN.search(broken):
         for placed in reversed(script.statements[-5:]):
             if placed.label == label and isinstance(placed.unit.node, ast.FunctionDef):
                 return placed.unit

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import math
+from collections.abc import Iterable
 
 from grader.source import libraries
 from grader.source.actions import Action
@@ -11,6 +12,7 @@ from grader.source.libraries import Touch
 
 # Real programs settle in two or three.
 _MAX_ROUNDS = 12
+_BUILTINS = frozenset({*dir(builtins), "display"})
 
 
 def needed(graph: Graph, names: frozenset[str]) -> list[Step]:
@@ -31,13 +33,18 @@ class _Search:
         self.waiting = list(names)
         self.unvisited = {name: steps[::-1] for name, steps in graph.binders.items()}
         # What the kept steps touch and import.
-        self.touches = Touch.NOTHING
+        self.touches: set[Touch] = set()
         self.packages = set(libraries.ALWAYS_IN_USE)
         # Checks seed the shared generator afresh, so only top-level draws depend on earlier ones.
         self.draws_until = -1
-        self.drawing = graph.leading_to(lambda step: Touch.SHARED_RANDOM in step.later.touches)
-        self.mutators = graph.leading_to(lambda step: step.later.changes_arguments)
-        self.stateful = graph.leading_to(lambda step: step.now.has_state or step.later.has_state)
+        steps = graph.steps
+        self.drawing = graph.leading_to(
+            step for step in steps if Touch.SHARED_RANDOM in step.later.touches
+        )
+        self.mutators = graph.leading_to(step for step in steps if step.later.changes_arguments)
+        self.stateful = graph.leading_to(
+            step for step in steps if step.now.has_state or step.later.has_state
+        )
         # The changeable objects that kept code can see, and all that may share a part with them.
         self.watched: set[str] = set()
         self.sharing: set[str] = set()
@@ -50,9 +57,9 @@ class _Search:
         graph, before = self.graph, len(self.kept)
         self.watched = graph.upstream(self.read_until) & graph.changeable
         self.sharing = graph.downstream(self.watched)
-        self.used_up_by = graph.downstream(self.watched & self.stateful - self.graph.functions)
+        self.used_up_by = graph.downstream(self.watched & self.stateful - graph.functions)
         self.star_verdicts.clear()
-        triggers = graph.leading_to(self._call_matters)
+        triggers = graph.leading_to(filter(self._call_matters, graph.steps))
         for step in graph.steps:
             if step not in self.kept and self._import_matters(step):
                 self._keep(step)
@@ -93,7 +100,7 @@ class _Search:
         if self._draws(step):
             self.draws_until = max(self.draws_until, step.position)
 
-    def _read(self, names: frozenset[str], until: float) -> None:
+    def _read(self, names: Iterable[str], until: float) -> None:
         for name in names:
             if until > self.read_until.get(name, -1):
                 self.read_until[name] = until
@@ -110,9 +117,8 @@ class _Search:
         return (
             Touch.ANY_NAME in action.touches
             or (Touch.WRITES_FILES in action.touches and Touch.READS_FILES in self.touches)
-            or any(
-                one in self.packages or self.graph.modules.find(one) for one in action.configures
-            )
+            or not self.packages.isdisjoint(action.configures)
+            or any(map(self.graph.modules.find, action.configures))
             or (bool(self.watched) and self._changes_watched(action))
         )
 
@@ -125,8 +131,8 @@ class _Search:
         # A library may call back a function that it is given, with anything else that it is given.
         calls_back = bool(action.hands_on & self.mutators & self.graph.functions)
         return bool(self.mutators) and any(
-            name in self.sharing and (calls_back or not callee or callee in self.mutators)
-            for callee, name in action.passes
+            names & self.sharing and (calls_back or not callee or callee in self.mutators)
+            for callee, names in action.passes.items()
         )
 
     def _import_matters(self, step: Step) -> bool:
@@ -161,9 +167,6 @@ class _Search:
             if hidden:
                 return True
         return False
-
-
-_BUILTINS = frozenset({*dir(builtins), "display"})
 
 
 def _package(dotted: str) -> str:

@@ -167,8 +167,7 @@ def test_ordinary_files_load_no_slow_library():
 import sys
 from grader.source import read_program
 read_program("a", {{"a": b"x = ("}}, names=frozenset())
-assert "nbformat" not in sys.modules
 read_program("a", {{"a": {data!r}}}, names=frozenset())
-assert not {{"nbconvert", "IPython", "numpy"}} & sys.modules.keys()
+assert not {{"nbformat", "nbconvert", "IPython", "numpy"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)
