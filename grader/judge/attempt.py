@@ -1,7 +1,8 @@
 """One program at work in the sandbox, started afresh whenever it has been stopped."""
 
+import dis
 import marshal
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -21,6 +22,12 @@ SHORT_SHARE = 0.1
 # short share after the first, and no top-level code is run after the second.
 _PATIENT_LOAD = 1
 _LONGEST_LOAD = 15
+# All that it takes to bind a name to a constant or a plain function, in any version of Python.
+_INERT_OPERATIONS = """
+    RESUME CACHE NOP LOAD_CONST LOAD_SMALL_INT MAKE_FUNCTION SET_FUNCTION_ATTRIBUTE STORE_NAME
+    RETURN_VALUE RETURN_CONST
+"""
+_INERT_OPCODES = {dis.opmap.get(name) for name in _INERT_OPERATIONS.split()}
 
 
 def outcome_of(cause: Cause) -> Outcome:
@@ -47,6 +54,9 @@ class Attempt:
         self._process: Process | None = None
         self._memory_megabytes = 0
         self._functions: dict[str, Handle] = {}
+        # The simple variables, as they were after that many exchanges with the process.
+        self._variables: dict[str, Any] = {}
+        self._surveyed_after = -1
         self._load_seconds = 0.0
 
     def varied(self, stand_ins: Mapping[str, Any]) -> "Attempt":
@@ -66,7 +76,7 @@ class Attempt:
             self.close()
             self._memory_megabytes = memory_megabytes
         while self._process is None or not self._process.is_alive:
-            self._functions = {}
+            self._functions, self._surveyed_after = {}, -1
             watched = sorted({name for names in self._assignment.forbid.values() for name in names})
             self._process = self._launcher.launch(
                 self.program.files,
@@ -95,18 +105,18 @@ class Attempt:
         if reply.raised:
             raise RuntimeError(f"the sandbox could not be prepared: {reply.raised.text}")
         self.raised = {}
-        for statement in self.program.statements:
-            if statement in self.stopped:
-                continue
+        waiting = (each for each in self.program.statements if each not in self.stopped)
+        for batch in _batches(waiting):
+            statement = batch[-1]
             spent = self._load_seconds + budget.restart()
             if spent > _LONGEST_LOAD * limit:
-                self.stopped[statement] = Cause.CPU
+                self.stopped |= dict.fromkeys(batch, Cause.CPU)
                 continue
             is_answer = statement.is_definition or statement.binds & self._assignment.names
             is_hurried = self._load_seconds >= _PATIENT_LOAD * limit and not is_answer
             budget.cpu_seconds = limit * SHORT_SHARE if is_hurried else limit
             try:
-                self._execute(process, statement, budget)
+                self._execute(process, batch, budget)
             except Stopped as stop:
                 self.stopped[statement] = stop.cause
                 # Even a quick crash counts, or thousands of them could each force a restart.
@@ -114,8 +124,9 @@ class Attempt:
                 process.close()
                 return
 
-    def _execute(self, process: Process, statement: Statement, budget: Budget) -> None:
-        raised = process.request("execute", (marshal.dumps(statement.code),), budget).raised
+    def _execute(self, process: Process, batch: list[Statement], budget: Budget) -> None:
+        codes = tuple(marshal.dumps(statement.code) for statement in batch)
+        statement, raised = batch[-1], process.request("execute", codes, budget).raised
         if raised:
             if raised.builtin == "MemoryError":
                 raise Stopped(Cause.MEMORY)
@@ -124,6 +135,10 @@ class Attempt:
             raise Stopped(Cause.DISK)
 
     def lookup(self, name: str, operate: Callable[..., Any]) -> Any:
+        if name not in self._functions:
+            self._survey(operate)
+            if name in self._variables:
+                return self._variables[name]
         if name in self._functions:
             return self._functions[name]
         match operate("lookup", name, self._assignment.further_modules):
@@ -132,6 +147,17 @@ class Attempt:
                     self._functions[name] = value
                 return value
         raise self.why_no(name)
+
+    def _survey(self, operate: Callable[..., Any]) -> None:
+        """Look up most names at once, unless no code has run since the last time."""
+        assert self._process
+        if self._surveyed_after == self._process.exchanges:
+            return
+        values = operate("survey", *sorted(self._assignment.names - self._functions.keys()))
+        self._surveyed_after = self._process.exchanges
+        self._variables = {}
+        for name, value in values.items() if isinstance(values, dict) else ():
+            (self._functions if isinstance(value, Handle) else self._variables)[name] = value
 
     def why_no(self, name: str) -> NoAnswer:
         """Why `name` is undefined or blank."""
@@ -149,3 +175,15 @@ class Attempt:
                 return NoAnswer(Outcome.RAISED, f"{place} raised {error}")
         message = self.program.misplaced.get(name, f"{name} has not been written yet.")
         return NoAnswer(Outcome.NOT_ATTEMPTED, message)
+
+
+def _batches(statements: Iterable[Statement]) -> Iterator[list[Statement]]:
+    """Runs of statements of which only the last can raise or take time."""
+    batch = []
+    for statement in statements:
+        batch.append(statement)
+        if not _INERT_OPCODES.issuperset(statement.code.co_code[::2]):
+            yield batch
+            batch = []
+    if batch:
+        yield batch

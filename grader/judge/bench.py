@@ -19,6 +19,7 @@ from grader.judge.attempt import Attempt, outcome_of
 from grader.judge.failures import CheckFailedError, NoAnswer, StudentError
 from grader.judge.mirror import Mirror
 from grader.judge.reference import Answers, Reference
+from grader.judge.replay import run_check
 from grader.judge.suite import Check, where
 from grader.judge.trial import Call, Trial, derive_seed
 from grader.result import Outcome
@@ -145,7 +146,7 @@ def _run(check: Check, trial: Trial) -> BaseException | None:
         if is_timed:
             signal.setitimer(signal.ITIMER_VIRTUAL, _TEST_FACTOR * check.cpu_seconds)
         with running(trial):
-            check.run()
+            run_check(check, trial)
     except (KeyboardInterrupt, SandboxError):
         raise
     except BaseException as error:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from grader.judge.comparison import expect
+from grader.judge.reference import Comparison
 from grader.judge.trial import Trial, current_trial
 
 
@@ -53,11 +54,12 @@ class Compare(_Side):
     def _get(self, name: str) -> Any:
         def both(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
             twins = [_twin(arg) for arg in args], {key: _twin(arg) for key, arg in kwargs.items()}
-            actual = self._trial.read(name)
-            if not callable(actual):
-                raise AssertionError(f"{name} should be a function.")
-            actual = actual(*args, **kwargs)
+            actual = self._trial.function(name)(*args, **kwargs)
             expected = self._trial.expected(name, tuple(twins[0]), twins[1])
+            if self._trial.comparisons is not None:
+                keeps = "changed" in self._trial.options
+                comparison = Comparison(name, args, kwargs, expected, self._tolerances, keeps)
+                self._trial.comparisons.append(copy.deepcopy(comparison))
             return expect(actual, expected, **self._tolerances)
 
         return lambda *args, **kwargs: self._trial.with_public_generators(both, args, kwargs)

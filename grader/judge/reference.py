@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.assignment import Assignment
 from grader.errors import GraderError
@@ -21,6 +21,17 @@ from grader.source import read_program
 _CLOSURE_DEPTH = 3
 
 
+class Comparison(NamedTuple):
+    """One call of `compare`, with the reference's result."""
+
+    name: str
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    expected: Any
+    tolerances: dict[str, Any]
+    keeps_arguments: bool
+
+
 @dataclass
 class Answers:
     """What grading the reference on one seed has shown. It is worked out once for a class."""
@@ -28,6 +39,9 @@ class Answers:
     results: dict[bytes, bytes] = field(default_factory=dict)
     # The calls that hidden checks make and public ones do not. Feedback never shows them.
     scored: set[bytes] = field(default_factory=set)
+    # By the seed of each check that does nothing else.
+    comparisons: dict[int, list[Comparison]] = field(default_factory=dict)
+    comparison_bytes: int = 0
 
 
 def identify(call: Any, depth: int = 0) -> tuple[bytes, bool]:

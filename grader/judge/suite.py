@@ -1,5 +1,6 @@
 """An assignment's tests: collected by pytest once, then run for any number of submissions."""
 
+import functools
 import inspect
 import os
 import traceback
@@ -40,6 +41,8 @@ class Check:
     plot: Callable[..., Any] | None
     # Runs it within the current trial, and raises whatever it raises.
     run: Callable[[], None]
+    # It needs no fixture but ours, and so runs without pytest.
+    is_direct: bool
 
     @property
     def place(self) -> str:
@@ -102,6 +105,7 @@ def describe_checks(
             raise GraderError(f"{item.path}, {item.name}: points must be a number, 0 or more.")
         title = (inspect.getdoc(item.obj) or "").partition("\n")[0]
         title = title or item.originalname.removeprefix("test_").replace("_", " ")
+        direct_run = _direct_run(item)
         checks.append(
             Check(
                 item=item,
@@ -113,7 +117,8 @@ def describe_checks(
                 cpu_seconds=options.get("cpu_seconds", assignment.cpu_seconds),
                 memory_megabytes=options.get("memory_megabytes", assignment.memory_megabytes),
                 plot=options.get("plot"),
-                run=_direct_run(item) or (lambda item=item: through_pytest(item)),  # type: ignore[misc]
+                run=direct_run or functools.partial(through_pytest, item),
+                is_direct=direct_run is not None,
             )
         )
     return checks

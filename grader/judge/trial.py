@@ -17,7 +17,7 @@ from grader.judge.failures import (
     student_error,
 )
 from grader.judge.mirror import Mirror
-from grader.judge.reference import Answers, Reference
+from grader.judge.reference import Answers, Comparison, Reference
 from grader.result import Outcome
 from grader.sandbox.process import Handle, Reply
 from grader.sandbox.watch import Budget, Stopped
@@ -26,8 +26,13 @@ PRINTED_CHARACTERS = 2000
 _CONTAINERS = frozenset({list, tuple, dict})
 
 
+@functools.lru_cache(maxsize=4096, typed=True)
 def derive_seed(*parts: object) -> int:
     """One way only: no derived seed tells anything of the seed that it came from."""
+    return _hash_of(parts)
+
+
+def _hash_of(parts: tuple[object, ...]) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:16])
 
 
@@ -62,6 +67,8 @@ class Trial:
     observes: bool = False
     mirror: Mirror | None = None
     calls: list[Call] = field(default_factory=list)
+    # Where `compare` notes what it does, if that is wanted.
+    comparisons: list[Comparison] | None = None
     # What the next calls should also report.
     options: dict[str, Any] = field(default_factory=dict)
     # Kept here, since a test that catches too much must not hide it.
@@ -87,6 +94,12 @@ class Trial:
         if self.mirror and self.reference:
             value = self.mirror.conform(value, self.reference.lookup(name), name)
         return self._label(value, name, None)
+
+    def function(self, name: str) -> Callable[..., Any]:
+        function: Callable[..., Any] = self.read(name)
+        if not callable(function):
+            raise AssertionError(f"{name} should be a function.")
+        return function
 
     def expected(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if self.reference is None:
@@ -115,7 +128,7 @@ class Trial:
             if isinstance(value, np.random.Generator):
                 state = value.bit_generator.state["state"]
                 if state.get("inc") == self._stream:
-                    derived = np.random.default_rng(derive_seed(state))
+                    derived = np.random.default_rng(_hash_of((state,)))
                     swaps.append((value, derived, derived.bit_generator.state))
                     return derived
             elif type(value) in (list, tuple):

@@ -61,6 +61,7 @@ class Guest:
             "prepare": self._prepare,
             "execute": self._execute,
             "lookup": self._lookup,
+            "survey": self._survey,
             **OBJECT_OPERATIONS,
         }
 
@@ -123,14 +124,17 @@ class Guest:
         self._stand_ins = stand_ins
         self._install_stand_ins()
 
-    def _execute(self, code: bytes) -> None:
-        try:
-            exec(marshal.loads(code), self._namespace)
-        finally:
-            # After every statement, so that aliases and default arguments get them too.
-            self._install_stand_ins()
+    def _execute(self, *statements: bytes) -> None:
+        for code in statements:
+            try:
+                exec(marshal.loads(code), self._namespace)
+            finally:
+                # After every statement, so that aliases and default arguments get them too.
+                self._install_stand_ins()
 
     def _own_namespaces(self) -> list[dict[str, Any]]:
+        if len(sys.modules) == len(self._library_modules):
+            return [self._namespace]
         new = (
             vars(sys.modules[name]) for name in sorted(sys.modules.keys() - self._library_modules)
         )
@@ -161,6 +165,16 @@ class Guest:
             if hasattr(sys.modules[module], name):
                 return (getattr(sys.modules[module], name),)
         return ()
+
+    def _survey(self, *names: str) -> dict[str, Any]:
+        """Those of the values that cost nothing to send."""
+        values = {name: self._namespace[name] for name in names if name in self._namespace}
+        return {
+            name: value
+            for name, value in values.items()
+            if type(value) in (FunctionType, float)
+            or (type(value) is str and len(value) < _MESSAGE_CHARACTERS)
+        }
 
     def _link(self, value: Any) -> Any:
         if id(value) in self._callbacks:

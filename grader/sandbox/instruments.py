@@ -118,11 +118,12 @@ def stand_in_for(own: Any, replacement: Any) -> Any:
     """`replacement`, callable with the parameter names of the student's `own` function."""
     if not callable(replacement) or not isinstance(inspect.unwrap(own), FunctionType):
         return replacement
-    signature = inspect.signature(own)
+    signature_of_own = functools.cache(lambda: inspect.signature(own))
 
     def stand_in(*args: Any, **kwargs: Any) -> Any:
         if not kwargs:
             return replacement(*args)
+        signature = signature_of_own()
         bound = signature.bind(*args, **kwargs)
         last = max(i for i, name in enumerate(signature.parameters) if name in bound.arguments)
         bound.apply_defaults()

@@ -109,6 +109,8 @@ class Process:
         connection.settimeout(TICK_SECONDS)
         self.scratch = scratch
         self.is_alive = True
+        # Student code has not run for as long as this stays the same, but for its threads.
+        self.exchanges = 0
         self._connection = connection
         self._kill = kill
         self._watch = Watch(pid, scratch, memory_bytes)
@@ -158,6 +160,7 @@ class Process:
             remove_folder(self.scratch.path)
 
     def _exchange(self, encoded: tuple[bytes, bytes]) -> tuple[Request | Response, Decoder]:
+        self.exchanges += 1
         self._watch.look(waiting=False)
         self._wire.send(*encoded)
         message, buffer = self._wire.receive()

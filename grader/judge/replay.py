@@ -1,0 +1,90 @@
+"""A check that only lists comparisons makes the same ones for everybody, so its code runs once."""
+
+import ast
+import contextlib
+import functools
+import inspect
+import pickle
+import textwrap
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from grader.judge.assertions import keeps_arguments
+from grader.judge.comparison import expect
+from grader.judge.reference import Answers, Comparison, identify
+from grader.judge.suite import Check
+from grader.judge.trial import Trial
+from grader.sandbox.policy import MEGABYTE
+
+# Every worker holds a copy of them all.
+_MOST_KEPT_BYTES = 64 * MEGABYTE
+
+
+def run_check(check: Check, trial: Trial) -> None:
+    """Repeat its comparisons if `trial.answers` has them. Otherwise run the test."""
+    answers = trial.answers
+    if answers and trial.seed in answers.comparisons:
+        return _replay(answers.comparisons[trial.seed], trial)
+    if not (answers and trial.remembers and check.is_direct and _only_compares(check.item.obj)):
+        return check.run()
+    trial.comparisons = []
+    check.run()
+    # What cannot be kept, such as a function or a generator, is made anew each time.
+    with contextlib.suppress(Exception):
+        size = answers.comparison_bytes + len(pickle.dumps(trial.comparisons))
+        if size <= _MOST_KEPT_BYTES and identify(trial.comparisons)[1]:
+            answers.comparisons[trial.seed] = trial.comparisons
+            answers.comparison_bytes = size
+
+
+def _replay(comparisons: list[Comparison], trial: Trial) -> None:
+    for comparison in comparisons:
+        if comparison.keeps_arguments:
+            keeps_arguments(_compare, comparison, trial)
+        else:
+            _compare(comparison, trial)
+
+
+def _compare(comparison: Comparison, trial: Trial) -> None:
+    actual = trial.function(comparison.name)(*comparison.args, **comparison.kwargs)
+    expect(actual, comparison.expected, **comparison.tolerances)
+
+
+@functools.cache
+def _only_compares(test: Callable[..., Any]) -> bool:
+    """Whether all that student code can do to this test is to end it, by failing a comparison."""
+    if inspect.unwrap(test) is not test or "student" in inspect.signature(test).parameters:
+        return False
+    try:
+        definition = ast.parse(textwrap.dedent(inspect.getsource(test))).body[0]
+    except (OSError, TypeError, SyntaxError):
+        return False
+    if not isinstance(definition, ast.FunctionDef):
+        return False
+    uses = {node for node in ast.walk(definition) if _is_name(node, "compare")}
+    return bool(uses) and uses <= set(_discarded_comparisons(definition.body, test.__globals__))
+
+
+def _discarded_comparisons(body: list[ast.stmt], names: dict[str, Any]) -> Iterator[ast.expr]:
+    """The name `compare`, wherever nothing can use its call's result or catch its failure."""
+    for statement in body:
+        match statement:
+            case ast.For() | ast.If():
+                yield from _discarded_comparisons(statement.body + statement.orelse, names)
+            case ast.Expr(ast.Call(ast.Name(name), [function, *_])):
+                if names.get(name) is keeps_arguments:
+                    yield _owner(function)
+            case ast.Expr(ast.Call(function)):
+                yield _owner(function)
+
+
+def _owner(function: ast.expr) -> ast.expr:
+    """The `x` of `x.f` and of `x(rtol=...).f`."""
+    match function:
+        case ast.Attribute(ast.Call(owner)) | ast.Attribute(owner):
+            return owner
+    return function
+
+
+def _is_name(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Name) and node.id == name
