@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from landlock import FSAccess, Ruleset
+from landlock.plumbing import get_add_rule, get_prctl, get_restrict_self
 
 from grader.sandbox import syscalls
 from grader.sandbox.limits import die_with_parent, lower, prctl
@@ -51,6 +52,9 @@ class Cage:
                 ([*(set(readable) - set(folders)), _OWN_MAPPINGS], FSAccess.READ_FILE),
                 ([os.devnull], (FSAccess.READ_FILE | _WRITE) & self._handled),
             ]
+            # The library sets up each of its calls at first use, which every process would repeat.
+            for prepare in get_add_rule, get_prctl, get_restrict_self:
+                prepare()
         program = syscalls.compile_filter()
         self._program = _Program(len(program) // 8, program)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import marshal
 import os
 import secrets
 import signal
@@ -9,7 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,9 @@ _ENVIRONMENT = {
     "MPLCONFIGDIR": os.path.join(platformdirs.user_cache_dir("grader"), "matplotlib"),
 }
 
+# The channel to a new process, its id, and what ends it and gives up its folder.
+_Started = tuple[socket.socket, int, Callable[[], None]]
+
 
 class Launcher:
     def __init__(
@@ -66,6 +70,8 @@ class Launcher:
         needed = (*_SERVER_NEEDS, *self._libraries)
         self._import_path = readable.import_path(name.partition(".")[0] for name in needed)
         self._servers: dict[tuple[str, ...], _ForkServer] = {}
+        # Folders whose process is gone. Making one takes a tenth of the time of a launch.
+        self._vacated: list[Scratch] = []
         self._root = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
         self._given = self._root / "given"
         self._given_names = list(given)
@@ -92,13 +98,12 @@ class Launcher:
         # One server for each set of libraries, so that what others imported changes no grade.
         packages = sorted({name.partition(".")[0] for name in imports} & self._libraries.keys())
         preload = (*_ALWAYS_LOADED, *(name for key in packages for name in self._libraries[key]))
-        scratch = Scratch(self._root, files, self._given, self._given_names)
-        request = {"scratch": str(scratch.path), "memory_bytes": memory_bytes}
+        scratch = self._scratch(files)
         try:
             if self._can_fork:
-                connection, pid, kill = self._server(preload).fork(request)
+                connection, pid, kill = self._server(preload).fork(scratch, memory_bytes)
             else:
-                connection, pid, kill = self._start_alone({**request, "preload": preload})
+                connection, pid, kill = self._start_alone(preload, scratch, memory_bytes)
         except BaseException as error:
             remove_folder(scratch.path)
             if isinstance(error, SandboxError | OSError):
@@ -111,6 +116,14 @@ class Launcher:
         for server in self._servers.values():
             server.close()
         remove_folder(self._root)
+
+    def _scratch(self, files: Mapping[str, bytes]) -> Scratch:
+        while self._vacated and not files:
+            scratch = self._vacated.pop()
+            if scratch.is_blank():
+                return scratch
+            remove_folder(scratch.path)
+        return Scratch(self._root, files, self._given, self._given_names)
 
     def _server(self, preload: tuple[str, ...]) -> "_ForkServer":
         server = self._servers.pop(preload, None)
@@ -126,7 +139,8 @@ class Launcher:
                 "control": theirs.fileno(),
             }
             with theirs:
-                server = _ForkServer(self._start(settings, pass_fds=[theirs.fileno()]), ours)
+                program = self._start(settings, pass_fds=[theirs.fileno()])
+            server = _ForkServer(program, ours, self._vacated)
         # Kept in order of last use.
         self._servers[preload] = server
         return server
@@ -151,19 +165,25 @@ class Launcher:
         program.stdin.flush()
         return program
 
-    def _start_alone(self, settings: dict[str, Any]) -> tuple[socket.socket, int, Any]:
+    def _start_alone(self, preload: tuple[str, ...], scratch: Scratch, memory: int) -> _Started:
+        settings = {"preload": preload, "scratch": str(scratch.path), "memory_bytes": memory}
         # A loopback socket is the one channel that can time out on every system.
         token = secrets.token_hex(16)
         with socket.create_server(("127.0.0.1", 0)) as listener:
             listener.settimeout(0.1)
             program = self._start({**settings, "port": listener.getsockname()[1], "token": token})
+
+            def kill() -> None:
+                _end(program)
+                remove_folder(scratch.path)
+
             while program.poll() is None:
                 with contextlib.suppress(TimeoutError):
                     connection, _ = listener.accept()
                     connection.settimeout(_START_SECONDS)
                     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     if connection.recv(len(token)) == token.encode():
-                        return connection, _await_start(connection), lambda: _end(program)
+                        return connection, _await_start(connection), kill
                     connection.close()
         raise SandboxError
 
@@ -174,23 +194,29 @@ class Launcher:
 
 
 class _ForkServer:
-    def __init__(self, program: subprocess.Popen[bytes], control: socket.socket) -> None:
+    def __init__(
+        self, program: subprocess.Popen[bytes], control: socket.socket, vacated: list[Scratch]
+    ) -> None:
         self.program = program
         self.running: set[int] = set()
         self._control = control
-        self._ended: list[int] = []
+        self._vacated = vacated
+        # The killed processes, with their folders if these may serve again.
+        self._ended: dict[int, Scratch | None] = {}
 
-    def fork(self, request: dict[str, Any]) -> tuple[socket.socket, int, Any]:
+    def fork(self, scratch: Scratch, memory_bytes: int) -> _Started:
         ours, theirs = socket.socketpair()
         try:
             with theirs:
-                message = json.dumps({**request, "ended": self._ended}).encode()
+                message = marshal.dumps((str(scratch.path), memory_bytes, list(self._ended)))
                 socket.send_fds(self._control, [message], [theirs.fileno()])
-            self._ended = []
+            ended, self._ended = self._ended, {}
             pid = _await_start(ours)
         except BaseException:
             ours.close()
             raise
+        # The server has waited for them by now, so nothing can write there any more.
+        self._vacated += filter(None, ended.values())
         self.running.add(pid)
 
         def kill() -> None:
@@ -198,7 +224,9 @@ class _ForkServer:
             if self.program.poll() is not None:
                 raise SandboxError("the fork server ended")
             os.kill(pid, signal.SIGKILL)
-            self._ended.append(pid)
+            self._ended[pid] = scratch if scratch.is_blank() else None
+            if self._ended[pid] is None:
+                remove_folder(scratch.path)
 
         return ours, pid, kill
 

@@ -11,7 +11,7 @@ import msgspec
 
 from grader.sandbox.codec import CodecError, Decoder, Encoder
 from grader.sandbox.policy import SandboxError
-from grader.sandbox.scratch import Scratch, remove_folder
+from grader.sandbox.scratch import Scratch
 from grader.sandbox.watch import TICK_SECONDS, Budget, Cause, Stopped, Watch
 from grader.sandbox.wire import (
     RECEIVERS,
@@ -157,7 +157,6 @@ class Process:
             self.is_alive = False
             self._kill()
             self._connection.close()
-            remove_folder(self.scratch.path)
 
     def _exchange(self, encoded: tuple[bytes, bytes]) -> tuple[Request | Response, Decoder]:
         self.exchanges += 1

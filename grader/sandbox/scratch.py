@@ -38,7 +38,8 @@ class Scratch:
         self, parent: Path, files: Mapping[str, bytes], shared: Path, shared_names: Iterable[str]
     ) -> None:
         """Holds `files`, and a link to each of `shared_names` in the read-only `shared`."""
-        self.path = Path(tempfile.mkdtemp(dir=parent))
+        self._name = tempfile.mkdtemp(dir=parent)
+        self.path = Path(self._name)
         names = [name for name in shared_names if name not in files]
         for name in names:
             # Windows lets only administrators make links.
@@ -57,11 +58,19 @@ class Scratch:
         os.utime(self.path, ns=(0, 0))
         self._has_own_files = bool(files) or any("/" in name for name in names)
 
+    def is_blank(self) -> bool:
+        """Whether it holds nothing but the links, and has never been changed."""
+        try:
+            return not self._has_own_files and os.stat(self._name).st_mtime_ns == 0
+        except FileNotFoundError:
+            # Unconfined code can remove it.
+            return False
+
     def is_overfull(self) -> bool:
-        if not self._has_own_files and os.stat(self.path).st_mtime_ns == 0:
+        if self.is_blank():
             return False
         entries = size = 0
-        folders = [str(self.path)]
+        folders = [self._name]
         while folders:
             try:
                 with os.scandir(folders.pop()) as listing:

@@ -8,6 +8,7 @@ import contextlib
 import gc
 import importlib.util
 import json
+import marshal
 import os
 import site
 import socket
@@ -61,16 +62,16 @@ def _fork_on_request(settings: dict[str, Any]) -> None:
         cage = Cage(confinement, settings["readable"])
     control = socket.socket(fileno=settings["control"])
     server = os.getpid()
-    guest = Guest()
+    guest = _new_guest()
     # Keeps the collector from touching, and so copying, every page in each fork.
     gc.freeze()
     while True:
         message, descriptors, _, _ = socket.recv_fds(control, 2**16, 1)
         if not message:
             return
-        request = json.loads(message)
+        scratch, memory_bytes, ended = marshal.loads(message)
         # Reaped only when told, so that the id is not reused while the launcher may signal it.
-        for process in request["ended"]:
+        for process in ended:
             os.waitpid(process, 0)
         if os.fork() == 0:
             try:
@@ -78,7 +79,7 @@ def _fork_on_request(settings: dict[str, Any]) -> None:
                 connection = socket.socket(fileno=descriptors[0])
                 limits.die_with_parent()
                 if os.getppid() == server:
-                    _become_guest(connection, request, guest, cage)
+                    _become_guest(connection, scratch, memory_bytes, guest, cage)
             finally:
                 os._exit(1)
         os.close(descriptors[0])
@@ -97,24 +98,29 @@ def _serve_alone(settings: dict[str, Any]) -> NoReturn:
     connection = socket.create_connection(("127.0.0.1", settings["port"]))
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.sendall(settings["token"].encode())
-    _become_guest(connection, settings, Guest(), None)
+    _become_guest(connection, settings["scratch"], settings["memory_bytes"], _new_guest(), None)
+
+
+def _new_guest() -> Guest:
+    null = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    os.dup2(null, 1)
+    os.close(null)
+    return Guest()
 
 
 def _become_guest(
-    connection: socket.socket, request: dict[str, Any], guest: Guest, cage: "Cage | None"
+    connection: socket.socket, scratch: str, memory_bytes: int, guest: Guest, cage: "Cage | None"
 ) -> NoReturn:
     """Says "<process id>" once confined, or else why it could not be, before any student code."""
     try:
-        scratch = request["scratch"]
         os.chdir(scratch)
         os.environ["HOME"] = os.environ["TMPDIR"] = scratch
         tempfile.tempdir = scratch
-        null = os.open(os.devnull, os.O_RDWR)
-        for descriptor in range(3):
-            os.dup2(null, descriptor)
-        os.close(null)
+        # Until here, errors went to the launcher's log.
+        os.dup2(1, 2)
         if sys.platform == "linux":
-            limits.limit_memory(request["memory_bytes"])
+            limits.limit_memory(memory_bytes)
         if cage:
             cage.enter(scratch)
         guest.attach(connection, scratch)
