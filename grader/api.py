@@ -72,7 +72,7 @@ def grade_class(
     assignment = assignment if seed is None else replace(assignment, seed=seed)
     folder = RESULTS / assignment.name if out is None else Path(out)
     places = _as_paths(paths)
-    download = read_download(places, assignment=assignment.name, ignore=[folder])
+    download = read_download(places, assignment=assignment.name, ignore=[folder], student=student)
     private = [*places, folder, *([] if roster is None else [Path(roster)])]
     with create(folder) as database:
         store = Store(database)

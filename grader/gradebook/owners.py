@@ -12,8 +12,11 @@ from grader.intake import Download, Roster, RosterEntry, match_roster
 def given_to(download: Download, who: str, students: list[Student]) -> Download:
     """The instructor says whose the one submission is. In an empty class, any id will do."""
     if len(download.submissions) != 1:
-        count = len(download.submissions)
-        raise GraderError(f"--student is for one submission, and there are {count}.")
+        first, second, *others = (submission.student for submission in download.submissions)
+        raise GraderError(
+            f"--student is for one submission, and this looks like a class: {first}, {second}"
+            f"{', ...' * bool(others)}. Give the one file, or a folder named '{who}'."
+        )
     owner = find_student(students, who) if students else Student(student=who)
     submission = replace(download.submissions[0], student=owner.student, name="", ids=owner.ids)
     return replace(download, submissions=(submission,))

@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.intake.contents import MAX_BYTES, peek, read_files
+from grader.intake.contents import MAX_BYTES, peek, read_files, refuse_other_archive
 from grader.intake.layout import Layout, entries, files_submission, imported_modules, join
 from grader.intake.model import Download, Submission
 from grader.intake.names import (
@@ -23,11 +23,7 @@ from grader.intake.names import (
     stem,
 )
 from grader.intake.platforms import receipt_name
-from grader.intake.tools import (
-    NBGRADER_TIMESTAMP,
-    nbgrader_submission,
-    read_nbgrader,
-)
+from grader.intake.tools import NBGRADER_TIMESTAMP, nbgrader_submission, read_nbgrader
 from grader.intake.tree import File, Folder, Node, disk_name, open_path
 
 # How far above a file its student's folder may be.
@@ -35,14 +31,19 @@ _MAX_CLIMB = 3
 
 
 def read_download(
-    paths: Sequence[Path], *, assignment: str, ignore: Sequence[Path] = ()
+    paths: Sequence[Path],
+    *,
+    assignment: str,
+    ignore: Sequence[Path] = (),
+    student: str | None = None,
 ) -> Download:
     """List the submissions in the paths, ordered by student. No submission's files are kept.
 
-    The folders in `ignore` are neither a student nor a part of anyone's work.
+    The folders in `ignore` are neither a student nor a part of anyone's work. A folder that is
+    named `student` is taken for one student's, unless it is plainly a class.
     """
     ignored = frozenset(str(folder) for path in ignore for folder in _with_bare_parents(path))
-    layout = Layout(Names(assignment))
+    layout = Layout(Names(assignment), student)
     siblings: dict[Path, dict[Path, Node]] = defaultdict(dict)
     for path in paths:
         absolute = Path(os.path.abspath(path))
@@ -114,6 +115,8 @@ def _receipts(parent: Folder, nodes: list[Node]) -> list[Node]:
 
 def _read_path(path: Path, node: Node, layout: Layout, *, alone: bool) -> Download:
     try:
+        if alone and isinstance(node, File):
+            refuse_other_archive(node.name)
         folder = node.unzip(MAX_BYTES) if isinstance(node, File) and is_zip(node.name) else node
         if isinstance(folder, Folder):
             if not any(entries(folder)):
@@ -136,16 +139,8 @@ def _one_students(path: Path, node: Node, layout: Layout) -> list[Submission]:
         read = partial(_read_with_modules, node, _open(path.parent))
     above = [path, *path.parents[:-1]][: _MAX_CLIMB + 1]
     for place in above:
-        folder, parent = _open(place), _open(place.parent)
-        if not (isinstance(folder, Folder) and isinstance(parent, Folder)):
-            continue
-        if download := layout.read_named(parent, [folder]):
-            return [replace(s, read_files=read) for s in download.submissions]
-        if place.parent.parent.name == "submitted" and folder.child(NBGRADER_TIMESTAMP):
-            submission = nbgrader_submission(parent.name, folder)
-            return [submission if place == path else replace(submission, read_files=read)]
-        if place.parent.name == "submitted" and (found := read_nbgrader([folder], names)):
-            return [s if place == path else replace(s, read_files=read) for s in found.submissions]
+        if named := _named_by_platform(place, layout):
+            return [s if place == path else replace(s, read_files=read) for s in named]
 
     owner = names.owner(node.name) if isinstance(node, File) else ""
     if not owner or (looks_like_an_id(path.parent.name) and not looks_like_an_id(owner)):
@@ -157,6 +152,20 @@ def _one_students(path: Path, node: Node, layout: Layout) -> list[Submission]:
             return [replace(submission, read_files=read, origin=node.origin)]
     student = owner or (stem(node.name) if isinstance(node, File) else node.name)
     return [replace(files_submission(student, {node.name: node}), read_files=read)]
+
+
+def _named_by_platform(path: Path, layout: Layout) -> Sequence[Submission]:
+    """The submissions that this folder is, if a platform or nbgrader has made it."""
+    folder, parent = _open(path), _open(path.parent)
+    if not (isinstance(folder, Folder) and isinstance(parent, Folder)):
+        return ()
+    if download := layout.read_named(parent, [folder]):
+        return download.submissions
+    if path.parent.parent.name == "submitted" and folder.child(NBGRADER_TIMESTAMP):
+        return [nbgrader_submission(parent.name, folder)]
+    if path.parent.name == "submitted" and (download := read_nbgrader([folder], layout.names)):
+        return download.submissions
+    return ()
 
 
 def _students_folder(upward: list[Path], names: Names) -> Path | None:

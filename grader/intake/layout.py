@@ -14,6 +14,7 @@ from grader.intake.model import Download, IdKind, Platform, Submission
 from grader.intake.names import (
     Names,
     is_hand_in,
+    is_other_archive,
     is_program,
     is_zip,
     looks_like_an_id,
@@ -40,6 +41,8 @@ _IMPORT = re.compile(rb"(?:\b|\\n)(?:import|from) +(\w+)")
 @dataclass(frozen=True)
 class Layout:
     names: Names
+    # The one student whose work this is, if the instructor has said so.
+    student: str | None = None
     _gradescope: dict[str, Records] = field(default_factory=dict)
 
     def read_class(self, folder: Folder, *, depth: int = 0) -> Download | None:
@@ -126,21 +129,20 @@ class Layout:
             return False
         defined = [set(_DEFINITION.findall(text)) for text in texts]
         alike = sum(bool(first & second) for first, second in combinations(defined, 2))
-        if looks_like_an_id(folder.name) or folder.child(".git"):
+        if self._is_a_students(folder) or folder.child(".git"):
             return alike > 1
         return alike > 0 or not (beside_folders or has_unowned)
 
     def _is_class_of_folders(
         self, folder: Folder, nodes: list[Node], holders: list[Node], programs: list[File]
     ) -> bool:
-        personal = [node for node in holders if not self.names.is_impersonal(_label(node))]
         if not holders:
-            folders = [node for node in nodes if isinstance(node, Folder)]
-            return not programs and any(not self.names.is_impersonal(f.name) for f in folders)
+            return not programs and self._is_class_without_code(nodes)
+        personal = [node for node in holders if not self.names.is_impersonal(_label(node))]
         has_ids = any(
             looks_like_an_id(label) for label in set(map(_label, personal)) - {folder.name}
         )
-        if looks_like_an_id(folder.name):
+        if self._is_a_students(folder):
             return has_ids or sum(map(self._has_own_file, personal[:_FILES_TO_COMPARE])) > 1
         if not programs:
             if personal or names_a_class(folder.name):
@@ -155,6 +157,15 @@ class Layout:
         imported = imported_modules(*map(peek, programs[:_FILES_TO_COMPARE]))
         return any(node.name not in imported for node in personal)
 
+    def _is_class_without_code(self, nodes: list[Node]) -> bool:
+        folders = (node for node in nodes if isinstance(node, Folder))
+        owners = {self.names.owner(node.name) for node in nodes if is_other_archive(node.name)}
+        return len(owners - {""}) > 1 or any(not self.names.is_impersonal(f.name) for f in folders)
+
+    def _is_a_students(self, folder: Folder) -> bool:
+        """Going by its name, which a class's folder can have too."""
+        return looks_like_an_id(folder.name) or folder.name == self.student
+
     def _has_own_file(self, node: Node) -> bool:
         if isinstance(node, File):
             with suppress(UnreadableError):
@@ -167,7 +178,7 @@ class Layout:
         submissions = []
         strays = []
         files: dict[str, dict[str, Node]] = defaultdict(dict)
-        # Beside folders only a zip is a student's: a loose script is more likely the instructor's.
+        # Beside folders only an archive is a student's: a loose script may be the instructor's.
         flat = flat or not any(isinstance(node, Folder) for node in nodes)
         for node in nodes:
             if isinstance(node, Folder) and not (flat and self.names.is_impersonal(node.name)):
@@ -180,7 +191,8 @@ class Layout:
         return Download(submissions=tuple(submissions), strays=tuple(strays))
 
     def _file_owner(self, name: str, *, flat: bool) -> str:
-        return self.names.owner(name) if is_zip(name) or (flat and is_hand_in(name)) else ""
+        is_work = is_hand_in(name) if flat else is_zip(name) or is_other_archive(name)
+        return self.names.owner(name) if is_work else ""
 
 
 def files_submission(student: str, parts: dict[str, Node]) -> Submission:

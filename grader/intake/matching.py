@@ -50,23 +50,16 @@ def find_rows(entries: Sequence[RosterEntry], people: Sequence[Person]) -> dict[
             rows[person.student] = list(hits)
             shared.update(hits.values())
 
-    found = {row for own in rows.values() for row in own}
+    taken = {row for own in rows.values() for row in own}
     namesakes = Counter(key for person in people for key in _name_keys(person))
-    for person in no_id:
-        keys = _name_keys(person)
-        named = {row for key in keys for row in index.names.get(key, ())}
-        if len(named) != 1 or named & found or any(namesakes[key] > 1 for key in keys):
-            continue
-        (row,) = named
-        # With a kind of id on both sides and no match by it, this is a namesake.
-        kinds = {(own, listed) for own, _ in _ids(person) for listed, _ in _ids(entries[row])}
-        if not kinds & shared:
-            rows[person.student] = [row]
-    claims = Counter(rows[person.student][0] for person in no_id if person.student in rows)
-    for person in no_id:
-        if person.student in rows and claims[rows[person.student][0]] > 1:
-            del rows[person.student]
-    return rows
+    by_name = {
+        person.student: row
+        for person in no_id
+        if all(namesakes[key] == 1 for key in _name_keys(person))
+        and (row := index.by_name(person, shared)) is not None
+    }
+    claims = Counter([*taken, *by_name.values()])
+    return rows | {student: [row] for student, row in by_name.items() if claims[row] == 1}
 
 
 class _Index:
@@ -75,7 +68,7 @@ class _Index:
         self._ids: dict[str, list[tuple[IdKind, int]]] = defaultdict(list)
         self._groups: dict[str, list[int]] = defaultdict(list)
         self._kinds = set()
-        self.names: dict[str, list[int]] = defaultdict(list)
+        self._names: dict[str, list[int]] = defaultdict(list)
         for row, entry in enumerate(entries):
             for kind, value in _ids(entry):
                 self._kinds.add(kind)
@@ -84,13 +77,13 @@ class _Index:
                 else:
                     self._ids[value].append((kind, row))
             for key in _name_keys(entry):
-                self.names[key].append(row)
+                self._names[key].append(row)
 
     def members(self, person: Person) -> list[int]:
         """The rows of the group that handed this in. Moodle numbers groups as it does students."""
         name = "".join(_words(person.name))
         kinds = {kind for kind, _ in _ids(person)}
-        if not name or not kinds & {IdKind.MOODLE, IdKind.CANVAS} or name in self.names:
+        if not name or not kinds & {IdKind.MOODLE, IdKind.CANVAS} or name in self._names:
             return []
         return self._groups.get(name, [])
 
@@ -105,6 +98,15 @@ class _Index:
         if any(own in _COUNTERS for own, _, _ in best):
             best = [hit for hit in best if hit[0] in _COUNTERS]
         return {row: (own, listed) for own, listed, row in best}
+
+    def by_name(self, person: Person, shared: set[tuple[IdKind, IdKind]]) -> int | None:
+        named = {row for key in _name_keys(person) for row in self._names.get(key, ())}
+        if len(named) != 1:
+            return None
+        (row,) = named
+        # With a kind of id on both sides and no match by it, this is a namesake.
+        kinds = {(own, listed) for own, _ in _ids(person) for listed, _ in _ids(self._entries[row])}
+        return None if kinds & shared else row
 
     def _is_same_id(self, own: IdKind, listed: IdKind, person: Person, entry: RosterEntry) -> bool:
         if own is IdKind.GROUP:

@@ -9,7 +9,8 @@ _VERSION = re.compile(
     r"(^|[ _-]+)((v|version|attempt|draft) ?\d+|final|old|backup|previous)$", re.IGNORECASE
 )
 _WORD = re.compile(r"[^\W\d_]+")
-_OTHER_HAND_INS = (".pdf", ".doc", ".docx", ".html", ".rar", ".7z", ".tar", ".gz", ".tgz")
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".html")
+_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst")
 _SEPARATORS = " _-."
 # Words for a piece of work, its parts and its versions.
 _WORK_WORD = re.compile(
@@ -31,9 +32,15 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
+def is_other_archive(name: str) -> bool:
+    """One that is never opened."""
+    return name.lower().endswith(_OTHER_ARCHIVES)
+
+
 def is_hand_in(name: str) -> bool:
     """A kind of file that students hand in, whether or not it can be graded."""
-    return is_program(name) or is_zip(name) or name.lower().endswith(_OTHER_HAND_INS)
+    cannot_be_graded = name.lower().endswith((*_DOCUMENTS, *_OTHER_ARCHIVES, ".gz"))
+    return is_program(name) or is_zip(name) or cannot_be_graded
 
 
 def stem(name: str) -> str:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import partial
+from itertools import takewhile
 
 from grader.errors import AmbiguousError
 from grader.intake.contents import peek, read_files
@@ -42,9 +43,7 @@ def read_platform(nodes: Sequence[Node], names: Names) -> Download | None:
     best: tuple[list[Named], list[Node], Reader] | None = None
     # The pattern that most names fit, since a student can make their own name fit another.
     for pattern, read in _READERS:
-        matches = [(pattern.fullmatch(node.name), node) for node in nodes]
-        named = [(m, node) for m, node in matches if m and isinstance(node, File | Folder)]
-        others = [node for m, node in matches if not (m and isinstance(node, File | Folder))]
+        named, others = _split(nodes, pattern)
         if len(named) <= (len(best[0]) if best else 0):
             continue
         if pattern is not _CANVAS or _is_canvas(named, others, names):
@@ -57,6 +56,16 @@ def read_platform(nodes: Sequence[Node], names: Names) -> Download | None:
         return None
     strays = tuple(node.origin for node in others)
     return Download(submissions=tuple(read(named, names)), strays=strays)
+
+
+def _split(nodes: Sequence[Node], pattern: re.Pattern[str]) -> tuple[list[Named], list[Node]]:
+    named, others = [], []
+    for node in nodes:
+        if isinstance(node, File | Folder) and (match := pattern.fullmatch(node.name)):
+            named.append((match, node))
+        else:
+            others.append(node)
+    return named, others
 
 
 def _may_be_a_students(node: Node, names: Names) -> bool:
@@ -128,28 +137,13 @@ def _moodle(named: list[Named], names: Names) -> Iterable[Submission]:
 
 def _blackboard(named: list[Named], names: Names) -> Iterable[Submission]:
     by_student = _grouped(named, lambda m: m["who"])
-    title = min(by_student).rpartition("_")[0] + "_"
-    while title != "_" and not max(by_student).startswith(title):
-        title = title[:-1].rpartition("_")[0] + "_"
+    title = _common_title(by_student)
     for who, uploads in by_student.items():
         time = max(m["time"] for m, _ in uploads)
         uploads = [(m, node) for m, node in uploads if m["time"] == time]
-        receipt = "".join(
-            decode_text(peek(node))
-            for m, node in uploads
-            if not m["file"] and isinstance(node, File)
-        )
-        # Labels are translated, so the receipt is read by its shape.
-        person = re.match(r"[^:\n]*: *(.*) \(([^()\n]+)\)\s*$", receipt.partition("\n")[0][:500])
-        if person and who.endswith(f"_{person[2]}"):
-            name, student = person.groups()
-        else:
-            after_title = who.removeprefix(title) if who.startswith(title) else ""
-            name, student = "", names.after_assignment(who) or after_title or who
-        listed = [
-            line.partition(":")[2].strip() for line in receipt.splitlines() if line[:1] == "\t"
-        ]
-        original = dict(zip(listed[1::2], listed[::2], strict=False))
+        name, student, original = _read_receipt(uploads)
+        if not (student and who.endswith(f"_{student}")):
+            name, student = "", names.after_assignment(who) or who.removeprefix(title) or who
         parts: dict[str, Node] = {}
         for match, node in uploads:
             if match["file"]:
@@ -165,6 +159,23 @@ def _blackboard(named: list[Named], names: Names) -> Iterable[Submission]:
             platform_key=uploads[0][0]["key"],
             ids=(IdKind.LOGIN.of(student),),
         )
+
+
+def _common_title(starts: Iterable[str]) -> str:
+    """Of `<title>_<username>`, where both may hold underscores: `<title>_`."""
+    words = zip(*(start.split("_")[:-1] for start in starts), strict=False)
+    return "".join(f"{same[0]}_" for same in takewhile(lambda w: len(set(w)) == 1, words))
+
+
+def _read_receipt(uploads: list[Named]) -> tuple[str, str, dict[str, str]]:
+    """The name, the username, and each file's name before Blackboard changed it."""
+    receipts = (node for m, node in uploads if not m["file"] and isinstance(node, File))
+    text = "".join(decode_text(peek(receipt)) for receipt in receipts)
+    # Labels are translated, so the receipt is read by its shape.
+    person = re.match(r"[^:\n]*: *(.*) \(([^()\n]+)\)\s*$", text.partition("\n")[0][:500])
+    name, username = person.groups() if person else ("", "")
+    listed = [line.partition(":")[2].strip() for line in text.splitlines() if line[:1] == "\t"]
+    return name, username, dict(zip(listed[1::2], listed[::2], strict=False))
 
 
 def _brightspace(named: list[Named], names: Names) -> Iterable[Submission]:

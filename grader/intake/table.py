@@ -5,7 +5,6 @@ import io
 import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -74,11 +73,13 @@ def encode_table(rows: Iterable[Sequence[str]], text_format: TextFormat) -> byte
 def _read_text(
     path: Path, data: bytes, header_score: HeaderScore
 ) -> tuple[list[list[str]], TextFormat]:
-    text, encoding = "\0", ""
-    with suppress(UnreadableError):
+    no_text = GraderError(f"{path} is neither a CSV file nor an .xlsx workbook.")
+    try:
         text, encoding = decode(data)
+    except UnreadableError as error:
+        raise no_text from error
     if "\0" in text:
-        raise GraderError(f"{path} is neither a CSV file nor an .xlsx workbook.")
+        raise no_text
 
     def score(delimiter: str) -> int:
         start = text[:100_000].splitlines()[:_ROWS_ABOVE_HEADER]

@@ -131,3 +131,30 @@ def test_the_pages_are_the_same_whatever_state_the_cache_is_in(graded, tmp_path)
     assert pages_with(cache) == expected
     # No folder can be made below a file.
     assert pages_with(kept[0]) == expected
+
+
+def test_an_archive_that_is_no_zip_withholds_the_grade_and_says_why(course):
+    course.write(
+        {
+            "class/ada/lab.py": RIGHT,
+            "class/ada/prices.tar.gz": "data",
+            "class/ben/lab.tar.gz": "work",
+            "class/ben/notes.pdf": "%PDF",
+            "class/cy.rar": "work",
+            "packed/dee.tgz": "work",
+            "packed/eve.tar.xz": "work",
+            "class.tar.gz": "work",
+        }
+    )
+    cause = "is not a zip, and other archives are not opened"
+    assert f"class.tar.gz {cause}" in course.refused("run", "lab", "class.tar.gz")
+    assert course.run("class", "packed", status=1).count(cause) == 4
+    assert course.scores() == {"ada": 10} | dict.fromkeys(["ben", "cy", "dee", "eve"], "unreadable")
+    assert f"lab.tar.gz {cause}" in course.report("ben")
+
+
+def test_a_folder_named_like_the_student_is_graded_whole(course):
+    course.write({"ada/regression/lab.py": RIGHT, "ada/algebra/sums.py": ""})
+    assert "algebra, regression" in course.refused("run", "lab", "ada", "--student", "ben")
+    course.run("ada", "--student", "ada")
+    assert course.scores() == {"ada": 10}
