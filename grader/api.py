@@ -73,7 +73,7 @@ def grade_class(
     folder = RESULTS / assignment.name if out is None else Path(out)
     places = _as_paths(paths)
     download = read_download(places, assignment=assignment.name, ignore=[folder], student=student)
-    private = [*places, folder, *([] if roster is None else [Path(roster)])]
+    private = [folder, *_inputs(places, roster)]
     with create(folder) as database:
         store = Store(database)
         basis = _basis(assignment, confinement)
@@ -115,11 +115,10 @@ def grade_submissions(
     places = _as_paths(paths)
     download = read_download(places, assignment=assignment.name)
     class_list = None if roster is None else read_roster(Path(roster))
+    private, count = _inputs(places, roster), len(download.submissions)
     with (
         connect(None, write=True) as database,
-        _graders(
-            assignment, jobs, confinement, cluster, places, submissions=len(download.submissions)
-        ) as graders,
+        _graders(assignment, jobs, confinement, cluster, private, submissions=count) as graders,
     ):
         basis = _basis(assignment, confinement)
         book = adopt_basis(Path(), Store(database), assignment.name, basis, graders.outline)
@@ -182,6 +181,7 @@ def _grade(
     first = next(works, None)
     if first is None:
         return 0
+    # A broken test has to stop the run before the gradebook counts as unfinished.
     graders.outline()
     with update.saving():
         for result in graders.grade(chain([first], works)):
@@ -202,6 +202,10 @@ def _basis(assignment: Assignment, confinement: Confinement) -> Basis:
         grader=grader_fingerprint(),
         libraries=installed_libraries(),
     )
+
+
+def _inputs(places: list[Path], roster: StrPath | None) -> list[Path]:
+    return places if roster is None else [*places, Path(roster)]
 
 
 def _as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:

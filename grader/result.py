@@ -18,6 +18,10 @@ class Status(StrEnum):
     GRADER_ERROR = "grader_error"
 
 
+# With these a person has to look, unless one has set the score. Our own faults come first.
+WITHHELD = (Status.GRADER_ERROR, Status.UNREADABLE, Status.AMBIGUOUS)
+
+
 class Outcome(StrEnum):
     PASSED = "passed"
     FAILED = "failed"

@@ -1,4 +1,4 @@
-"""Bytes as text, however the file was saved, and text that is safe to show."""
+"""Bytes as text, however the file was saved, and text as it is shown."""
 
 import re
 
@@ -39,3 +39,11 @@ def with_plain_newlines(text: str) -> str:
 def inert(text: str) -> str:
     """Spell out what a terminal would act on, what reorders text, and what is not UTF-8."""
     return _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def with_name(student: str, name: str) -> str:
+    return f"{student} ({name})" if name not in ("", student) else student

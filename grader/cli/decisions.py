@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 import click
 
-from grader.cli.results import out_option, student_argument, text_type
+from grader.cli.results import (
+    out_option,
+    publish_decision,
+    student_argument,
+    text_type,
+    value_or_undo,
+)
 from grader.errors import GraderError
 
 if TYPE_CHECKING:
@@ -52,7 +58,7 @@ def overrule(
     """Set a student's total, or one exercise, to SCORE. No late penalty is taken off a total."""
     from grader.gradebook import decisions
 
-    _one_of("SCORE", score, undo)
+    value_or_undo("SCORE", score, undo)
     if score is None:
         _decide(out, who, decisions.undo_overrule, exercise=exercise)
     else:
@@ -68,7 +74,7 @@ def comment(who: str, text: str | None, undo: bool, out: Path | None) -> None:
     """Add TEXT to a student's report. --undo removes the last comment."""
     from grader.gradebook import decisions
 
-    _one_of("TEXT", text, undo)
+    value_or_undo("TEXT", text, undo)
     if text is None:
         _decide(out, who, decisions.undo_comment)
     else:
@@ -120,10 +126,9 @@ def deadline(
     from grader.cli.summary import print_change
     from grader.gradebook import decisions, open_gradebook
     from grader.gradebook.model import Period
-    from grader.gradebook.publish import publish
 
     if undo:
-        _one_of("WHEN", when or None, undo)
+        value_or_undo("WHEN", when or None, undo)
     with open_gradebook(out, write=True) as book:
         if undo:
             message = decisions.undo_deadline(book)
@@ -137,7 +142,7 @@ def deadline(
                 limit_percent=at_most,
                 grace_minutes=grace_minutes,
             )
-        summary = publish(book, cause="the deadline or the late policy changed")
+        summary = publish_decision(book, cause="the deadline or the late policy changed")
     print_change(message, summary)
 
 
@@ -156,7 +161,7 @@ def extend(
     if when and days is not None:
         raise GraderError("Give WHEN or --days, not both.")
     until = (" ".join(when) or None) if days is None else timedelta(days=days)
-    _one_of("WHEN or --days", until, undo)
+    value_or_undo("WHEN or --days", until, undo)
     if until is None:
         _decide(out, who, decisions.undo_extend)
     else:
@@ -172,16 +177,11 @@ def received(who: str, when: tuple[str, ...], undo: bool, out: Path | None) -> N
     """Record that a student's present work came in at WHEN, as the platform shows it."""
     from grader.gradebook import decisions
 
-    _one_of("WHEN", when or None, undo)
+    value_or_undo("WHEN", when or None, undo)
     if undo:
         _decide(out, who, decisions.undo_received)
     else:
         _decide(out, who, decisions.received, " ".join(when))
-
-
-def _one_of(name: str, value: object, undo: bool) -> None:
-    if (value is not None) == undo:
-        raise GraderError(f"Give either {name} or --undo.")
 
 
 def _decide(
@@ -193,15 +193,9 @@ def _decide(
 ) -> None:
     from grader.cli.summary import print_change
     from grader.gradebook import open_gradebook
-    from grader.gradebook.publish import publish
 
     with open_gradebook(out, write=True) as book:
         student = book.find(who)
         message = decision(book, student, *details, **named_details)
-        try:
-            summary = publish(book)
-        except GraderError as error:
-            raise GraderError(
-                f"{error} The decision is saved: finish with `grade report`."
-            ) from error
+        summary = publish_decision(book)
     print_change(message, summary, about=student.student)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.results import out_option
-from grader.text import inert
+from grader.text import counted, inert, with_name
 
 # Spelled out so that `--help` imports no stage. A test holds them equal to exports.Format.
 _SHEETS = ("canvas", "moodle", "blackboard", "brightspace")
@@ -52,17 +52,14 @@ def export(
         done = exports.export(book, format_name, file=file, to=to, column=column)
     noun = "grade" if format_name in _SHEETS else "report" if format_name in _ZIPS else "student"
     column_note = f', in the column "{done.column}"' if done.column else ""
-    lines = [f"Wrote {done.count} {noun}{'s' * (done.count != 1)} to {done.path}{column_note}."]
+    lines = [f"Wrote {counted(done.count, noun)} to {done.path}{column_note}."]
     lines += done.notes
     for heading, students in (
         ("No grade to give, so left as they were:", done.withheld),
         ("Not in the file, so enter these yourself:", done.unmatched),
     ):
         lines += [heading] * bool(students)
-        lines += [
-            f"  {left.student}{f' ({left.name})' * bool(left.name)}: {left.reason}"
-            for left in students
-        ]
+        lines += [f"  {with_name(left.student, left.name)}: {left.reason}" for left in students]
     for line in lines:
         click.echo(inert(line))
     if done.unmatched:

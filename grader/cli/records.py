@@ -7,9 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.results import out_option, student_argument, text_type
+from grader.cli.results import (
+    out_option,
+    publish_decision,
+    student_argument,
+    text_type,
+    value_or_undo,
+)
 from grader.errors import GraderError
-from grader.text import inert
+from grader.text import counted, inert
 
 if TYPE_CHECKING:
     from grader.gradebook.model import Event
@@ -76,18 +82,16 @@ def roster(file: Path | None, undo: bool, out: Path | None) -> None:
     """Use FILE as the roster from now on, as `grade run --roster` does."""
     from grader.cli.summary import print_change
     from grader.gradebook import open_gradebook
-    from grader.gradebook.publish import publish
     from grader.intake import Roster, read_roster
 
-    if (file is not None) == undo:
-        raise GraderError("Give either FILE or --undo.")
+    value_or_undo("FILE", file, undo)
     with open_gradebook(out, write=True) as book:
         if file is None:
             book.store.drop_setting(Roster)
         else:
             book.store.save_setting(read_roster(file))
-        summary = publish(book, cause="the roster changed")
-    print_change(f"The class has {len(summary.standings)} students.", summary)
+        summary = publish_decision(book, cause="the roster changed")
+    print_change(f"The class has {counted(len(summary.standings), 'student')}.", summary)
 
 
 @click.command(short_help="Take submissions out of the class.")
@@ -100,7 +104,6 @@ def forget(names: tuple[str, ...], out: Path | None) -> None:
     """
     from grader.cli.summary import print_change
     from grader.gradebook import open_gradebook
-    from grader.gradebook.publish import publish
 
     with open_gradebook(out, write=True) as book:
         handed_in = [student.student for student in book.students() if student.hand_in]
@@ -114,5 +117,5 @@ def forget(names: tuple[str, ...], out: Path | None) -> None:
             raise GraderError(f"{only_listed[0]} is only on the roster. Use `grade roster`.")
         for student in chosen:
             book.store.drop_hand_in(student)
-        summary = publish(book, cause="the submission was taken out")
+        summary = publish_decision(book, cause="the submission was taken out")
     print_change(f"Submissions taken out: {len(chosen)}.", summary)

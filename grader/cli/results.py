@@ -1,8 +1,15 @@
 """What the commands that read a gradebook share."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+from grader.errors import GraderError
+
+if TYPE_CHECKING:
+    from grader.gradebook import Gradebook
+    from grader.gradebook.publish import Summary
 
 
 class _Text(click.types.StringParamType):
@@ -19,3 +26,17 @@ out_option = click.option(
     help="The folder that `grade run` wrote, or the assignment's name. "
     "Default: this folder, or the only one in results/.",
 )
+
+
+def value_or_undo(name: str, value: object, undo: bool) -> None:
+    if (value is not None) == undo:
+        raise GraderError(f"Give either {name} or --undo.")
+
+
+def publish_decision(book: "Gradebook", *, cause: str | None = None) -> "Summary":
+    from grader.gradebook.publish import publish
+
+    try:
+        return publish(book, cause=cause)
+    except GraderError as error:
+        raise GraderError(f"{error} The decision is saved: finish with `grade report`.") from error

@@ -89,13 +89,12 @@ def run(
 
 
 def _print_json(folder: Path) -> None:
-    from grader.exports import write_json
+    from grader.exports import grades_json
     from grader.gradebook import open_gradebook
 
     with open_gradebook(folder) as book:
-        stdout = sys.stdout.buffer
-        write_json(stdout, book.outline, book.results(), seed=book.seed, strays=book.strays)
-        stdout.flush()
+        sys.stdout.buffer.writelines(grades_json(book))
+        sys.stdout.buffer.flush()
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from grader.gradebook.model import Event
 from grader.gradebook.outputs import CLASS_PAGE, GRADES
 from grader.gradebook.publish import Move, Standing, Summary
 from grader.result import FlagKind, Status
-from grader.text import inert
+from grader.text import counted, inert, with_name
 
 if TYPE_CHECKING:
     from grader.api import Run
@@ -49,10 +49,10 @@ def print_run(run: "Run", *, briefly: bool) -> None:
         text = f"The run on {_some(run.abandoned)} was interrupted. Repeat it to take in the rest."
         _line(console, text, "yellow")
     if run.carried_over:
-        text = f"From earlier runs, not in these paths: {_count(run.carried_over, 'submission')}."
+        text = f"From earlier runs, not in these paths: {counted(run.carried_over, 'submission')}."
         _line(console, text)
     if not briefly:
-        done = f"Graded {_count(run.graded, 'submission')}." if run.graded else "Nothing to grade."
+        done = f"Graded {counted(run.graded, 'submission')}." if run.graded else "Nothing to grade."
         _line(console, f"{done} {_where(summary)}")
 
 
@@ -105,7 +105,7 @@ def _print_moves(console: Console, summary: Summary) -> None:
         (_who(who[move.after.student]), _score(move.before), _score(move.after), _why(move))
         for move in moves[:_ROWS]
     )
-    _line(console, f"\n{_count(len(moves), 'score')} moved:", "bold")
+    _line(console, f"\n{counted(len(moves), 'score')} moved:", "bold")
     console.print(_table(("Student", "Was", "Now", "Why"), rows))
     if len(moves) > _ROWS:
         _line(console, f"And {len(moves) - _ROWS} more: `grade history` has them all.")
@@ -113,7 +113,7 @@ def _print_moves(console: Console, summary: Summary) -> None:
 
 def _print_attention(console: Console, summary: Summary) -> None:
     if withheld := [standing for standing in summary.standings if standing.is_withheld]:
-        _line(console, f"\n{_count(len(withheld), 'grade')} withheld:", "bold red")
+        _line(console, f"\n{counted(len(withheld), 'grade')} withheld:", "bold red")
         rows = ((_who(s), s.status, s.problem) for s in withheld[:_ROWS])
         console.print(_table(("Student", "Status", "Why"), rows))
         if len(withheld) > _ROWS:
@@ -151,8 +151,7 @@ def _score(event: Event) -> str:
 
 
 def _who(standing: Standing) -> str:
-    named = standing.name and standing.name != standing.student
-    return f"{standing.student} ({standing.name})" if named else standing.student
+    return with_name(standing.student, standing.name)
 
 
 def _some(names: Sequence[str]) -> str:
@@ -162,10 +161,6 @@ def _some(names: Sequence[str]) -> str:
 
 def _one_line(text: str) -> str:
     return " ".join(text[:_CELL_CHARACTERS].split())
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:

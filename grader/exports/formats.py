@@ -1,16 +1,20 @@
 """One entry point for every format."""
 
-import io
+from collections.abc import Callable
 from pathlib import Path
 
 from grader.errors import GraderError
 from grader.exports.model import Exported, Format, Grades
-from grader.exports.plain import write_grades_csv, write_grades_xlsx, write_json
+from grader.exports.plain import grades_csv, grades_json, grades_xlsx
 from grader.files import write_whole
 from grader.intake.model import Platform
 
 _SHEETS = (Format.CANVAS, Format.MOODLE, Format.BLACKBOARD, Format.BRIGHTSPACE)
-_PLAIN = (Format.CSV, Format.XLSX, Format.JSON)
+_PLAIN: dict[Format, Callable[[Grades], str | bytes]] = {
+    Format.CSV: lambda book: grades_csv(book.outline, book.results()),
+    Format.XLSX: lambda book: grades_xlsx(book.outline, book.results()),
+    Format.JSON: lambda book: b"".join(grades_json(book)),
+}
 
 
 def export(
@@ -47,7 +51,9 @@ def export(
     if file or column:
         raise GraderError(f"The format {format} fills in no file. To name its output, use --to.")
     if format in _PLAIN:
-        return _write_plain(book, format, _destination(book, to, f".{format}"))
+        path = _destination(book, to, f".{format}")
+        write_whole(path, _PLAIN[format](book))
+        return Exported(path=path, count=len(book.students()))
     if format is Format.REPORTS:
         platform = platform_of_class(book)
     else:
@@ -59,14 +65,3 @@ def _destination(book: Grades, to: Path | None, ending: str) -> Path:
     if to and not to.is_dir():
         return to
     return (to or book.folder / "exports") / f"{book.outline.assignment}{ending}"
-
-
-def _write_plain(book: Grades, format: Format, path: Path) -> Exported:
-    if format is Format.JSON:
-        content = io.BytesIO()
-        write_json(content, book.outline, book.results(), seed=book.seed, strays=book.strays)
-        write_whole(path, content.getvalue())
-    else:
-        write = write_grades_csv if format is Format.CSV else write_grades_xlsx
-        write(path, book.outline, book.results())
-    return Exported(path=path, count=len(book.students()))

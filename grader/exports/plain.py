@@ -3,12 +3,10 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 
-from grader.files import write_whole
+from grader.exports.model import Grades
 from grader.result import Outline, SubmissionResult
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -19,15 +17,15 @@ def format_points(points: float) -> str:
     return f"{round(points, 6) + 0.0:.6f}".rstrip("0").rstrip(".")
 
 
-def write_grades_csv(path: Path, outline: Outline, results: Iterable[SubmissionResult]) -> None:
+def grades_csv(outline: Outline, results: Iterable[SubmissionResult]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     for row in _rows(outline, results):
         writer.writerow(map(_csv_cell, row))
-    write_whole(path, text.getvalue())
+    return text.getvalue()
 
 
-def write_grades_xlsx(path: Path, outline: Outline, results: Iterable[SubmissionResult]) -> None:
+def grades_xlsx(outline: Outline, results: Iterable[SubmissionResult]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
@@ -47,29 +45,23 @@ def write_grades_xlsx(path: Path, outline: Outline, results: Iterable[Submission
                 sheet.column_dimensions[cell.column_letter].width = max(14, len(value) + 2)
     content = io.BytesIO()
     book.save(content)
-    write_whole(path, content.getvalue())
+    return content.getvalue()
 
 
-def write_json(
-    stream: BinaryIO,
-    outline: Outline,
-    results: Iterable[SubmissionResult],
-    *,
-    seed: int,
-    strays: Iterable[str] = (),
-) -> None:
-    """One JSON document with a line for each submission, written as the results come."""
+def grades_json(book: Grades) -> Iterator[bytes]:
+    """One JSON document with a line for each submission, in pieces, since it can be large."""
+    outline = book.outline
     head = {
         "assignment": outline.assignment,
         "title": outline.title,
         "max_score": outline.max_score,
-        "seed": seed,
-        "strays": list(strays),
+        "seed": book.seed,
+        "strays": book.strays,
     }
-    stream.write(msgspec.json.encode(head).removesuffix(b"}") + b',"submissions":[')
-    for number, result in enumerate(results):
-        stream.write((b",\n" if number else b"\n") + msgspec.json.encode(result))
-    stream.write(b"\n]}\n")
+    yield msgspec.json.encode(head).removesuffix(b"}") + b',"submissions":['
+    for number, result in enumerate(book.results()):
+        yield (b",\n" if number else b"\n") + msgspec.json.encode(result)
+    yield b"\n]}\n"
 
 
 def _rows(

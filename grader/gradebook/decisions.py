@@ -12,6 +12,7 @@ from grader.gradebook.dates import read_moment, read_zone, write_moment
 from grader.gradebook.lateness import describe_deadline
 from grader.gradebook.model import Deadline, Decisions, Overruling, Period, Receipt
 from grader.gradebook.students import Student
+from grader.text import with_name
 
 _CANVAS_NOTE = (
     "Canvas gives no times, only a LATE mark by its own due date: keep that date the same as this "
@@ -178,4 +179,4 @@ def _save(book: Gradebook, student: Student, decisions: Decisions, cause: str) -
     for key in student.decision_keys:
         book.store.save_decisions(key, decisions)
     book.store.save_cause(student.student, cause)
-    return f"{student.student}{f' ({student.name})' if student.name else ''}: {cause}"
+    return f"{with_name(student.student, student.name)}: {cause}"

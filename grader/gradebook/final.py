@@ -9,6 +9,7 @@ from grader.gradebook.lateness import lateness, penalty_percent
 from grader.gradebook.model import Deadline, Decisions, Overruling
 from grader.gradebook.students import Student
 from grader.result import Adjustment, Flag, FlagKind, Status, SubmissionResult
+from grader.text import counted
 
 
 def final_result(
@@ -92,7 +93,7 @@ def _charge_lateness(
         return result
     percent = penalty_percent(deadline, late.periods)
     points = min(result.max_score * percent / 100, result.score or 0)
-    label = f"{late.periods} {deadline.per}{'s' * (late.periods != 1)} late"
+    label = f"{counted(late.periods, deadline.per)} late"
     cost = f" That costs {percent:g}% of the maximum." if percent else ""
     return _adjusted(result, label, 0 - points, late.reason + cost)
 

@@ -10,7 +10,7 @@ from msgspec import json
 
 from grader import reports
 from grader.errors import GraderError
-from grader.exports import write_grades_csv
+from grader.exports import grades_csv
 from grader.files import PARTIAL_SUFFIX, write_whole
 from grader.gradebook.basis import grader_fingerprint
 from grader.gradebook.book import Gradebook
@@ -36,11 +36,7 @@ class Outputs:
         source = digest(json.encode([grader_fingerprint(), book.outline, result]))
         self._sources[result.student] = source
         name = _page(REPORTS_FOLDER, result.student)
-        self._keep(
-            name,
-            source,
-            lambda path: write_whole(path, reports.render_report(book.outline, result)),
-        )
+        self._keep(name, source, lambda: reports.render_report(book.outline, result))
 
     def write_submission(self, student: Student) -> Path:
         """Render the work as it was handed in."""
@@ -50,13 +46,9 @@ class Outputs:
         if hand_in.problem:
             raise GraderError(f"Cannot show {hand_in.origin}: {hand_in.problem}")
         name = _page(SUBMISSIONS_FOLDER, student.student)
-
-        def write(path: Path) -> None:
-            files = self._book.store.files(hand_in.work)
-            title = f"{self._book.outline.title}: {student.name or student.student}"
-            write_whole(path, reports.render_submission(files, title=title))
-
-        self._keep(name, hand_in.work, write)
+        files = self._book.store.files(hand_in.work)
+        title = f"{self._book.outline.title}: {student.name or student.student}"
+        self._keep(name, hand_in.work, lambda: reports.render_submission(files, title=title))
         return self._path(name)
 
     def write_class(self, students: list[Student]) -> None:
@@ -72,16 +64,11 @@ class Outputs:
         }
         sources = [self._sources[student.student] for student in students]
         source = digest(json.encode([book.outline, sources]))
-        self._keep(
-            GRADES,
-            source,
-            lambda path: write_grades_csv(path, book.outline, map(book.result, students)),
-        )
+        self._keep(GRADES, source, lambda: grades_csv(book.outline, map(book.result, students)))
         self._keep(
             CLASS_PAGE,
             digest(json.encode([source, book.strays, shown])),
-            lambda _: reports.write_class_page(
-                book.folder,
+            lambda: reports.render_class_page(
                 book.outline,
                 map(book.result, students),
                 strays=book.strays,
@@ -91,9 +78,9 @@ class Outputs:
         wanted = {_page(REPORTS_FOLDER, student.student) for student in students}
         self._remove_all_but({GRADES, CLASS_PAGE, *wanted, *shown.values()})
 
-    def _keep(self, name: str, source: str, write: Callable[[Path], None]) -> None:
+    def _keep(self, name: str, source: str, render: Callable[[], str]) -> None:
         if not self._is_current(name, source):
-            write(self._path(name))
+            write_whole(self._path(name), render())
             self._stamps[name] = self._stamp(name, source)
             self._book.store.save_stamp(name, self._stamps[name])
 

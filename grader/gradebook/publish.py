@@ -8,9 +8,7 @@ from msgspec import Struct
 from grader.gradebook.book import Gradebook
 from grader.gradebook.model import Event
 from grader.gradebook.outputs import Outputs
-from grader.result import Flag, FlagKind, Outline, Status, SubmissionResult
-
-_WITHHELD = (Status.UNREADABLE, Status.AMBIGUOUS, Status.GRADER_ERROR)
+from grader.result import WITHHELD, Flag, FlagKind, Outline, Status, SubmissionResult
 
 
 class Standing(Struct, frozen=True, kw_only=True):
@@ -25,7 +23,7 @@ class Standing(Struct, frozen=True, kw_only=True):
 
     @property
     def is_withheld(self) -> bool:
-        return self.status in _WITHHELD and self.score is None
+        return self.status in WITHHELD and self.score is None
 
     @property
     def needs_instructor(self) -> bool:
@@ -55,7 +53,7 @@ class Summary(Struct, frozen=True, kw_only=True):
         return any(standing.needs_instructor for standing in self.standings)
 
 
-def publish(book: Gradebook, *, cause: str = "graded again") -> Summary:
+def publish(book: Gradebook, *, cause: str | None = None) -> Summary:
     """`cause` stands for a score that moves while nothing happened to that student alone."""
     # The change itself is safe, even if an output cannot be written.
     book.store.commit()
@@ -66,7 +64,7 @@ def publish(book: Gradebook, *, cause: str = "graded again") -> Summary:
     for result in map(book.result, students):
         outputs.write_report(result)
         standings.append(_standing(result))
-        if move := _record(book, result, now, cause):
+        if move := _record(book, result, now, cause or "graded again"):
             moves.append(move)
     outputs.write_class(students)
     return Summary(

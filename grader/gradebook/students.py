@@ -11,6 +11,7 @@ from grader.errors import GraderError
 from grader.gradebook.model import HandIn
 from grader.intake import Roster, RosterEntry, match_roster
 from grader.intake.model import IdKind
+from grader.text import with_name
 
 
 class Student(Struct, frozen=True, kw_only=True):
@@ -94,7 +95,7 @@ def find_student(students: Sequence[Student], who: str) -> Student:
     close += [label for label in by_label if _words(who) in label.split()]
     if close:
         student = by_label[close[0]]
-        advice = f"Did you mean {student.student}{f' ({student.name})' if student.name else ''}?"
+        advice = f"Did you mean {with_name(student.student, student.name)}?"
     else:
         advice = "Someone who handed in nothing is known only from a roster."
     raise GraderError(f"No student '{who}' in the gradebook. {advice}")

@@ -25,9 +25,7 @@ _UNFINISHED = (
 )
 
 
-def autograder_zip(
-    assignment: Assignment, *, show_hidden: Visibility = Visibility.AFTER_PUBLISHED
-) -> bytes:
+def autograder_zip(assignment: Assignment, *, show_hidden: Visibility) -> bytes:
     """It holds the reference and the hidden tests."""
     wheel_name, wheel = build_wheel()
     course = bundle(assignment)

@@ -1,8 +1,8 @@
 """The pages that people read: a student's report, the class page, and work as it was handed in."""
 
-from grader.reports.class_page import write_class_page
+from grader.reports.class_page import render_class_page
 from grader.reports.names import report_name
 from grader.reports.report import render_report
 from grader.reports.submission import render_submission
 
-__all__ = ["render_report", "render_submission", "report_name", "write_class_page"]
+__all__ = ["render_class_page", "render_report", "render_submission", "report_name"]

@@ -2,12 +2,11 @@
 
 import math
 import re
+import statistics
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from grader.files import write_whole
 from grader.reports.pages import render
 from grader.reports.tally import ClassTally
 from grader.result import FlagKind, Outline, SubmissionResult
@@ -22,23 +21,20 @@ class Band(NamedTuple):
     students: int
 
 
-def write_class_page(
-    out: Path,
+def render_class_page(
     outline: Outline,
     results: Iterable[SubmissionResult],
     *,
     strays: Sequence[str] = (),
     handed_in: Mapping[str, str] = {},
-) -> None:
+) -> str:
     """`handed_in` has a relative link for each student whose submission has been rendered."""
-    import statistics
-
     tally = ClassTally(outline)
     for result in results:
         tally.add(result)
     scores = [row.score for row in tally.rows if row.score is not None]
     groups = sorted(tally.groups.values(), key=lambda g: (-len(g.members), -g.points_lost))
-    page = render(
+    return render(
         "class.html",
         outline=outline,
         rows=sorted(tally.rows, key=lambda row: _natural_order(row.student)),
@@ -55,7 +51,6 @@ def write_class_page(
         single=[group for group in groups if len(group.members) == 1 and group.diagnosis],
         handed_in=handed_in,
     )
-    write_whole(out / "index.html", page)
 
 
 def _bands(scores: list[float], max_score: float) -> list[Band]:

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from grader.files import TEMPLATES
 from grader.reports.highlight import highlight
-from grader.text import inert, with_plain_newlines
+from grader.text import counted, inert, with_plain_newlines
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -76,10 +76,6 @@ def _points(value: float) -> str:
     return f"{value:z.{decimals}f}".rstrip("0").rstrip(".").replace("-", "−")
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _capped(text: str) -> str:
     """The start and the end of a long output. An error's cause stands at the end."""
     characters, lines = _MAX_OUTPUT_CHARACTERS // 2, _MAX_OUTPUT_LINES // 2
@@ -87,9 +83,7 @@ def _capped(text: str) -> str:
         return text
     start = "\n".join(text[:characters].split("\n")[:lines])
     end = "\n".join(text[-characters:].split("\n")[-lines:])
-    return (
-        f"{start}\n… {_counted(len(text) - len(start) - len(end), 'character')} left out …\n{end}"
-    )
+    return f"{start}\n… {counted(len(text) - len(start) - len(end), 'character')} left out …\n{end}"
 
 
 def _breakable(name: str) -> Markup:
@@ -105,7 +99,7 @@ def _with_code(hint: str) -> Markup:
 FILTERS: dict[str, Callable[..., str]] = {
     "breakable": _breakable,
     "capped": _capped,
-    "counted": _counted,
+    "counted": counted,
     "highlight": highlight,
     "points": _points,
     "with_code": _with_code,

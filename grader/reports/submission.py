@@ -9,11 +9,11 @@ from markupsafe import Markup
 
 from grader.errors import UnreadableError
 from grader.reports.pages import render
+from grader.text import decode_text
 
 # Notebooks are also handed in as .json, .ipynb.txt and .py.
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"')
 _SUFFIXES = {".ipynb", ".json", ".py", ".txt"}
-_LITTER = {"__MACOSX", ".ipynb_checkpoints"}
 _MAX_TEXT_CHARACTERS = 200_000
 
 
@@ -35,11 +35,9 @@ def render_submission(files: Mapping[str, bytes], *, title: str) -> str:
 
 
 def _file(path: str, data: bytes) -> File:
-    from grader.text import decode_text
-
-    file, name = File(path, len(data)), PurePosixPath(path)
-    suffix = name.suffix.lower()
-    if suffix not in _SUFFIXES or _LITTER.intersection(name.parts):
+    file = File(path, len(data))
+    suffix = PurePosixPath(path).suffix.lower()
+    if suffix not in _SUFFIXES:
         return file
     try:
         text = decode_text(data)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from grader.reports.names import report_link
 from grader.reports.report import Standing, standing
 from grader.result import (
+    WITHHELD,
     Example,
     ExerciseResult,
     FlagKind,
@@ -16,7 +17,6 @@ from grader.result import (
     SubmissionResult,
 )
 
-_WITHHELD = (Status.GRADER_ERROR, Status.UNREADABLE, Status.AMBIGUOUS)
 # "Nearly everyone fails" means that at most this share passes, and needs a class to be said of.
 _SUSPECT_PASS_RATE = 0.15
 _SUSPECT_MIN_STUDENTS = 5
@@ -103,7 +103,7 @@ class ClassTally:
         self.rows: list[Row] = []
         self.exercises = {e.name: ExerciseTally(e.name, e.max_score) for e in outline.exercises}
         self.groups: dict[tuple[str, str], Group] = {}
-        self.withheld: dict[Status, list[Case]] = {status: [] for status in _WITHHELD}
+        self.withheld: dict[Status, list[Case]] = {status: [] for status in WITHHELD}
         self.flagged: defaultdict[FlagKind, list[Case]] = defaultdict(list)
 
     def add(self, result: SubmissionResult) -> None:
@@ -136,9 +136,6 @@ class ClassTally:
                 self._add_exercise(row, exercise)
 
     def _add_exercise(self, row: Row, result: ExerciseResult) -> None:
-        # A result from before the assignment changed may name an exercise that is gone.
-        if result.name not in self.exercises:
-            return
         self.exercises[result.name].add(result)
         if mistake := result.mistake or result.diagnosis:
             self.groups.setdefault((result.name, mistake), Group(result.name)).add(row, result)

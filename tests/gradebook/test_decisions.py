@@ -102,3 +102,23 @@ def test_a_wrong_decision_changes_nothing(graded, arguments, cause):
     before = (graded.out / "gradebook.sqlite").read_bytes()
     assert cause in graded.refused(*arguments)
     assert (graded.out / "gradebook.sqlite").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "scores"),
+    [
+        (["excuse", "cy"], {"ada": 10, "ben": 6, "cy": "excused"}),
+        (["forget", "cy"], {"ada": 10, "ben": 6}),
+        (["roster", "roster.csv"], {"ada": 10, "ben": 6, "cy": 0, "dee": "missing"}),
+        (["deadline", "2027-03-04", "--zone", "UTC"], {"ada": 10, "ben": 6, "cy": 0}),
+    ],
+)
+def test_a_decision_stands_when_an_output_cannot_be_written(graded, arguments, scores):
+    graded.write({"roster.csv": "id\nada\nben\ncy\ndee\n"})
+    table = graded.out / "grades.csv"
+    table.unlink()
+    table.mkdir()
+    assert "The decision is saved" in graded.refused(*arguments)
+    table.rmdir()
+    graded.grade("report")
+    assert graded.scores() == scores

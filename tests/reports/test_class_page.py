@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 from support import write_tree
 
-from grader.reports import render_report, report_name, write_class_page
+from grader.reports import render_class_page, render_report, report_name
 from grader.result import (
     CheckResult,
     Example,
@@ -70,7 +70,7 @@ def out(tmp_path):
 @pytest.fixture
 def class_page(visit, out):
     def open_page(*results, width=1280, **options):
-        write_class_page(out, OUTLINE, iter(results), **options)
+        write_tree(out, {"index.html": render_class_page(OUTLINE, iter(results), **options)})
         return visit(out / "index.html", width=width)
 
     return open_page

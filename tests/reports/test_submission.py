@@ -140,7 +140,6 @@ def test_scripts_are_shown_and_other_files_listed(show, hostile):
     attack, shown = hostile
     files = {
         "HW1.PY": "# Müller <script>\r\nx = 1\r\n".encode("cp1252"),
-        "__MACOSX/._HW1.py": b"\x00\x05",
         f"data{attack}.csv": b"1,2",
         "long.py": b"#" * 200_001,
     }
