@@ -59,8 +59,10 @@ def identify(call: Any, depth: int = 0) -> tuple[bytes, bool]:
         return value.__code__.co_firstlineno
 
     encoder = Encoder(link)
-    structure, buffer = encoder.encode(call)
-    return hashlib.sha256(structure + buffer).digest(), not (linked or encoder.generators)
+    digest = hashlib.sha256()
+    for part in encoder.encode(call):
+        digest.update(part)
+    return digest.digest(), not (linked or encoder.generators)
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from typing import Any
 
 from grader.judge.assertions import keeps_arguments
 from grader.judge.comparison import expect
-from grader.judge.reference import Answers, Comparison, identify
+from grader.judge.reference import Comparison, identify
 from grader.judge.suite import Check
 from grader.judge.trial import Trial
 from grader.sandbox.policy import MEGABYTE

@@ -28,8 +28,12 @@ _BIT_GENERATORS = {"PCG64": np.random.PCG64, "PCG64DXSM": np.random.PCG64DXSM}
 _BIG_INTEGER_BYTES = 2**16
 _MOST_OBJECTS = 10**6
 _MOST_EQUAL_HASHES = 64
+_COPIED_BYTES = 2**16
 _AS_IS = frozenset({type(None), bool, float, bytes})
 _pack = msgspec.msgpack.Encoder().encode
+
+# A message's structure, and then the bytes of each of its arrays.
+Parts = list[bytes | memoryview]
 
 
 class CodecError(ValueError):
@@ -43,19 +47,19 @@ class Encoder:
         self.generators: list[np.random.Generator] = []
         self._link = link
         self._python_scalars = python_scalars
-        self._buffers: list[bytes] = []
+        self._buffers: Parts = []
         self._buffered_bytes = 0
         self._items = 0
 
-    def encode(self, value: Any) -> tuple[bytes, bytes]:
+    def encode(self, value: Any) -> Parts:
         return self.pack(self.tree(value))
 
-    def pack(self, message: Any) -> tuple[bytes, bytes]:
-        """`message` holds the trees made so far, in the order in which they were made."""
+    def pack(self, message: Any) -> Parts:
+        """`message` holds the trees made so far, in order. Large arrays are not copied."""
         structure = _pack(message)
         if len(structure) > STRUCTURE_BYTES:
             raise CodecError("the value is too large")
-        return structure, b"".join(self._buffers)
+        return [structure, *self._buffers]
 
     def tree(self, value: Any, depth: int = 0) -> Any:
         kind = type(value)
@@ -117,10 +121,12 @@ class Encoder:
         return [ARRAY, value.shape, self._buffer(value)]
 
     def _buffer(self, array: np.ndarray[Any, Any]) -> str:
-        self._buffered_bytes += array.nbytes
+        size = array.nbytes
+        self._buffered_bytes += size
         if self._buffered_bytes > ARRAY_BYTES:
             raise CodecError("the value is too large")
-        self._buffers.append(array.tobytes())
+        is_small = size < _COPIED_BYTES
+        self._buffers.append(array.tobytes() if is_small else array.ravel().view("B").data)
         return _FLOAT_CODE if array.dtype is _FLOAT else str(array.dtype.str)
 
     def _rare(self, value: Any, depth: int) -> Any:

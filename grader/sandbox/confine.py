@@ -3,17 +3,19 @@
 import ctypes
 import os
 import resource
-import shutil
-import subprocess
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 from landlock import FSAccess, Ruleset
 from landlock.plumbing import get_add_rule, get_prctl, get_restrict_self
 
-from grader.sandbox import syscalls
 from grader.sandbox.limits import die_with_parent, lower, prctl
-from grader.sandbox.policy import OPEN_FILES, SCRATCH_BYTES, Confinement, SandboxError
+from grader.sandbox.policy import (
+    OPEN_FILES,
+    SANDBOX_GROUP,
+    SANDBOX_USERS,
+    SCRATCH_BYTES,
+    Confinement,
+)
 
 _PR_SET_DUMPABLE = 4
 _PR_SET_SECCOMP = 22
@@ -25,10 +27,6 @@ _WRITE = FSAccess.WRITE_FILE | FSAccess.TRUNCATE
 _ARRANGE = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REFER
 _REMOVE = FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
 
-# Debian and systemd leave these ids unassigned, and they fit a container's 65,536.
-SANDBOX_GROUP = 60600
-_USERS = range(60601, 61100)
-
 
 class _Program(ctypes.Structure):
     _fields_ = (("instructions", ctypes.c_ushort), ("filter", ctypes.c_char_p))
@@ -37,7 +35,8 @@ class _Program(ctypes.Structure):
 class Cage:
     """Prepared once by the server, and entered by each process that it forks."""
 
-    def __init__(self, confinement: Confinement, readable: Sequence[str]) -> None:
+    def __init__(self, confinement: Confinement, readable: Sequence[str], program: bytes) -> None:
+        """`program` is the seccomp filter."""
         self._confinement = confinement
         folders = [path for path in readable if os.path.isdir(path)]
         if confinement is Confinement.USER:
@@ -55,7 +54,6 @@ class Cage:
             # The library sets up each of its calls at first use, which every process would repeat.
             for prepare in get_add_rule, get_prctl, get_restrict_self:
                 prepare()
-        program = syscalls.compile_filter()
         self._program = _Program(len(program) // 8, program)
 
     def enter(self, scratch: str) -> None:
@@ -80,7 +78,7 @@ class Cage:
         os.close(rules._fd)
 
     def _become_unprivileged(self, scratch: str) -> None:
-        user = _USERS[os.getpid() % len(_USERS)]
+        user = SANDBOX_USERS[os.getpid() % len(SANDBOX_USERS)]
         for path in _tree(scratch):
             os.chown(path, user, SANDBOX_GROUP, follow_symlinks=False)
         os.setgroups([])
@@ -89,39 +87,6 @@ class Cage:
         prctl(_PR_SET_DUMPABLE, 0)
         # A change of user clears this setting.
         die_with_parent()
-
-
-def require_permissions(home: Path, libraries: Iterable[str], private: Iterable[Path]) -> None:
-    """Without Landlock only file permissions confine, so try them as the unprivileged user.
-
-    `home` is where the scratch folders will be.
-    """
-    if os.geteuid() != 0:
-        raise SandboxError("only root can run code as another user")
-    for path in private:
-        # A folder that can be entered gives away the files whose names are known.
-        may_enter = path in home.parents or not path.is_dir()
-        if _guest_can(path, "rw" if may_enter else "rwx"):
-            raise SandboxError(f"{path} is open to other users: close it with `chmod o-rwx`")
-    # Otherwise a student's import would fail, and cost points.
-    for path in home, Path(os.__file__).parent, *map(Path, libraries):
-        if not _guest_can(path, "x"):
-            raise SandboxError(f"other users cannot reach {path}, which student code needs")
-
-
-def _guest_can(path: Path, any_of: str) -> bool:
-    tests = [word for right in any_of for word in ("-o", f"-{right}", str(path))]
-    try:
-        run = subprocess.run(
-            ["test", *tests[1:]],
-            executable=shutil.which("test", path=os.defpath),
-            user=_USERS[0],
-            group=SANDBOX_GROUP,
-            extra_groups=[],
-        )
-    except OSError as error:
-        raise SandboxError(f"cannot become another user: {error.strerror}") from error
-    return run.returncode == 0
 
 
 def _tree(top: str) -> Iterator[str]:

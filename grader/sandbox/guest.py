@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from grader.sandbox import codec, instruments, wire
-from grader.sandbox.codec import CodecError, Decoder, Encoder
+from grader.sandbox.codec import CodecError, Decoder, Encoder, Parts
 from grader.sandbox.wire import (
     OBJECT_OPERATIONS,
     RECEIVERS,
@@ -78,9 +78,9 @@ class Guest:
             decoder = Decoder(self._follow, buffer)
             if isinstance(message, Response):
                 return message, decoder
-            self._wire.send(*self._answer(message, decoder))
+            self._wire.send(self._answer(message, decoder))
 
-    def _answer(self, request: Request, decoder: Decoder) -> tuple[bytes, bytes]:
+    def _answer(self, request: Request, decoder: Decoder) -> Parts:
         seen: dict[str, Any] = {}
         try:
             value = self._observe(request, *arguments_of(request, decoder), seen)
@@ -191,7 +191,7 @@ class Guest:
             encoder = Encoder(self._link)
             request = request_of(encoder, "call", (given_function, *args), kwargs, {})
             with self._turn:
-                self._wire.send(*request)
+                self._wire.send(request)
                 response, decoder = self.serve()
             value = value_of(response, decoder, encoder)
             if response.raised:
@@ -212,7 +212,7 @@ def _snapshot(argument: Any) -> Any:
     if isinstance(argument, np.random.Generator):
         return None
     try:
-        return Encoder(id).encode(argument)
+        return list(map(bytes, Encoder(id).encode(argument)))
     except CodecError:
         return None
 

@@ -1,7 +1,6 @@
 """Starts fork servers, and from them the processes that run student code."""
 
 import contextlib
-import json
 import marshal
 import os
 import secrets
@@ -22,7 +21,7 @@ from grader.sandbox.process import Process
 from grader.sandbox.scratch import Scratch, remove_folder, write_files
 
 _ALWAYS_LOADED = ("numpy.linalg", "numpy.random", "copy", "itertools", "math", "typing")
-_SERVER_NEEDS = ("numpy", "msgspec", "lazy_loader", "landlock", "pyseccomp")
+_SERVER_NEEDS = ("numpy", "msgspec", "lazy_loader", "landlock")
 _MOST_SERVERS = 6
 _START_SECONDS = 300
 # The package's own folder is importable only for this one import: it may be the course's root.
@@ -77,13 +76,14 @@ class Launcher:
         self._given_names = list(given)
         self._readable = [str(self._given)]
         try:
+            self._filter = b"" if confinement is Confinement.NONE else _seccomp_filter()
             self._root.chmod(0o711)
             self._given.mkdir()
             write_files(self._given, given)
             if confinement is Confinement.LANDLOCK:
                 self._readable += readable.readable_paths(self._import_path, [*private, self._root])
             if confinement is Confinement.USER:
-                from grader.sandbox.confine import require_permissions
+                from grader.sandbox.permissions import require_permissions
 
                 require_permissions(self._root, self._import_path, private)
             if self._can_fork:
@@ -134,7 +134,8 @@ class Launcher:
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             settings = {
                 "preload": preload,
-                "confinement": self._confinement,
+                "confinement": self._confinement.value,
+                "filter": self._filter,
                 "readable": self._readable,
                 "control": theirs.fileno(),
             }
@@ -161,7 +162,7 @@ class Launcher:
                 **options,
             )
         assert program.stdin
-        program.stdin.write(json.dumps(settings).encode() + b"\n")
+        marshal.dump(settings, program.stdin)
         program.stdin.flush()
         return program
 
@@ -233,6 +234,15 @@ class _ForkServer:
     def close(self) -> None:
         self._control.close()
         _end(self.program)
+
+
+def _seccomp_filter() -> bytes:
+    try:
+        from grader.sandbox.syscalls import compile_filter
+
+        return compile_filter()
+    except (RuntimeError, OSError) as error:
+        raise SandboxError(f"seccomp cannot be set up: {error}") from error
 
 
 def _await_start(connection: socket.socket) -> int:

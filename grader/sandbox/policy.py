@@ -16,6 +16,10 @@ WRITTEN_BYTES = 512 * MEGABYTE
 OPEN_FILES = 64
 THREADS = 64
 
+# Debian and systemd leave these ids unassigned, and they fit a container's 65,536.
+SANDBOX_GROUP = 60600
+SANDBOX_USERS = range(60601, 61100)
+
 # Too slow to import within a check's time, so a server loads them for the code that uses them.
 HEAVY_LIBRARIES = {
     "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),

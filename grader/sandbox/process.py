@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from grader.sandbox.codec import CodecError, Decoder, Encoder
+from grader.sandbox.codec import CodecError, Decoder, Encoder, Parts
 from grader.sandbox.policy import SandboxError
 from grader.sandbox.scratch import Scratch
 from grader.sandbox.watch import TICK_SECONDS, Budget, Cause, Stopped, Watch
@@ -158,14 +158,14 @@ class Process:
             self._kill()
             self._connection.close()
 
-    def _exchange(self, encoded: tuple[bytes, bytes]) -> tuple[Request | Response, Decoder]:
+    def _exchange(self, encoded: Parts) -> tuple[Request | Response, Decoder]:
         self.exchanges += 1
         self._watch.look(waiting=False)
-        self._wire.send(*encoded)
+        self._wire.send(encoded)
         message, buffer = self._wire.receive()
         return message, Decoder(self._follow, buffer)
 
-    def _call_back(self, request: Request, decoder: Decoder) -> tuple[bytes, bytes]:
+    def _call_back(self, request: Request, decoder: Decoder) -> Parts:
         started = time.thread_time()
         operands, keywords = arguments_of(request, decoder)
         # Only a function that was given to this process decodes to something that can be called.

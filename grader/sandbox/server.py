@@ -2,18 +2,17 @@
 
 It is started by `exec` with a fixed environment, loads the libraries, and never receives a test,
 a reference or a submission: each forked process gets its code over a socket of its own.
+It imports as little as it can, since every loaded module makes each fork slower.
 """
 
 import contextlib
 import gc
 import importlib.util
-import json
 import marshal
 import os
 import site
 import socket
 import sys
-import tempfile
 import threading
 import warnings
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -30,7 +29,7 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    settings = json.loads(sys.stdin.readline())
+    settings = marshal.load(sys.stdin.buffer)
     _load_libraries(settings["preload"])
     if "port" in settings:
         _serve_alone(settings)
@@ -59,7 +58,7 @@ def _fork_on_request(settings: dict[str, Any]) -> None:
     if confinement is not Confinement.NONE:
         from grader.sandbox.confine import Cage
 
-        cage = Cage(confinement, settings["readable"])
+        cage = Cage(confinement, settings["readable"], settings["filter"])
     control = socket.socket(fileno=settings["control"])
     server = os.getpid()
     guest = _new_guest()
@@ -116,7 +115,8 @@ def _become_guest(
     try:
         os.chdir(scratch)
         os.environ["HOME"] = os.environ["TMPDIR"] = scratch
-        tempfile.tempdir = scratch
+        if tempfile := sys.modules.get("tempfile"):
+            vars(tempfile).update(tempdir=scratch)
         # Until here, errors went to the launcher's log.
         os.dup2(1, 2)
         if sys.platform == "linux":

@@ -5,11 +5,12 @@ import operator
 import socket
 import struct
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 
-from grader.sandbox.codec import CodecError, Decoder, Encoder
+from grader.sandbox.codec import CodecError, Decoder, Encoder, Parts
 from grader.sandbox.policy import ARRAY_BYTES, STRUCTURE_BYTES
 
 # The first part of a link's token says which end holds the object.
@@ -27,6 +28,8 @@ OBJECT_OPERATIONS: dict[str, Callable[..., Any]] = {
 
 _HEADER = struct.Struct("<II")
 _CHUNK_BYTES = 2**16
+
+Read = TypeVar("Read", bytes, int)
 
 
 class Frame(msgspec.Struct, frozen=True, array_like=True):
@@ -79,33 +82,33 @@ def request_of(
     operands: Iterable[Any],
     keywords: dict[str, Any],
     options: dict[str, int],
-) -> tuple[bytes, bytes]:
-    trees = [encoder.tree(operand) for operand in operands]
-    named = {name: encoder.tree(value) for name, value in keywords.items()}
+) -> Parts:
+    trees = list(map(encoder.tree, operands))
+    named = keywords and {name: encoder.tree(value) for name, value in keywords.items()}
     return encoder.pack(Request(operation, trees, named, options))
 
 
 def arguments_of(request: Request, decoder: Decoder) -> tuple[list[Any], dict[str, Any]]:
-    operands = [decoder.decode(tree) for tree in request.operands]
-    return operands, {name: decoder.decode(tree) for name, tree in request.keywords.items()}
+    operands, named = list(map(decoder.decode, request.operands)), request.keywords
+    return operands, named and {name: decoder.decode(tree) for name, tree in named.items()}
 
 
-def response_of(
-    encoder: Encoder, value: Any, request: Decoder, *details: Any
-) -> tuple[bytes, bytes]:
+def response_of(encoder: Encoder, value: Any, request: Decoder, *details: Any) -> Parts:
     """`details` are the remaining fields of a Response."""
-    tree = encoder.tree(value)
+    tree, states = encoder.tree(value), []
     for generator in request.generators:
         # Children are not part of the state, and the next call must not spawn the same ones.
         if getattr(generator.bit_generator.seed_seq, "n_children_spawned", 0):
             generator.random()
-    states = [encoder.tree(generator.bit_generator.state) for generator in request.generators]
+        states.append(encoder.tree(generator.bit_generator.state))
     return encoder.pack(Response(tree, states, *details))
 
 
 def value_of(response: Response, decoder: Decoder, request: Encoder) -> Any:
     """Also moves the request's generators on to where the other end left them."""
     value = decoder.decode(response.value)
+    if not request.generators:
+        return value
     try:
         for generator, state in zip(request.generators, response.states, strict=True):
             generator.bit_generator.state = decoder.decode(state)
@@ -122,51 +125,56 @@ class Wire:
         self._waiting = waiting
         self._unread = b""
 
-    def send(self, structure: bytes, buffer: bytes) -> None:
-        rest = memoryview(_HEADER.pack(len(structure), len(buffer)) + structure + buffer)
-        while True:
-            try:
-                rest = rest[self._connection.send(rest) :]
-            except TimeoutError:
+    def send(self, parts: Parts) -> None:
+        size, structure_bytes = sum(map(len, parts)), len(parts[0])
+        parts = [_HEADER.pack(structure_bytes, size - structure_bytes), *parts]
+        for rest in [b"".join(parts)] if size < _CHUNK_BYTES else parts:
+            while True:
+                try:
+                    sent = self._connection.send(rest)
+                except TimeoutError:
+                    sent = 0
+                if sent == len(rest):
+                    break
+                rest = memoryview(rest)[sent:]
                 self._waiting()
-                continue
-            if not rest:
-                return
-            self._waiting()
 
     def receive(self) -> tuple[Request | Response, memoryview]:
-        data = self._read(self._unread, _HEADER.size)
+        data = self._unread
+        while len(data) < _HEADER.size:
+            data += self._patiently(self._connection.recv, _CHUNK_BYTES)
         structure_bytes, buffer_bytes = _HEADER.unpack_from(data)
         if structure_bytes > STRUCTURE_BYTES or buffer_bytes > ARRAY_BYTES:
             raise CodecError("the message is too large")
         middle = _HEADER.size + structure_bytes
         end = middle + buffer_bytes
-        data = self._read(data, end)
         self._unread = data[end:]
-        view = memoryview(data)
+        view = memoryview(data) if len(data) >= end else self._complete(data, end)
         try:
             return _unpack(view[_HEADER.size : middle]), view[middle:end]
         except (ValueError, TypeError, RecursionError, msgspec.DecodeError) as error:
             raise CodecError("the bytes are not a message") from error
 
-    def _read(self, start: bytes, size: int) -> bytes:
-        if len(start) >= size:
-            return start
-        data = bytearray(start)
+    def _complete(self, start: bytes, size: int) -> memoryview:
+        # Unlike a bytearray, it takes memory only as it is filled, and in huge pages.
+        view = np.empty(size, np.uint8).data
+        filled = len(start)
+        view[:filled] = start
+        while filled < size:
+            filled += self._patiently(self._connection.recv_into, view[filled:])
+            self._waiting()
+        return view
+
+    def _patiently(self, read: Callable[[Any], Read], argument: Any) -> Read:
         while True:
             try:
-                chunk = self._connection.recv(_CHUNK_BYTES)
+                result = read(argument)
             except TimeoutError:
                 self._waiting()
                 continue
-            if not chunk:
+            if not result:
                 raise ConnectionResetError
-            if not data and len(chunk) >= size:
-                return chunk
-            data += chunk
-            if len(data) >= size:
-                return bytes(data)
-            self._waiting()
+            return result
 
 
 def builtin_base(error: BaseException) -> str:

@@ -33,7 +33,8 @@ def decode(structure, buffer=b""):
 
 
 def round_trip(value, **options):
-    return decode(*Encoder(lambda _: "link", **options).encode(value))
+    structure, *buffers = Encoder(lambda _: "link", **options).encode(value)
+    return decode(structure, b"".join(buffers))
 
 
 @given(VALUES)
@@ -50,12 +51,12 @@ def test_any_tree_decodes_or_is_refused(tree, buffer):
 
 @given(VALUES, st.data())
 def test_damaged_messages_decode_or_are_refused(value, data):
-    structure, buffer = response_of(Encoder(str), value, Decoder(str, b""))
+    structure, *buffers = response_of(Encoder(str), value, Decoder(str, b""))
     damaged = bytearray(structure)
     damaged[data.draw(st.integers(0, len(structure) - 1))] = data.draw(st.integers(0, 255))
     sender, receiver = socket.socketpair()
     with sender, receiver, contextlib.suppress(CodecError):
-        Wire(sender).send(bytes(damaged), buffer)
+        Wire(sender).send([bytes(damaged), *buffers])
         message, buffer = Wire(receiver).receive()
         Encoder(pytest.fail).encode(Decoder(str, buffer).decode(getattr(message, "value", None)))
 

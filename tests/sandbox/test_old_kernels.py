@@ -9,12 +9,12 @@ PROGRAM = """
 import os, sys
 import landlock.plumbing
 landlock.plumbing.landlock_abi_version = lambda: 1
-from grader.sandbox import Confinement, confine
+from grader.sandbox import Confinement, confine, syscalls
 folder, scratch, layers, deed = sys.argv[1:]
 victim = folder + "/victim"
 if layers == "landlock":
     confine.prctl = lambda *arguments: None
-confine.Cage(Confinement.LANDLOCK, [folder]).enter(scratch)
+confine.Cage(Confinement.LANDLOCK, [folder], syscalls.compile_filter()).enter(scratch)
 try:
     exec(deed)
 except PermissionError:
