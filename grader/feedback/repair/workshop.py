@@ -44,7 +44,7 @@ class _Patchable(Attempt):
         self.program = dataclasses.replace(program, statements=(*program.statements, statement))
         if self._process and self._process.is_alive:
             self._functions.clear()
-            self._execute(self._process, statement, Budget(self._assignment.cpu_seconds))
+            self._execute(self._process, [statement], Budget(self._assignment.cpu_seconds))
 
 
 class Workshop:
