@@ -104,19 +104,24 @@ class Scorer:
         if retried and retried[-1].is_full:
             self._own_has_failed = True
             return retried[-1]
-        # What earlier failing code left behind in the process must not cost this exercise.
-        if self._own_has_failed and own.has(Outcome.TIMEOUT):
-            *passed, last = own.verdicts
-            own = Scored(exercise, [*passed, self._run(last.check, self.own, SHORT_SHARE)])
-            self._own_has_failed = False
-        elif self._own_has_failed and not own.has(Outcome.NOT_ATTEMPTED):
-            self.own.close()
-            own, rest = Scored(exercise, []), self._verdicts(exercise, self.own)
-            self._own_has_failed = False
-        own = Scored(exercise, [*own.verdicts, *rest])
-        self._own_has_failed |= own.has(Outcome.FAILED, Outcome.RAISED)
+        own = self._finish(own, rest)
         # On equal scores, the attempt with more stand-ins shows this exercise's own mistake.
         return max([*(scored for scored in retried if scored.stand_ins), own], key=_score)
+
+    def _finish(self, begun: Scored, rest: Iterator[Verdict]) -> Scored:
+        """The whole attempt without stand-ins, of which `begun` ends at the first failure."""
+        verdicts = begun.verdicts
+        # What earlier failing code left behind in the process must not cost this exercise.
+        if self._own_has_failed and begun.has(Outcome.TIMEOUT):
+            verdicts = [*verdicts[:-1], self._run(verdicts[-1].check, self.own, SHORT_SHARE)]
+            self._own_has_failed = False
+        elif self._own_has_failed and not begun.has(Outcome.NOT_ATTEMPTED):
+            self.own.close()
+            verdicts, rest = [], self._verdicts(begun.exercise, self.own)
+            self._own_has_failed = False
+        whole = Scored(begun.exercise, [*verdicts, *rest])
+        self._own_has_failed |= whole.has(Outcome.FAILED, Outcome.RAISED)
+        return whole
 
     def _retries(self, exercise: str, suspects: tuple[str, ...]) -> Iterator[Scored]:
         """Each combination of stand-ins, the most first, until one earns full marks."""

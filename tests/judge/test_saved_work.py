@@ -1,0 +1,86 @@
+"""Work that is done once, or for many at a time, gives the grades that doing it each time would."""
+
+import pytest
+from courses import run_class, scores, write_class, write_course
+
+MASTER = """
+calls = 0.0
+
+def half(x):
+    # BEGIN SOLUTION
+    global calls
+    calls += 1
+    return x / 2
+    # END SOLUTION
+"""
+HALF = "calls = 0.0\ndef half(x):\n    global calls\n    calls += 1\n    "
+
+
+def grade_all(folder, hidden, scripts):
+    course = write_course(folder, exercises=["half"], master=MASTER, hidden=hidden)
+    hand_ins = write_class(folder / "class", scripts)
+    results = run_class(course, hand_ins, folder / "out", "--jobs", 1)
+    return {student: scores(result)["half"] for student, result in results.items()}
+
+
+def test_a_check_that_only_compares_runs_once_for_the_class(tmp_path):
+    hidden = f"""
+    @check("half")
+    def test_half(compare, rng):
+        print("ran", file=open({str(tmp_path / "log")!r}, "a"), flush=True)
+        x = rng.normal(size=3)
+        for _ in range(2):
+            compare(rtol=0.1).half(x)
+            x += 1
+    """
+    scripts = {f"sample{n}": HALF + "return x * 0.51" for n in range(4)}
+    assert grade_all(tmp_path, hidden, scripts) == dict.fromkeys(scripts, 1)
+    assert (tmp_path / "log").read_text() == "ran\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "answer", "score"),
+    [
+        ("keeps_arguments(compare.half, x)", "x /= 2; return x", 0),
+        ("compare.half(x); x += 1; compare.half(x)", "return x / 2 - (calls > 1) / 2", 0),
+        ("assert (compare(atol=1).half(x) < x).all()", "return x / 2 + 0.9", 0),
+        ("y = compare(atol=1).half(x); assert (y < x).all()", "return x / 2 + 0.9", 0),
+        ("below(compare(atol=1).half, x)", "return x / 2 + 0.9", 0),
+        ("compare(atol=1).half(x); below(student.half, x)", "return x / 2 + 0.9", 0),
+        ("try: compare.half(x)\n    except AssertionError: credit(0.5, 'Near')", "return x", 0.5),
+        ("with contextlib.suppress(AssertionError): compare.half(x)", "return x", 1),
+    ],
+)
+def test_every_part_of_a_check_counts_for_every_student(tmp_path, body, answer, score):
+    hidden = (
+        "import contextlib\n"
+        "def below(f, x): assert (f(x) < x).all()\n"
+        "@check('half')\n"
+        f"def test_half(compare, rng{', student' * ('student' in body)}):\n"
+        f"    x = rng.uniform(0.1, 1, 3)\n    {body}\n"
+    )
+    scripts = {"sample_right": HALF + "return x / 2", "sample_other": HALF + answer}
+    assert grade_all(tmp_path, hidden, scripts) == {"sample_right": 1, "sample_other": score}
+
+
+def test_a_variable_is_read_as_it_is_now(tmp_path):
+    hidden = """
+    @check("half")
+    def test_counts(student):
+        before = student.calls
+        student.half(1.0)
+        expect(student.calls, before + 1)
+    """
+    master = MASTER.replace("calls = 0.0", "calls = 0.0  # SOLUTION")
+    course = write_course(tmp_path, exercises=["half"], master=master, hidden=hidden)
+    scripts = {"sample_right": HALF + "return x", "sample_wrong": "calls = 0.0\nhalf = abs"}
+    results = run_class(course, write_class(tmp_path / "class", scripts), tmp_path / "out")
+    assert [results[name]["score"] for name in scripts] == [1, 0]
+
+
+def test_nobody_finds_what_another_left_in_their_folder(tmp_path):
+    hidden = "@check('half')\ndef test_half(compare, rng): compare.half(rng.random())"
+    look = "import os; assert not os.listdir() and os.stat('.').st_mtime == 0; "
+    deeds = "", "open('a', 'w'); ", "os.mkdir('a'); os.rmdir('a'); ", ""
+    scripts = {f"sample{n:02}": HALF + look + deeds[n % 4] + "return x / 2" for n in range(12)}
+    assert grade_all(tmp_path, hidden, scripts) == dict.fromkeys(scripts, 1)
