@@ -106,16 +106,17 @@ class Attempt:
             raise RuntimeError(f"the sandbox could not be prepared: {reply.raised.text}")
         self.raised = {}
         waiting = (each for each in self.program.statements if each not in self.stopped)
-        for *inert, statement in _batches(waiting):
+        for batch in _batches(waiting):
+            statement = batch[-1]
             spent = self._load_seconds + budget.restart()
             if spent > _LONGEST_LOAD * limit:
-                self.stopped |= dict.fromkeys([*inert, statement], Cause.CPU)
+                self.stopped |= dict.fromkeys(batch, Cause.CPU)
                 continue
             is_answer = statement.is_definition or statement.binds & self._assignment.names
             is_hurried = self._load_seconds >= _PATIENT_LOAD * limit and not is_answer
             budget.cpu_seconds = limit * SHORT_SHARE if is_hurried else limit
             try:
-                self._execute(process, statement, budget, after=inert)
+                self._execute(process, batch, budget)
             except Stopped as stop:
                 self.stopped[statement] = stop.cause
                 # Even a quick crash counts, or thousands of them could each force a restart.
@@ -123,15 +124,9 @@ class Attempt:
                 process.close()
                 return
 
-    def _execute(
-        self,
-        process: Process,
-        statement: Statement,
-        budget: Budget,
-        after: Iterable[Statement] = (),
-    ) -> None:
-        codes = tuple(marshal.dumps(each.code) for each in (*after, statement))
-        raised = process.request("execute", codes, budget).raised
+    def _execute(self, process: Process, batch: list[Statement], budget: Budget) -> None:
+        codes = tuple(marshal.dumps(statement.code) for statement in batch)
+        statement, raised = batch[-1], process.request("execute", codes, budget).raised
         if raised:
             if raised.builtin == "MemoryError":
                 raise Stopped(Cause.MEMORY)

@@ -170,6 +170,8 @@ def _match_array(actual: Any, like: Array, what: str, tolerance: Tolerance | Non
 
 
 def _match_values(array: Array, like: Array, what: str, rtol: float, atol: float) -> None:
+    if _is_plainly_close(array, like, rtol, atol):
+        return
     equal = array == like
     if equal.all():
         return
