@@ -1,10 +1,8 @@
 """The class on the terminal. It stays short however large the class is."""
 
 import statistics
-import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from io import TextIOWrapper
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -181,9 +179,6 @@ def _line(console: Console, text: str, style: str = "") -> None:
 
 
 def _console(*, stderr: bool = False) -> Console:
-    if isinstance(sys.stdout, TextIOWrapper):
-        # A legacy locale cannot write every name.
-        sys.stdout.reconfigure(errors="backslashreplace")
     console = Console(stderr=stderr)
     # In a log, a line should be found whole by a search.
     return console if console.is_terminal else Console(stderr=stderr, width=200)

@@ -1,5 +1,7 @@
 """What all commands share: one-line errors and common options."""
 
+import sys
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,9 @@ no_sandbox_option = click.option(
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, TextIOWrapper):
+            # A legacy locale cannot write every name.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except GraderError as error:

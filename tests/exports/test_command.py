@@ -54,3 +54,8 @@ def test_wrong_calls(course):
 
 def test_the_command_offers_every_format():
     assert set(export.params[0].type.choices) == set(Format)
+
+
+def test_a_name_that_the_terminal_cannot_write_is_spelt_out(course):
+    printed = course.grade("export", "csv", "--to", "王.csv", env={"PYTHONIOENCODING": "cp1252"})
+    assert r"\u738b.csv" in printed
