@@ -1,7 +1,10 @@
 """The files that an assignment hands out, and all those that its grades depend on."""
 
+import ast
 import hashlib
-from collections.abc import Iterator, Sequence
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -18,7 +21,7 @@ from grader.assignment.course import (
     is_litter,
 )
 from grader.assignment.model import Assignment
-from grader.assignment.reading import closest, read_bytes
+from grader.assignment.reading import closest, imported_packages, nodes_of, read_bytes
 from grader.assignment.settings import TomlFile, read_settings
 
 # `results` is where `grade run` writes by default, whichever folder it is called in.
@@ -80,10 +83,45 @@ def _needed(assignment: Assignment) -> Iterator[Path]:
     if assignment.course is None:
         yield from (file.path, *assignment.public_tests)
         return
-    shared = (path for path in assignment.folder.parent.iterdir() if not (path / SETTINGS).exists())
-    for path in (*assignment.folder.iterdir(), *shared):
-        if path.name not in _NEVER_GRADED_WITH and not is_litter(path.name):
-            yield from files_under(path)
+    shared = (path for path in _entries(assignment.folder.parent) if not (path / SETTINGS).exists())
+    waiting = [assignment.folder, *shared]
+    # All else on the import path, such as other assignments, counts only once it is used.
+    roots = (root for root in assignment.import_paths if root != assignment.folder)
+    others = {path for root in roots for path in _entries(root)}.difference(waiting)
+    while waiting:
+        path = waiting.pop()
+        if path.is_dir():
+            waiting += _entries(path)
+        elif path.is_file():
+            yield path
+            used = _used_by(path, others)
+            others.difference_update(used)
+            waiting += used
+
+
+def _entries(folder: Path) -> list[Path]:
+    is_ours = folder.name == SOLUTIONS or (folder / SETTINGS).exists()
+    left_out = _NEVER_GRADED_WITH if is_ours else ()
+    return [
+        path for path in folder.iterdir() if not (path.name in left_out or is_litter(path.name))
+    ]
+
+
+def _used_by(path: Path, others: Iterable[Path]) -> list[Path]:
+    """What a module imports, and the assignments that its strings name, as a path to data does."""
+    code = read_bytes(path) if path.suffix == ".py" else b""
+    # Parsing every file would add to the start of each run.
+    mentioned = [other for other in others if os.fsencode(other.stem) in code]
+    nodes = nodes_of(code) if mentioned else []
+    imported = imported_packages(nodes)
+    strings = (node.value for node in nodes if isinstance(node, ast.Constant))
+    named = {part for text in strings if isinstance(text, str) for part in re.split(r"[/.]", text)}
+    return [
+        other
+        for other in mentioned
+        if other.name.removesuffix(".py") in imported
+        or (other.name in named and (other / SETTINGS).exists())
+    ]
 
 
 def fingerprint(assignment: Assignment) -> str:

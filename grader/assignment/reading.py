@@ -36,6 +36,24 @@ def parse_file(path: Path) -> ast.Module:
     return parse(read_bytes(path), lambda line: f"{path}, line {line}")
 
 
+def nodes_of(code: bytes) -> list[ast.AST]:
+    """Empty for broken code, which an author may hand out on purpose."""
+    try:
+        return list(ast.walk(ast.parse(code)))
+    except (SyntaxError, ValueError):
+        return []
+
+
+def imported_packages(nodes: Iterable[ast.AST]) -> set[str]:
+    modules = []
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            modules.append(node.module)
+    return {module.partition(".")[0] for module in modules}
+
+
 def closest(word: str, known: Iterable[str]) -> str | None:
     by_folded = {name.casefold(): name for name in sorted(known)}
     matches = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.7)

@@ -1,14 +1,13 @@
 """A handout as one zip, with all that a student needs to check their work."""
 
-import ast
-import contextlib
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import PurePosixPath
 from zipfile import ZipFile
 
 from grader.assignment import Assignment
+from grader.assignment.reading import imported_packages, nodes_of
 from grader.authoring.handout import handout_files
 from grader.authoring.leaks import find_leaks
 from grader.authoring.templating import render
@@ -34,19 +33,9 @@ def pack(assignment: Assignment) -> bytes:
 
 def needed_distributions(assignment: Assignment, files: Mapping[str, bytes]) -> list[str]:
     """What students must install, under the names that pip knows: scikit-learn for sklearn."""
-    imported = {name.partition(".")[0] for name in (*assignment.libraries, *_imports(files))}
+    nodes = (node for path in files if path.endswith(".py") for node in nodes_of(files[path]))
+    imported = imported_packages(nodes) | {name.partition(".")[0] for name in assignment.libraries}
     handed_out = {PurePosixPath(path).parts[0].removesuffix(".py") for path in files}
     providers = metadata.packages_distributions()
     needed = imported - handed_out - _COME_WITH_THE_CHECKER
     return sorted({name for module in needed for name in providers.get(module, ())})
-
-
-def _imports(files: Mapping[str, bytes]) -> Iterator[str]:
-    for code in (content for path, content in files.items() if path.endswith(".py")):
-        # An author may hand out broken code on purpose.
-        with contextlib.suppress(SyntaxError, ValueError):
-            for node in ast.walk(ast.parse(code)):
-                if isinstance(node, ast.Import):
-                    yield from (alias.name for alias in node.names)
-                elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                    yield node.module

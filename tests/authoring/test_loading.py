@@ -1,3 +1,4 @@
+import json
 import pickle
 import shutil
 import subprocess
@@ -171,3 +172,49 @@ def test_the_fingerprint_follows_all_that_grades_depend_on(course):
         course.append(name, "# changed\n")
         prints.append(fingerprint(load(course)))
     assert len(set(prints)) == len(prints)
+
+
+OTHER = {
+    "../other/assignment.toml": "",
+    "../other/plots.py": "",
+    "../other/sizes.py": "SIZE = 5\n",
+    "../other/size.txt": "5\n",
+    "../third/assignment.toml": "",
+    "../third/bridge.py": "from other.sizes import SIZE\n",
+}
+READ_SIZE = "SIZE = int((pathlib.Path(__file__).parent / '../other/size.txt').read_text())"
+
+
+@pytest.mark.parametrize(
+    ("code", "files", "edited"),
+    [
+        ("from other.sizes import SIZE", [], "sizes.py"),
+        ("from third.bridge import SIZE", [], "sizes.py"),
+        ("from sizes import SIZE", ["../other/plots.py"], "sizes.py"),
+        (f"import pathlib; {READ_SIZE}", [], "size.txt"),
+    ],
+)
+def test_a_rerun_notices_a_change_in_another_assignments_folder(
+    course, tmp_path, code, files, edited
+):
+    course.write(OTHER)
+    course.append(TOML, f"files = {files}\n")
+    course.edit(HIDDEN, "size=5", "size=SIZE")
+    course.edit(HIDDEN, "import numpy", f"{code}\nimport numpy")
+    short_only = "def length(v):\n    return sum(v[:5] ** 2) ** 0.5\n"
+    work = write_tree(tmp_path / "class", {f"sample/{MASTER}": short_only})
+
+    def score(root):
+        done = grade("run", "lengths", work, "--json", "--jobs", 1, cwd=root)
+        return json.loads(done.stdout)["submissions"][0]["exercises"][0]["score"]
+
+    assert score(course.root) == 2
+    course.edit(f"../other/{edited}", "5", "9")
+    assert score(course.root) == 0
+    assert score(write_tree(tmp_path / "elsewhere", bundle(load(course)))) == 0
+
+
+def test_an_assignment_that_is_not_used_stays_out_of_the_bundle(course):
+    course.write(OTHER)
+    course.append(HIDDEN, "other = 'any other words'\n")
+    assert {path.split("/")[1] for path in bundle(load(course))} == {"lengths"}
