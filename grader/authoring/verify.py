@@ -16,6 +16,7 @@ from grader.authoring.rehearsal import rehearse
 from grader.authoring.trials import run_trials
 from grader.errors import GraderError
 from grader.run import Confinement, Graders
+from grader.sandbox.doctor import examine
 
 
 def verify(
@@ -34,6 +35,9 @@ def verify(
         try:
             graders.outline()
         except GraderError as error:
+            # A machine that cannot confine code says nothing about the assignment.
+            if confinement is not Confinement.NONE and not all(one.is_sound for one in examine()):
+                raise
             return [
                 Finding("The checks can be run, and the reference passes them", (str(error),)),
                 *handout,

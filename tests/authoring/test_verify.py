@@ -1,7 +1,9 @@
 import re
+import subprocess
+import sys
 
 import pytest
-from support import grade, write_tree
+from support import GRADE, ROOT, grade, write_tree
 
 from grader.assignment import load_assignment
 from grader.authoring.build import build
@@ -118,6 +120,15 @@ def test_a_check_that_fails_right_answers_on_some_seeds(course):
 def test_a_check_that_fails_on_the_reference(course):
     course.edit(HIDDEN, "== reference.dimension", "== 3")
     assert "dimension" in under(verify(course), "reference")
+
+
+def test_a_machine_that_cannot_confine_is_no_fault_of_the_assignment(course):
+    without_landlock = [sys.executable, ROOT / "tests/gradescope/without_landlock.py"]
+    command = [*without_landlock, *GRADE, "verify", "--jobs", "1"]
+    done = subprocess.run(command, cwd=course.root, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "--no-sandbox" in done.stderr
+    assert "Not sound" not in done.stdout
 
 
 def test_each_fault_of_a_handout_is_named(course):
