@@ -17,6 +17,7 @@ from grader.assignment.course import (
     find_course,
 )
 from grader.assignment.declarations import Mentions, read_mentions, read_variants
+from grader.assignment.libraries import how_to_install
 from grader.assignment.master import bound_names, read_master
 from grader.assignment.model import Assignment, Variant
 from grader.assignment.reading import closest, read_bytes, suggest
@@ -147,7 +148,7 @@ def _import_paths(folder: Path, given: Mapping[str, Path]) -> tuple[Path, ...]:
 def _refuse_missing_libraries(file: TomlFile, libraries: Sequence[str]) -> None:
     for library in libraries:
         if importlib.util.find_spec(library.partition(".")[0]) is None:
-            problem = f"the library {library!r} is not installed. Install it where `grade` is."
+            problem = f"the library {library!r} is not installed. {how_to_install(library)}"
             raise file.error("libraries", library, problem=problem)
 
 

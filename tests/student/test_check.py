@@ -126,3 +126,12 @@ def computeMAE(y, tX, beta): return HALF
     lost = [e["name"] for e in result["exercises"] if e["score"] < e["max_score"]]
     failed = [e["name"] for e in result["exercises"] if "fails" in state(output, e["name"])]
     assert lost == failed == ["computeMAE"]
+
+
+def test_a_missing_library_comes_with_its_pip_command(handout, tmp_path):
+    settings = (handout / "assignment.toml").read_text("utf-8")
+    write_tree(handout, {"assignment.toml": f'libraries = ["sklearn"]\n{settings}'})
+    hide = {"sitecustomize.py": "import sys; sys.modules['sklearn'] = None"}
+    run = grade("check", cwd=handout, env={"PYTHONPATH": str(write_tree(tmp_path / "site", hide))})
+    assert run.returncode == 2
+    assert "`python -m pip install scikit-learn`" in run.stderr
