@@ -12,6 +12,7 @@ from grader.assignment.reading import parse_file, read_text
 from grader.assignment.regions import find_regions
 from grader.errors import UnreadableError
 from grader.source.cells import read_cells
+from grader.text import decode_text
 
 # `return beta, costs` and `N = len(y)` are in everybody's code, and give nothing away.
 _TELLING_TOKENS = 7
@@ -69,12 +70,13 @@ def _private_functions(assignment: Assignment) -> Iterator[_Secret]:
 
 
 def _text(name: str, content: bytes) -> str:
-    if name.endswith(".ipynb"):
-        try:
+    try:
+        if name.endswith(".ipynb"):
             return "\n".join(cell.text for cell in read_cells(content, name))
-        except UnreadableError:
-            pass
-    return content.decode(errors="replace")
+        return decode_text(content)
+    except UnreadableError:
+        # Binary data and damaged notebooks may still hold lines of text.
+        return content.decode(errors="replace")
 
 
 def _squeezed(line: str) -> str:

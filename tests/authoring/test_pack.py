@@ -4,6 +4,7 @@ import subprocess
 import sys
 from zipfile import ZipFile
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 from support import ROOT, grade
 
@@ -44,6 +45,13 @@ def test_a_handout_that_leaks_is_not_packed(course):
     assert done.returncode == 2
     assert "gives away `dimension = 2`" in done.stderr
     assert not (course.root / "lengths.zip").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_leak_is_found_in_a_file_saved_on_windows(course, encoding):
+    course.write({"notes.txt": "dimension = 2\r\n".encode(encoding)})
+    course.append("assignment.toml", "files = ['notes.txt']\n")
+    assert "notes.txt gives away" in grade("pack", "lengths", cwd=course.root).stderr
 
 
 def test_the_projects_wheel_has_the_templates_and_nothing_of_the_course(tmp_path):
