@@ -7,16 +7,12 @@ from pathlib import Path
 
 import pytest
 
-_NAME = "grader-checks"
-
 
 def pytest_pycollect_makemodule(
     module_path: Path, parent: pytest.Collector
 ) -> pytest.Module | None:
     if not (module_path.parent / "assignment.toml").is_file():
         return None
-    from grader.student.plain_pytest import CheckFile, PlainRun
+    from grader.student.plain_pytest import CheckFile
 
-    if not parent.config.pluginmanager.has_plugin(_NAME):
-        parent.config.pluginmanager.register(PlainRun(parent.config), _NAME)
     return CheckFile.from_parent(parent, path=module_path)

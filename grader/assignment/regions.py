@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from grader.assignment.master import Definition, Master, same_scope
 from grader.source.cells import CELL_MARKER
+from grader.source.units import first_line, last_line
 
 # Lenient, since a marker that is taken for a comment hands out the solution. But in numerical
 # code, "# end solution of the system" and "x = solve(A, b)  # solution" are only comments.
@@ -98,47 +99,63 @@ def _blocks(node: ast.AST, scopes: tuple[Definition, ...]) -> Iterator[_Block]:
 
 def _marked_lines(master: Master, blocks: Sequence[_Block]) -> Iterator[tuple[int, int]]:
     opened = done = 0
+    for line, mark in _marks(master):
+        if mark == "begin":
+            if opened:
+                problem = "this `# BEGIN SOLUTION` is still open when the next one comes"
+                raise master.error(opened, f"{problem}. Close it with `# END SOLUTION`.")
+            opened = line
+        elif mark == "end":
+            if not opened:
+                raise master.error(line, "this `# END SOLUTION` has no `# BEGIN SOLUTION`.")
+            yield opened, line
+            opened = 0
+        elif mark == "cell" and opened:
+            break
+        elif mark == "statement" and not opened and line > done:
+            first, done = _statement_at(master, blocks, line)
+            yield first, done
+    if opened:
+        problem = "this `# BEGIN SOLUTION` is never closed. Add `# END SOLUTION` in the same cell."
+        raise master.error(opened, problem)
+
+
+def _marks(master: Master) -> Iterator[tuple[int, str]]:
+    """The comments that mean something: "begin", "end", "cell" or "statement", with their lines."""
     for token in tokenize.generate_tokens(io.StringIO(master.script).readline):
         if token.type != tokenize.COMMENT:
             continue
-        line = token.start[0]
-        follows_code = bool(token.line[: token.start[1]].strip())
+        line, column = token.start
+        follows_code = bool(token.line[:column].strip())
         if foreign := _FOREIGN.match(token.string):
             problem = f"students would get this `{foreign[1]}` region"
             raise master.error(line, f"{problem}. Move its checks to test_hidden.py.")
         if marker := _MARKER.match(token.string):
-            begins = marker[1].lower() == "begin"
             if follows_code:
                 raise master.error(line, "a solution marker needs a line of its own.")
-            if begins and opened:
-                problem = "this `# BEGIN SOLUTION` is still open when the next one comes"
-                raise master.error(opened, f"{problem}. Close it with `# END SOLUTION`.")
-            if not begins and not opened:
-                raise master.error(line, "this `# END SOLUTION` has no `# BEGIN SOLUTION`.")
-            if not begins:
-                yield opened, line
-            opened = line if begins else 0
-        elif opened and CELL_MARKER.match(token.line):
-            break
-        elif not opened and line > done and follows_code and _TRAILING.search(token.string):
-            around = [s for block, _ in blocks for s in block if _first(s) <= line <= _last(s)]
-            if not around:
-                raise master.error(line, "`# SOLUTION` belongs at the end of a statement.")
-            done = _last(around[-1])
-            yield _first(around[-1]), done
-    if opened:
-        problem = "this `# BEGIN SOLUTION` is never closed. Add `# END SOLUTION` in the same cell."
-        raise master.error(opened, problem)
+            yield line, marker[1].lower()
+        elif CELL_MARKER.match(token.line):
+            yield line, "cell"
+        elif follows_code and _TRAILING.search(token.string):
+            yield line, "statement"
+
+
+def _statement_at(master: Master, blocks: Sequence[_Block], line: int) -> tuple[int, int]:
+    """The first and the last line of the innermost statement there."""
+    around = [s for block, _ in blocks for s in block if first_line(s) <= line <= last_line(s)]
+    if not around:
+        raise master.error(line, "`# SOLUTION` belongs at the end of a statement.")
+    return first_line(around[-1]), last_line(around[-1])
 
 
 def _region(master: Master, blocks: Sequence[_Block], first: int, last: int) -> Region:
     inside: list[ast.stmt] = []
     around: tuple[Definition, ...] = ()
     for block, scopes in blocks:
-        if inside := [s for s in block if first <= _first(s) and _last(s) <= last]:
+        if inside := [s for s in block if first <= first_line(s) and last_line(s) <= last]:
             around = scopes
             break
-    covered = range(_first(inside[0]), _last(inside[-1]) + 1) if inside else range(0)
+    covered = range(first_line(inside[0]), last_line(inside[-1]) + 1) if inside else range(0)
     for line in range(first, last + 1):
         if line not in covered and master.lines[line - 1].strip()[:1] not in ("", "#"):
             problem = "the solution region cuts through a statement. Mark whole statements."
@@ -152,12 +169,3 @@ def _targets(node: ast.AST) -> Sequence[ast.expr]:
     if isinstance(node, ast.Assign):
         return node.targets
     return [node.target] if isinstance(node, ast.AnnAssign | ast.AugAssign) else []
-
-
-def _first(statement: ast.stmt) -> int:
-    decorators = statement.decorator_list if isinstance(statement, Definition) else []
-    return min([statement.lineno, *(decorator.lineno for decorator in decorators)])
-
-
-def _last(statement: ast.stmt) -> int:
-    return statement.end_lineno or statement.lineno

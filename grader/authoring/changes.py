@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from grader.assignment import Assignment
 from grader.assignment.master import Master, bound_names, read_master
 from grader.assignment.regions import Region, find_regions
+from grader.source.expressions import defaults_of
 
 _OPERATORS: Mapping[type[ast.AST], Sequence[type[ast.operator]]] = {
     ast.Add: [ast.Sub],
@@ -84,12 +85,7 @@ def _defaults(region: Region) -> dict[str, ast.expr]:
     defaults: dict[str, ast.expr] = {}
     for scope in region.scopes:
         if not isinstance(scope, ast.ClassDef):
-            args = scope.args
-            last_first = zip(
-                (*args.posonlyargs, *args.args)[::-1], args.defaults[::-1], strict=False
-            )
-            pairs = [*last_first, *zip(args.kwonlyargs, args.kw_defaults, strict=True)]
-            defaults |= {arg.arg: value for arg, value in pairs if value}
+            defaults |= defaults_of(scope.args)
     return defaults
 
 

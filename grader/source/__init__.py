@@ -1,9 +1,10 @@
 """Reads a submission's code. It parses and compiles, and never runs any of it."""
 
 from grader.source.cells import Cell, read_cells
+from grader.source.definitions import definition_source, earlier_versions
 from grader.source.finding import find_programs
 from grader.source.model import Broken, Program, Statement
-from grader.source.program import definition_source, earlier_versions, read_program
+from grader.source.program import read_program
 
 __all__ = [
     "Broken",

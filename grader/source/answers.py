@@ -3,7 +3,7 @@
 import ast
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from grader.source.parsing import parse_cell
 from grader.source.script import Script
@@ -63,21 +63,26 @@ def _respelt(
         if not isinstance(unit.node, ast.FunctionDef | ast.ClassDef | ast.Assign) or is_blank(unit):
             continue
         for written in sorted(unit.facts.now.binds - names):
-            close = difflib.get_close_matches(_folded(written), graded, 1, _OTHER_SPELLING)
-            if not close or (name := graded[close[0]]) not in open_names:
-                continue
-            if _DIGITS.findall(written) != _DIGITS.findall(name) or len(close[0]) + 1 < len(
-                _folded(written)
-            ):
+            if (name := _other_spelling(written, graded)) not in open_names:
                 continue
             # `gradient_descent = 3` is no attempt at a function.
             same_kind = blanks.get(name, ast.FunctionDef) is type(unit.node)
-            if same_kind or (name not in blanks and close[0] == _folded(written)):
+            if same_kind or (name not in blanks and _folded(name) == _folded(written)):
                 yield (
                     name,
                     f"Your answer seems to be named {written}, in {placed.label}."
                     f" It counts only under the name {name}.",
                 )
+
+
+def _other_spelling(written: str, graded: Mapping[str, str]) -> str:
+    """The graded name that was meant, or "". `graded` has them by their folded spelling."""
+    for close in difflib.get_close_matches(_folded(written), graded, 1, _OTHER_SPELLING):
+        # With another number or a further word, it is the name of something else.
+        same_digits = _DIGITS.findall(written) == _DIGITS.findall(close)
+        if same_digits and len(_folded(written)) <= len(close) + 1:
+            return graded[close]
+    return ""
 
 
 def _folded(name: str) -> str:

@@ -124,13 +124,17 @@ def objects_of(node: ast.expr) -> list[Chain]:
     return [found] if found[0] else [(name, "()") for name in carried(node)]
 
 
-def mutable_defaults(signature: ast.arguments) -> list[str]:
+def defaults_of(signature: ast.arguments) -> dict[str, ast.expr]:
     positional = [*signature.posonlyargs, *signature.args]
     pairs = [
         *zip(reversed(positional), reversed(signature.defaults), strict=False),
         *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
     ]
-    return [parameter.arg for parameter, value in pairs if value and not is_immutable(value)]
+    return {parameter.arg: value for parameter, value in pairs if value}
+
+
+def mutable_defaults(signature: ast.arguments) -> list[str]:
+    return [name for name, value in defaults_of(signature).items() if not is_immutable(value)]
 
 
 def copied_at_once(node: Function) -> set[str]:

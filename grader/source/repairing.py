@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from grader.source.compiling import compile_statement
 from grader.source.model import Broken
 from grader.source.script import Placed, Script
-from grader.source.units import first_line
+from grader.source.units import first_line, last_line
 
 _DECLARED_ENCODING = re.compile(r"[ \t\f]*#.*coding[:=]")
 
@@ -71,7 +71,7 @@ def _rebuilt(statements: list[Placed]) -> bytes:
 
 def _lines(placed: Placed) -> range:
     node = placed.unit.node
-    return range(first_line(node) + placed.offset, (node.end_lineno or 0) + placed.offset + 1)
+    return range(first_line(node) + placed.offset, last_line(node) + placed.offset + 1)
 
 
 def _is_guarded(placed: Placed) -> bool:

@@ -55,6 +55,10 @@ def first_line(node: ast.stmt) -> int:
     return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
 
 
+def last_line(node: ast.stmt) -> int:
+    return node.end_lineno or node.lineno
+
+
 def meant_names(text: str) -> frozenset[str]:
     """The names that text which does not run seems meant to define."""
     return frozenset("".join(groups) for groups in _MEANT_NAME.findall(text))

@@ -10,7 +10,7 @@ from grader.errors import GraderError
 from grader.result import Status, SubmissionResult
 from grader.run import Confinement, Graders, Work
 from grader.sandbox.policy import HEAVY_LIBRARIES
-from grader.student.handout import find_handout, own_work
+from grader.student.handout import find_handout, modules_in, own_work
 from grader.student.summary import has_passed, summarize
 
 _LIVE_SCRIPT = "your notebook.py"
@@ -63,8 +63,6 @@ def _live_work(assignment: Assignment, namespace: Mapping[str, Any]) -> Work:
     ]
     script = [f"import {name}" for name in ("pickle", *libraries)]
     script.append(f"globals().update(pickle.load(open({_LIVE_VALUES!r}, 'rb')))")
-    # Only modules are taken along: a notebook's folder may hold anything, such as a whole drive.
-    folders = assignment.folder, Path.cwd()
-    files = {path.name: path.read_bytes() for folder in folders for path in folder.glob("*.py")}
+    files = modules_in(assignment.folder) | modules_in(Path.cwd())
     files |= {_LIVE_SCRIPT: "\n".join(script).encode(), _LIVE_VALUES: copied}
     return Work(student="", files=files, path=_LIVE_SCRIPT)

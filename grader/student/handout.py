@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from grader.assignment import Assignment, load_folder
+from grader.assignment.course import SETTINGS, SOLUTIONS
+from grader.assignment.reading import read_bytes
 from grader.errors import GraderError
 from grader.intake.contents import read_files
 from grader.intake.tree import open_path
 from grader.run import Work
-
-_SETTINGS = "assignment.toml"
 
 
 def find_handout(*starts: Path) -> Assignment:
@@ -18,12 +18,12 @@ def find_handout(*starts: Path) -> Assignment:
         folder
         for folder in above
         # An author's folder has such settings too.
-        if (folder / _SETTINGS).is_file() and folder.parent.name != "solutions"
+        if (folder / SETTINGS).is_file() and folder.parent.name != SOLUTIONS
     ][:1]
-    found = found or [path.parent for path in starts[-1].glob(f"*/{_SETTINGS}")]
+    found = found or [path.parent for path in starts[-1].glob(f"*/{SETTINGS}")]
     if len(found) != 1:
         raise GraderError(
-            f"{starts[-1]} is not a handout's folder. Go to the one that has {_SETTINGS}."
+            f"{starts[-1]} is not a handout's folder. Go to the one that has {SETTINGS}."
         )
     return load_folder(found[0])
 
@@ -33,9 +33,10 @@ def own_work(assignment: Assignment, file: Path | None = None) -> Work:
     files = read_files({"": open_path(assignment.folder)})
     if file is None:
         return Work(student="", files=files)
-    try:
-        modules = [path for path in file.parent.glob("*.py") if path.is_file()]
-        files |= {path.name: path.read_bytes() for path in (file, *modules)}
-    except OSError as error:
-        raise GraderError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    files |= {file.name: read_bytes(file)} | modules_in(file.parent)
     return Work(student="", files=files, path=file.name)
+
+
+def modules_in(folder: Path) -> dict[str, bytes]:
+    """Only these are taken along: a notebook's folder may hold anything, such as a whole drive."""
+    return {path.name: read_bytes(path) for path in folder.glob("*.py") if path.is_file()}

@@ -21,11 +21,14 @@ from grader.sandbox.watch import Stopped
 from grader.source import Program
 from grader.student.handout import own_work
 
+_PLUGIN = "grader-checks"
+
 
 class CheckFile(pytest.Module):
     def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
-        run = self.config.pluginmanager.get_plugin("grader-checks")
-        assert isinstance(run, PlainRun)
+        plugins = self.config.pluginmanager
+        if (run := plugins.get_plugin(_PLUGIN)) is None:
+            plugins.register(run := _PlainRun(self.config), _PLUGIN)
         try:
             with contextlib.chdir(run.open(self.path.parent).folder):
                 return list(super().collect())
@@ -57,7 +60,7 @@ def _latest_work(assignment: Assignment) -> Program:
     return max(programs, key=lambda program: (assignment.folder / program.path).stat().st_mtime)
 
 
-class PlainRun:
+class _PlainRun:
     def __init__(self, config: pytest.Config) -> None:
         self._opened: dict[Path, _Opened] = {}
         config.addinivalue_line("markers", MARKER)
