@@ -10,8 +10,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from grader.feedback.questions import Answer, Question
-from grader.judge.bench import Bench
+from grader.feedback.questions import Answer, Question, questions_in
+from grader.judge.attempt import Attempt
+from grader.judge.bench import Bench, Verdict
+from grader.judge.reference import Answers
 from grader.judge.suite import Check
 
 
@@ -28,12 +30,26 @@ class Bank:
     def __init__(self, bench: Bench, seed: int) -> None:
         self.bench = bench
         self.seed = seed
+        # The reference's, on the feedback seeds.
+        self._answers = Answers()
         self._questions: dict[tuple[str, int], dict[Check, list[Question]]] = {}
         self._modules: dict[Path, ModuleType] = {}
         self._mistakes: dict[str, list[Suspect]] = {}
 
     def feedback_seed(self, spare: int) -> object:
         return self.seed, "feedback", spare
+
+    def run(self, check: Check, attempt: Attempt, spare: int, **options: Any) -> Verdict:
+        """On a feedback seed. `options` are those of `Bench.run`."""
+        seed = self.feedback_seed(spare)
+        return self.bench.run(check, attempt, seed, answers=self._answers, **options)
+
+    def shared(self, check: Check, spare: int, questions: list[Question]) -> list[Question]:
+        """The class's own in place of each that is the same, for what is known of it already."""
+        usual = self.questions(check.exercise, spare).get(check, [])
+        pairs = zip(questions, usual, strict=False)
+        found = [known if known.digests == new.digests else new for new, known in pairs]
+        return found + questions[len(found) :]
 
     def questions(self, exercise: str, spare: int) -> dict[Check, list[Question]]:
         """Every call of each check. A student's run of it ends at the first wrong answer."""
@@ -49,11 +65,8 @@ class Bank:
         with contextlib.closing(self.bench.attempt(reference.program)) as attempt:
             for check in self.bench.checks:
                 if check.exercise == exercise and (check.hidden or not spare):
-                    run = self.bench.run(check, attempt, self.feedback_seed(spare), observes=True)
-                    found[check] = [
-                        Question.of(check, run.calls, index, reference)
-                        for index in range(len(run.calls))
-                    ]
+                    run = self.run(check, attempt, spare, observes=True, remembers=True)
+                    found[check] = questions_in(run, reference)
         for questions in found.values():
             for question in questions:
                 # A call that cannot be repeated, as one on the global generator, proves nothing.

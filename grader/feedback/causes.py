@@ -1,9 +1,26 @@
 """What the common exceptions of numerical code mean."""
 
+import re
+
+NO_MODULE = re.compile(r"No module named '(\w+)")
+NO_NAME = re.compile(r"name '(\w+)' is not defined")
+
 _SHAPES = "Print the `.shape` of each operand."
 
 # By the class and the text of the exception: the key, and what to tell the student.
-CAUSES = [
+Causes = list[tuple[str, str, str]]
+
+# The advice is the whole fix, so no experiment and no edit could add to it.
+EVIDENT_CAUSES: Causes = [
+    (
+        r"TypeError .*(can't multiply sequence|can only concatenate|operand type.*'(list|tuple)')",
+        "list arithmetic",
+        "You do arithmetic with a list or a tuple. Take the item that you mean, or turn it into "
+        "an array with `np.array`.",
+    ),
+]
+# The advice says where to look.
+LIKELY_CAUSES: Causes = [
     (
         r"ValueError .*(non-broadcastable output|could not broadcast|not be broadcast)",
         "broadcast",
@@ -67,12 +84,6 @@ CAUSES = [
         r"TypeError .*(unsupported operand|not supported between|bad operand).*(function|method)",
         "not called",
         "You compute with a function itself. Call it, with parentheses and its arguments.",
-    ),
-    (
-        r"TypeError .*(can't multiply sequence|can only concatenate|operand type.*'(list|tuple)')",
-        "list arithmetic",
-        "You do arithmetic with a list or a tuple. Take the item that you mean, or turn it into "
-        "an array with `np.array`.",
     ),
     (
         r"TypeError .*cannot be interpreted as an integer|\w+ .*(indices must be|only integers|"

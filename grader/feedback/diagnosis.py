@@ -5,9 +5,10 @@ import traceback
 from collections.abc import Callable
 
 from grader.feedback import choices, exceptions, experiments, global_reads, results, slips
-from grader.feedback.evidence import Evidence, Failure, Finding
+from grader.feedback.evidence import Evidence, Finding
 from grader.feedback.matching import matching
 from grader.feedback.repair import one_edit
+from grader.feedback.reruns import Failure
 from grader.feedback.student_code import exception_name
 from grader.feedback.values import outline
 from grader.judge.assertions import keeps_arguments
@@ -59,9 +60,12 @@ _STEPS: tuple[Callable[[Evidence], Finding | None], ...] = (
     known_mistake,
     authors_hint,
     exceptions.no_answer,
-    exceptions.plain_exception,
+    exceptions.not_available,
+    exceptions.wrong_signature,
+    exceptions.undefined_name,
     results.missing_return,
     global_reads.reads_global,
+    exceptions.evident_exception,
     results.constant_result,
     results.whole_result,
     experiments.keeps_state,

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from grader.assignment import Reveal
-from grader.feedback.evidence import Evidence, Failure
+from grader.feedback.evidence import Evidence
 from grader.feedback.listing import Listing
 from grader.feedback.literals import shown
 from grader.feedback.messages import full_message
 from grader.feedback.questions import Answer, Question, arguments_of
+from grader.feedback.reruns import Failure
+from grader.feedback.secrecy import is_scored
 from grader.feedback.student_code import traceback_text
 from grader.feedback.values import count, is_callback, leaves, same
 from grader.feedback.variations import cut, rounded
@@ -40,7 +41,7 @@ def find_example(evidence: Evidence) -> Example | None:
     failure = min(failures, key=_bulk)
     question, answer, error = failure.question, failure.answer, failure.verdict.error
     assert question and error
-    if question.check.hidden and evidence.reveal is Reveal.EXAMPLES:
+    if question.check.hidden:
         question, answer, error = next(_simpler(evidence, failure), (question, answer, error))
     calls = failure.verdict.calls
     if not question.is_function_call:
@@ -87,7 +88,7 @@ def _simpler(
     if not (is_compared or isinstance(error, StudentError)):
         return
     for simpler in _candidates(question):
-        if not simpler.expected or evidence.is_scored(simpler.call):
+        if not simpler.expected or is_scored(simpler, evidence.scorer.answers):
             continue
         answer = evidence.answer(simpler)
         if isinstance(error, StudentError):

@@ -4,10 +4,11 @@ import difflib
 import re
 from types import CodeType
 
-from grader.feedback.causes import CAUSES
-from grader.feedback.evidence import Evidence, Failure, Finding
+from grader.feedback.causes import EVIDENT_CAUSES, LIKELY_CAUSES, NO_NAME, Causes
+from grader.feedback.evidence import Evidence, Finding
 from grader.feedback.flags import is_misplaced, is_refusal, missing_library
 from grader.feedback.messages import guarded_message
+from grader.feedback.reruns import Failure
 from grader.feedback.student_code import (
     exception_name,
     exception_text,
@@ -43,7 +44,7 @@ def no_answer(evidence: Evidence) -> Finding | None:
         if not isinstance(error := verdict.error, NoAnswer):
             continue
         text = guarded_message(error)
-        if is_misplaced(evidence, error):
+        if is_misplaced(evidence.program, error):
             return Finding("misplaced", text)
         if isinstance(error, InvalidSyntax):
             return Finding("syntax error", f"{text.rstrip('.')}. Python cannot run this code.")
@@ -72,36 +73,47 @@ def _raising(evidence: Evidence) -> tuple[Failure, Raised] | None:
     return None
 
 
-def plain_exception(evidence: Evidence) -> Finding | None:
-    """Causes that have nothing to do with the input."""
+def not_available(evidence: Evidence) -> Finding | None:
     if not (found := _raising(evidence)):
         return None
-    failure, raised = found
-    if library := missing_library(evidence, raised):
+    _, raised = found
+    if library := missing_library(evidence.program, raised):
         text = f"Your code imports {library}, which is not available in grading. Do without it."
         return Finding(f"imports {library}", text)
     if is_refusal(raised):
         text = "Your code tries something that grading does not allow, such as using the network, "
         return Finding("refused", f"{text}starting a program, or a file outside its own folder.")
-    frames = own_frames(evidence.program, raised)
-    question = failure.question
-    if raised.builtin == "TypeError" and not frames and question and "argument" in raised.text:
-        names = ", ".join(evidence.parameters(question))
-        wanted = f"({names}), with the defaults" if evidence.bench.reference else "those"
-        text = f"{question.call.name} cannot be called as the task describes. Its parameters "
-        return Finding("signature", f"{text}must be {wanted} of the handout.")
-    match = re.match(r"name '(\w+)' is not defined", raised.text)
-    if raised.builtin == "NameError" and match and frames and failure.is_clean:
-        frame, line = frames[-1]
-        if match[1] in re.findall(r"\w+", line):
-            return _undefined(
-                evidence, match[1], f"{frame.file}, line {frame.line}", frame.function
-            )
     return None
 
 
+def wrong_signature(evidence: Evidence) -> Finding | None:
+    if not (found := _raising(evidence)):
+        return None
+    failure, raised = found
+    is_about_arguments = raised.builtin == "TypeError" and "argument" in raised.text
+    if not (is_about_arguments and failure.question) or own_frames(evidence.program, raised):
+        return None
+    names = ", ".join(evidence.parameters(failure.question))
+    wanted = f"({names}), with the defaults" if evidence.bench.reference else "those"
+    text = f"{failure.question.call.name} cannot be called as the task describes. Its parameters "
+    return Finding("signature", f"{text}must be {wanted} of the handout.")
+
+
+def undefined_name(evidence: Evidence) -> Finding | None:
+    if not (found := _raising(evidence)):
+        return None
+    failure, raised = found
+    match = NO_NAME.match(raised.text) if raised.builtin == "NameError" else None
+    if not (match and failure.is_clean and (frames := own_frames(evidence.program, raised))):
+        return None
+    frame, line = frames[-1]
+    if match[1] not in re.findall(r"\w+", line):
+        return None
+    return _undefined(evidence, match[1], f"{frame.file}, line {frame.line}", frame.function)
+
+
 def _undefined(evidence: Evidence, name: str, place: str, function: str) -> Finding:
-    program, attempt = evidence.program, evidence.attempt
+    program, attempt = evidence.program, evidence.interview.attempt
     opening = f"`{name}`, which you use in {place}, is not defined"
     for broken in reversed(program.broken):
         if name in broken.binds:
@@ -130,19 +142,36 @@ def _local_names(code: CodeType | None) -> set[str]:
     return {name for each in inner for name in (*each.co_varnames, *each.co_cellvars)}
 
 
+def evident_exception(evidence: Evidence) -> Finding | None:
+    found = _raising(evidence)
+    return _explained(evidence, *found, EVIDENT_CAUSES) if found else None
+
+
 def any_exception(evidence: Evidence) -> Finding | None:
     if not (found := _raising(evidence)):
         return None
     failure, raised = found
-    kind = exception_name(raised)
-    name = raised.name if failure.is_clean and _ERROR_NAME.fullmatch(raised.name) else kind
+    finding = _explained(evidence, failure, raised, LIKELY_CAUSES) or Finding(
+        f"raises {exception_name(raised)}", f"{_what_and_where(evidence, failure, raised)}."
+    )
+    return Finding(finding.key, finding.text, is_symptom=True)
+
+
+def _explained(
+    evidence: Evidence, failure: Failure, raised: Raised, causes: Causes
+) -> Finding | None:
+    for pattern, key, advice in causes if failure.is_clean else ():
+        if re.match(pattern, f"{exception_name(raised)} {raised.text[:300]}"):
+            text = f"{_what_and_where(evidence, failure, raised)}. {advice}"
+            return Finding(f"raises {key}", text)
+    return None
+
+
+def _what_and_where(evidence: Evidence, failure: Failure, raised: Raised) -> str:
+    is_named = failure.is_clean and _ERROR_NAME.fullmatch(raised.name)
+    name = raised.name if is_named else exception_name(raised)
     text = f"Your code raises {'an exception' if name == 'Exception' else name}"
     frames = own_frames(evidence.program, raised) if failure.is_clean else []
     for frame, line in frames[-1:]:
         text += f" in {frame.file}, line {frame.line}: `{line}`"
-    for pattern, key, advice in CAUSES if failure.is_clean else ():
-        if re.match(pattern, f"{kind} {raised.text[:300]}"):
-            # That advice is the fix itself, so a search for an edit could add nothing.
-            is_symptom = key != "list arithmetic"
-            return Finding(f"raises {key}", f"{text}. {advice}", is_symptom)
-    return Finding(f"raises {kind}", f"{text}.", is_symptom=True)
+    return text

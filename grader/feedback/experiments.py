@@ -11,6 +11,8 @@ from grader.feedback.student_code import function_code, may_use_parameter
 from grader.feedback.values import is_telling, numbers, same
 from grader.feedback.variations import as_floats, cut, is_real, is_whole, with_argument
 
+Shape = tuple[int, ...]
+
 _MOST_CALLS = 4
 
 
@@ -34,11 +36,11 @@ def keeps_state(evidence: Evidence) -> Finding | None:
     earlier = evidence.answer(first)
     if not (earlier.has_value and same(earlier.value, earlier.value)):
         return None
-    later = evidence.ask(first)
+    later = evidence.interview.ask(first)
     if not later.has_value or later.equals(earlier):
         return None
     # The first may differ for its random numbers. From here on they are the same.
-    last = evidence.ask(first)
+    last = evidence.interview.ask(first)
     if not last.has_value or last.equals(later):
         return None
     text = (
@@ -178,43 +180,59 @@ def fits_one_size(evidence: Evidence) -> Finding | None:
     name = next((key for key, value in parameters if len(_shape(value)) == 2), None)
     if not (first and name and (wrong := wrong_calls(evidence))):
         return None
-    shapes = {q: _shape(evidence.parameters(q).get(name)) for q in evidence.like(first) + wrong}
+    shapes = _shapes(evidence, evidence.like(first) + wrong, name)
     telling = (q.expected and is_telling(q.expected.value) for q in wrong)
     if any(len(shape) != 2 for shape in shapes.values()) or not any(telling):
         return None
     bad = {shape for question, shape in shapes.items() if evidence.is_wrong(question)}
     good = {shape for question, shape in shapes.items() if not evidence.is_wrong(question)}
-    if good and all(rows == 1 for rows, _ in bad) and all(rows > 1 for rows, _ in good):
+    if finding := _fails_on_one_form(name, good, bad):
+        return finding
+    width = max((columns for rows, columns in good if rows > 1), default=0)
+    if width not in (1, 2) or any(columns == width for _, columns in bad):
+        return None
+    if not _is_right_when_narrowed(evidence, [*shapes, *evidence.like(first, 1)], name, width):
+        return None
+    text = (
+        f"Your function is right when `{name}` has {'one column' if width == 1 else 'two columns'}"
+        ", but not when it has more. Make it work for any number: look for a fixed index "
+        "or size, or for a step that mixes the columns because it has no `axis`."
+    )
+    return Finding(f"only {width} columns", text, is_symptom=True)
+
+
+def _fails_on_one_form(name: str, good: set[Shape], bad: set[Shape]) -> Finding | None:
+    if not good:
+        return None
+    if all(rows == 1 for rows, _ in bad) and all(rows > 1 for rows, _ in good):
         text = (
             f"Your function goes wrong only when `{name}` has a single row. Look for a step that "
             "drops an axis of length 1, such as `squeeze`, or that needs two rows."
         )
         return Finding("single row", text, is_symptom=True)
-    is_square = [rows == columns for rows, columns in bad]
-    if good and all(is_square) and all(rows != columns for rows, columns in good):
+    if all(rows == cols for rows, cols in bad) and all(rows != cols for rows, cols in good):
         text = (
             f"Your function goes wrong only when `{name}` is square. Do not tell rows from "
             "columns by their number: they always stand the same way."
         )
         return Finding("square input", text, is_symptom=True)
-    width = max((columns for rows, columns in good if rows > 1), default=0)
-    if width in (1, 2) and all(columns != width for _, columns in bad):
-        further = {q: _shape(evidence.parameters(q).get(name)) for q in evidence.like(first, 1)}
-        narrowed = [
-            cut(question, shape[1], width)
-            for question, shape in (shapes | further).items()
-            if len(shape) == 2 and shape[0] != shape[1] > width and evidence.is_wrong(question)
-        ]
-        if len(narrowed) > 1 and all(_is_right(evidence, question) for question in narrowed):
-            columns_in_words = "one column" if width == 1 else "two columns"
-            text = (
-                f"Your function is right when `{name}` has {columns_in_words}, "
-                "but not when it has more. Make it work for any number: look for a fixed index "
-                "or size, or for a step that mixes the columns because it has no `axis`."
-            )
-            return Finding(f"only {width} columns", text, is_symptom=True)
     return None
 
 
-def _shape(value: Any) -> tuple[int, ...]:
+def _is_right_when_narrowed(
+    evidence: Evidence, questions: list[Question], name: str, width: int
+) -> bool:
+    narrowed = [
+        cut(question, shape[1], width)
+        for question, shape in _shapes(evidence, questions, name).items()
+        if len(shape) == 2 and shape[0] != shape[1] > width and evidence.is_wrong(question)
+    ]
+    return len(narrowed) > 1 and all(_is_right(evidence, question) for question in narrowed)
+
+
+def _shapes(evidence: Evidence, questions: list[Question], name: str) -> dict[Question, Shape]:
+    return {question: _shape(evidence.parameters(question).get(name)) for question in questions}
+
+
+def _shape(value: Any) -> Shape:
     return value.shape if isinstance(value, np.ndarray) else ()

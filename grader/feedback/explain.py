@@ -10,8 +10,10 @@ from grader.feedback.diagnosis import diagnose, wrong_answers_key
 from grader.feedback.evidence import Evidence
 from grader.feedback.example import find_example
 from grader.feedback.flags import find_flags
+from grader.feedback.interview import Interview
 from grader.feedback.messages import guarded_message, message_for
 from grader.feedback.plots import find_plots
+from grader.feedback.reruns import Reruns
 from grader.judge.failures import NoAnswer
 from grader.judge.scoring import Scored, Scorer
 from grader.result import CheckResult, ExerciseResult, Flag
@@ -42,8 +44,8 @@ def unexplained(scored: Scored) -> ExerciseResult:
 def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]:
     """The record with its feedback, and what the instructor should know. Call it after scoring."""
     result = unexplained(scored)
-    with contextlib.closing(Evidence(scorer, scored)) as evidence:
-        evidence.gather()
+    with contextlib.closing(Interview(scorer, scored.stand_ins)) as interview:
+        evidence = Evidence(scorer, scored, interview, Reruns(scorer, scored, interview))
         example = find_example(evidence)
         finding = diagnose(evidence)
     checks = [
@@ -60,7 +62,7 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
         plots=find_plots(evidence),
         notes=tuple(_notes(evidence)),
     )
-    return result, find_flags(evidence)
+    return result, find_flags(scorer, scored)
 
 
 def _notes(evidence: Evidence) -> Iterator[str]:
@@ -71,7 +73,7 @@ def _notes(evidence: Evidence) -> Iterator[str]:
                 f"Your {name} in {broken.label}, line {broken.line} has a syntax error, so "
                 "another version of it was graded."
             )
-    if evidence.is_elusive and evidence.reveal is not Reveal.SCORE:
+    if evidence.reruns.is_elusive and evidence.reveal is not Reveal.SCORE:
         yield (
             "The failed checks pass when they run again on other data. Your code goes wrong "
             "only for rare inputs, or only after earlier calls."

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from grader.feedback.evidence import Evidence
+from grader.feedback.causes import NO_MODULE
 from grader.judge.failures import MismatchError, StudentError
+from grader.judge.scoring import Scored, Scorer
 from grader.result import Flag, FlagKind, Outcome
 from grader.sandbox.wire import Raised
+from grader.source import Program
 
-_MISSING_MODULE = re.compile(r"No module named '(\w+)")
 _REFUSAL = re.compile("Permission denied|Operation not permitted|Function not implemented")
 
 
-def missing_library(evidence: Evidence, raised: Raised) -> str | None:
-    match = _MISSING_MODULE.match(raised.text) if raised.builtin == "ModuleNotFoundError" else None
-    imported = {name.partition(".")[0] for name in evidence.program.imports}
+def missing_library(program: Program, raised: Raised) -> str | None:
+    match = NO_MODULE.match(raised.text) if raised.builtin == "ModuleNotFoundError" else None
+    imported = {name.partition(".")[0] for name in program.imports}
     return match[1] if match and match[1] in imported else None
 
 
@@ -22,32 +23,41 @@ def is_refusal(raised: Raised) -> bool:
     return raised.builtin == "PermissionError" or bool(_REFUSAL.search(raised.text))
 
 
-def find_flags(evidence: Evidence) -> list[Flag]:
-    return list(dict.fromkeys(_flags(evidence)))
+def is_misplaced(program: Program, error: BaseException | None) -> bool:
+    return str(error) in program.misplaced.values()
 
 
-def _flags(evidence: Evidence) -> Iterator[Flag]:
-    name = evidence.exercise
-    raised = [(f"The code at {s.code.co_filename}, line {s.line}", r) for s, r in evidence.at_load]
-    lost = [v for v in evidence.scored.verdicts if v.check.points]
+def find_flags(scorer: Scorer, scored: Scored) -> list[Flag]:
+    program = scorer.program
+    flags = [*_near_miss(scored), *_misplaced(program, scored)]
+    for statement, raised in scorer.own.raised.items():
+        place = f"The code at {statement.code.co_filename}, line {statement.line}"
+        flags += _unavailable(program, place, raised)
+    for verdict in scored.verdicts:
+        if isinstance(verdict.error, StudentError):
+            flags += _unavailable(program, scored.exercise, verdict.error.raised)
+    return list(dict.fromkeys(flags))
+
+
+def _near_miss(scored: Scored) -> Iterator[Flag]:
+    lost = [verdict for verdict in scored.verdicts if verdict.check.points]
     missed = {v.check: v.error.near_miss for v in lost if isinstance(v.error, MismatchError)}
     # Beside a plainly wrong answer, a close one is no sign of too tight a tolerance.
     if missed and all(missed.values()):
         checks = ", ".join(f'"{check.name}"' for check in missed)
-        yield Flag(FlagKind.NEAR_MISS, f"{name} only just misses the tolerance of {checks}.")
-    for verdict in evidence.scored.verdicts:
-        error = verdict.error
-        if isinstance(error, StudentError):
-            raised.append((name, error.raised))
-        if verdict.outcome is Outcome.NOT_ATTEMPTED and is_misplaced(evidence, error):
-            yield Flag(FlagKind.MISPLACED_ANSWER, str(error))
-    for place, exception in raised:
-        if library := missing_library(evidence, exception):
-            text = f"{place} imports {library}, which is neither installed nor handed in."
-            yield Flag(FlagKind.MISSING_LIBRARY, text)
-        elif is_refusal(exception):
-            yield Flag(FlagKind.REFUSED_OPERATION, f"{place} tried what the sandbox refuses.")
+        text = f"{scored.exercise} only just misses the tolerance of {checks}."
+        yield Flag(FlagKind.NEAR_MISS, text)
 
 
-def is_misplaced(evidence: Evidence, error: BaseException | None) -> bool:
-    return str(error) in evidence.program.misplaced.values()
+def _misplaced(program: Program, scored: Scored) -> Iterator[Flag]:
+    for verdict in scored.verdicts:
+        if verdict.outcome is Outcome.NOT_ATTEMPTED and is_misplaced(program, verdict.error):
+            yield Flag(FlagKind.MISPLACED_ANSWER, str(verdict.error))
+
+
+def _unavailable(program: Program, place: str, raised: Raised) -> Iterator[Flag]:
+    if library := missing_library(program, raised):
+        text = f"{place} imports {library}, which is neither installed nor handed in."
+        yield Flag(FlagKind.MISSING_LIBRARY, text)
+    elif is_refusal(raised):
+        yield Flag(FlagKind.REFUSED_OPERATION, f"{place} tried what the sandbox refuses.")

@@ -20,6 +20,10 @@ def _either(test: Test) -> Callable[[Sample], bool]:
     return lambda sample: bool(test(sample.actual, sample.expected))
 
 
+def _is_a(kind: type) -> Callable[[Sample], bool]:
+    return lambda sample: isinstance(sample.actual, kind)
+
+
 def _is_truth(value: Any) -> bool:
     return isinstance(value, bool | np.bool_)
 
@@ -35,7 +39,7 @@ def type_relations(first: Sample) -> Iterator[Relation]:
         }
         for names, text in kinds.items():
             if actual._kind in names:
-                yield Relation(names[0], text, _either(lambda a, _: isinstance(a, Handle)), True)
+                yield Relation(names[0], text, _is_a(Handle), is_occasional=True)
     if isinstance(expected, str):
         yield Relation(
             "spelling",
@@ -46,7 +50,7 @@ def type_relations(first: Sample) -> Iterator[Relation]:
         )
     elif isinstance(actual, str):
         text = "{it} is a string. Return the value itself, not a text that shows it."
-        yield Relation("string", text, _either(lambda a, _: isinstance(a, str)), True)
+        yield Relation("string", text, _is_a(str), is_occasional=True)
     if _is_truth(expected):
         yield from _truth_relations()
     array = as_numbers(actual)

@@ -65,7 +65,7 @@ def _is_alike(value: Any, other: Any) -> bool:
 
 def _globals(evidence: Evidence, question: Question, names: list[str]) -> dict[str, Any]:
     values = {}
-    with evidence.trial(question.check) as trial:
+    with evidence.interview.trial(question.check) as trial:
         for name in names:
             match trial.operate("lookup", name, []):
                 case (value,):
@@ -81,7 +81,7 @@ def _is_right_with(
     evidence: Evidence, question: Question, pairs: dict[str, str], originals: dict[str, Any]
 ) -> bool:
     def assign(values: dict[str, Any]) -> None:
-        with evidence.trial(question.check) as trial:
+        with evidence.interview.trial(question.check) as trial:
             trial.operate("execute", _DEFINE_SETTER)
             trial.operate("lookup", _SETTER, [])[0](values)
 
@@ -89,6 +89,6 @@ def _is_right_with(
     if not (question.expected and sources.keys() >= set(pairs.values())):
         return False
     assign({name: sources[source] for name, source in pairs.items()})
-    answer = evidence.ask(question)
+    answer = evidence.interview.ask(question)
     assign({name: originals[name] for name in pairs})
     return answer.equals(question.expected)

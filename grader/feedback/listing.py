@@ -15,6 +15,8 @@ from grader.judge.comparison import describe
 from grader.judge.trial import Call
 from grader.sandbox.process import Handle
 
+_ALIASES = ("numpy", "np"), ("pandas", "pd")
+
 
 class Listing:
     def __init__(self, evidence: Evidence, question: Question) -> None:
@@ -101,15 +103,12 @@ class Listing:
             args = tuple(recorders.get(id(item), item) for item in call.args)
             recording = Call(call.name, args, call.kwargs, call.owner)
             question = Question(question.check, (*question.calls[:-1], recording), None)
-            if recorders and not self._evidence.has_unfinished(question.check):
-                self._evidence.ask(question)
+            if recorders and question.check not in self._evidence.reruns.unfinished:
+                self._evidence.interview.ask(question)
                 if reference := self._evidence.bench.reference:
                     with contextlib.suppress(Exception), time_limit(question.check.cpu_seconds):
                         question.put(reference.lookup)
         return self._recorders
-
-
-_ALIASES = ("numpy", "np"), ("pandas", "pd")
 
 
 def _generator(name: str, generator: np.random.Generator) -> list[str]:

@@ -3,9 +3,11 @@
 import traceback
 
 from grader.assignment import Reveal
-from grader.feedback.evidence import Evidence, Failure, is_fixed_text
+from grader.feedback.evidence import Evidence
 from grader.feedback.literals import capped
 from grader.feedback.questions import Answer
+from grader.feedback.reruns import Failure
+from grader.feedback.secrecy import is_fixed_text
 from grader.feedback.student_code import exception_name, exception_text
 from grader.feedback.values import is_callback, leaves
 from grader.judge.bench import Verdict
@@ -65,7 +67,8 @@ def _may_quote_author(evidence: Evidence, failure: Failure) -> bool:
     error = failure.verdict.error
     assert error
     is_about_calls = any(call.is_called for call in failure.verdict.calls)
-    if evidence.holds_secret or (is_about_calls and evidence.reveal is not Reveal.EXAMPLES):
+    is_withheld = is_about_calls and evidence.reveal is not Reveal.EXAMPLES
+    if evidence.interview.holds_secret or is_withheld:
         return False
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
     tests = evidence.bench.assignment.folder.parent

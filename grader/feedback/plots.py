@@ -5,8 +5,9 @@ import copy
 from dataclasses import dataclass
 from typing import Any
 
-from grader.feedback.evidence import Evidence, Failure
+from grader.feedback.evidence import Evidence
 from grader.feedback.questions import copied, time_limit
+from grader.feedback.reruns import Failure
 from grader.feedback.values import count, leaves
 from grader.result import Plot
 

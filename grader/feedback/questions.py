@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grader.feedback.values import same
+from grader.judge.bench import Verdict
 from grader.judge.reference import Reference, identify
 from grader.judge.suite import Check
 from grader.judge.trial import Call
@@ -77,8 +78,8 @@ class Question:
         return len(self.calls) == 1 and self.call.is_called and self.call.owner is None
 
     @functools.cached_property
-    def digest(self) -> bytes:
-        return identify([(call.name, call.args, call.kwargs) for call in self.calls])[0]
+    def digests(self) -> tuple[bytes, ...]:
+        return tuple(identify((call.name, call.args, call.kwargs))[0] for call in self.calls)
 
     @functools.cached_property
     def expected(self) -> Answer | None:
@@ -150,6 +151,10 @@ class Question:
             if (made := made_by(call)) is not None:
                 objects[id(made)] = value
         return value, arguments
+
+
+def questions_in(run: Verdict, reference: Reference | None) -> list[Question]:
+    return [Question.of(run.check, run.calls, index, reference) for index in range(len(run.calls))]
 
 
 def arguments_of(call: Call) -> list[Any]:

@@ -129,10 +129,48 @@ def _relate(
     """The first relation that holds on every call. `item` is a position in a returned tuple."""
     if not (first := evidence.first_wrong):
         return None
+    samples = _Samples(evidence, item)
+    blamed = [question for question in evidence.wrong_questions if samples.is_wrong(question)]
+    if not blamed or not (start := samples.of(blamed[0])):
+        return None
+    may_quote = any(f.question is blamed[0] and f.is_clean for f in evidence.blamed)
+    candidates = (relation for relation in relations(start, may_quote) if relation.holds(start))
+    return next(filter(None, (samples.confirm(relation, first) for relation in candidates)), None)
 
-    @functools.cache
-    def sample(question: Question) -> Sample | None:
-        answer, expected = evidence.answer(question), question.expected
+
+class _Samples:
+    """The student's results beside the expected ones, whole or one item of each."""
+
+    def __init__(self, evidence: Evidence, item: int | None) -> None:
+        self._evidence = evidence
+        self._item = item
+        self.of = functools.cache(self._of)
+        self.is_wrong = functools.cache(self._is_wrong)
+
+    def confirm(self, relation: Relation, first: Question) -> Finding | None:
+        related = self._evidence.like(first)
+        if not self._fits(relation, related):
+            return None
+        if sum(map(self.is_wrong, related)) < 2 + relation.is_fitted:
+            related = related + self._evidence.like(first, spare=1)
+        wrong = [self.of(question) for question in related if self.is_wrong(question)]
+        is_single = len(wrong) < 2
+        # In a handout, one example may be all that there is.
+        if is_single and (self._evidence.bench.reference or relation.is_fitted):
+            return None
+        if relation.needs_variety and not any(map(_is_varied, wrong)):
+            return None
+        if not self._fits(relation, related):
+            return None
+        is_partial = relation.is_occasional and len(wrong) < len(related)
+        return _finding(relation, self._item, is_single=is_single, is_partial=is_partial)
+
+    def _fits(self, relation: Relation, questions: list[Question]) -> bool:
+        bound = (each for each in questions if self.is_wrong(each) or not relation.is_occasional)
+        return all(map(relation.holds, filter(None, map(self.of, bound))))
+
+    def _of(self, question: Question) -> Sample | None:
+        answer, expected, item = self._evidence.answer(question), question.expected, self._item
         if not (expected and expected.has_value and answer.has_value):
             return None
         values = answer.value, expected.value
@@ -140,39 +178,12 @@ def _relate(
             if not all(map(is_sequence, values)) or not item < len(values[0]) == len(values[1]):
                 return None
             values = values[0][item], values[1][item]
-        return Sample(_packed(values[0]), _packed(values[1]), _sizes(evidence.parameters(question)))
+        sizes = _sizes(self._evidence.parameters(question))
+        return Sample(_packed(values[0]), _packed(values[1]), sizes)
 
-    @functools.cache
-    def is_wrong(question: Question) -> bool:
-        found = sample(question) if evidence.is_wrong(question) else None
+    def _is_wrong(self, question: Question) -> bool:
+        found = self.of(question) if self._evidence.is_wrong(question) else None
         return found is not None and not same(found.actual, found.expected)
-
-    def fits(relation: Relation, question: Question) -> bool:
-        if not is_wrong(question) and relation.is_occasional:
-            return True
-        found = sample(question)
-        return found is None or relation.holds(found)
-
-    blamed = [question for question in evidence.wrong_questions if is_wrong(question)]
-    if not blamed or not (start := sample(blamed[0])):
-        return None
-    may_quote = any(f.question is blamed[0] and f.is_clean for f in evidence.blamed)
-    for relation in relations(start, may_quote):
-        related = evidence.like(first)
-        if not (relation.holds(start) and all(fits(relation, each) for each in related)):
-            continue
-        if sum(map(is_wrong, related)) < 2 + relation.is_fitted:
-            related = related + evidence.like(first, spare=1)
-        wrong = sum(map(is_wrong, related))
-        is_enough = wrong >= 2 or (evidence.bench.reference is None and not relation.is_fitted)
-        if relation.needs_variety and not any(
-            _is_varied(sample(q)) for q in related if is_wrong(q)
-        ):
-            continue
-        if is_enough and all(fits(relation, each) for each in related):
-            is_partial = relation.is_occasional and wrong < len(related)
-            return _finding(relation, item, is_single=wrong < 2, is_partial=is_partial)
-    return None
 
 
 def _packed(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -73,8 +73,8 @@ _OF_ROWS = [
 
 
 def other_exercise(evidence: Evidence) -> Finding | None:
-    reference, first = evidence.bench.reference, evidence.first_wrong
-    if not (reference and first and first.is_function_call):
+    reference, first = evidence.bench.reference, _first_wrong_value(evidence)
+    if not (reference and first):
         return None
     name, assignment = first.call.name, evidence.bench.assignment
     suspects = []
@@ -83,7 +83,7 @@ def other_exercise(evidence: Evidence) -> Finding | None:
             hint = f"Your {name} returns what {other} should. Read again what {name} is to do."
             answer = functools.partial(_of_other, other=other, function=reference.lookup(other))
             suspects.append(Suspect(f"answers {other}", hint, answer))
-    return _first_match(evidence, suspects)
+    return _first_match(evidence, first, suspects)
 
 
 def _of_other(question: Question, other: str, function: Any) -> Answer:
@@ -91,19 +91,23 @@ def _of_other(question: Question, other: str, function: Any) -> Answer:
 
 
 def misused_argument(evidence: Evidence) -> Finding | None:
-    first = evidence.first_wrong
-    if not (evidence.bench.reference and first and first.is_function_call):
+    first = _first_wrong_value(evidence)
+    if not (evidence.bench.reference and first):
         return None
     is_rich = any(is_telling(evidence.answer(each).value) for each in evidence.wrong_questions)
-    return _first_match(evidence, list(_slips(evidence.parameters(first), is_rich)))
+    return _first_match(evidence, first, _slips(evidence.parameters(first), is_rich))
 
 
-def _first_match(evidence: Evidence, suspects: list[Suspect]) -> Finding | None:
+def _first_wrong_value(evidence: Evidence) -> Question | None:
+    """An exception of the reference's, on arguments that it was not made for, explains nothing."""
     first = evidence.first_wrong
-    assert first
-    # An exception of the reference's, on arguments that it was not made for, explains nothing.
-    suspects = [suspect for suspect in suspects if suspect.answer(first).has_value]
-    found = matching(evidence, suspects)
+    return first if first and first.is_function_call and evidence.answer(first).has_value else None
+
+
+def _first_match(
+    evidence: Evidence, first: Question, suspects: Iterable[Suspect]
+) -> Finding | None:
+    found = matching(evidence, [each for each in suspects if each.answer(first).has_value])
     return Finding(found[0].key, found[0].hint, is_symptom=True) if found else None
 
 

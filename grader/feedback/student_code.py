@@ -38,12 +38,15 @@ def globals_read(program: Program, name: str) -> list[str]:
     variables = {
         bound for each in program.statements if not each.is_definition for bound in each.binds
     }
-    if not variables:
-        return []
     names = [name]
     for function in names:
         code = function_code(program, function)
         for inner in nested(code) if code else ():
+            # Taking code apart is slow, and most functions name nothing of the file's.
+            if not any(
+                used in variables or function_code(program, used) for used in inner.co_names
+            ):
+                continue
             loads = (step for step in _steps(inner) if step.opname == "LOAD_GLOBAL")
             names += dict.fromkeys(step.argval for step in loads if step.argval not in names)
     return [found for found in names[1:] if found in variables]

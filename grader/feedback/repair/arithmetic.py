@@ -217,8 +217,7 @@ def _bounds(node: ast.AST) -> Iterator[Edit]:
             bounds, odds = [index], Odds.LOW
         case ast.BinOp(left, ast.Div() | ast.Pow(), right):
             bounds, odds = [each for each in (left, right) if isinstance(each, ast.Name)], Odds.LOW
-    for bound in bounds:
-        for step in (ast.Add(), ast.Sub()) if bound and not isinstance(bound, ast.Constant) else ():
-            assert bound
+    for bound in (each for each in bounds if each and not isinstance(each, ast.Constant)):
+        for step in ast.Add(), ast.Sub():
             moved = ast.BinOp(bound, step, ast.Constant(1))
             yield Edit("off by one", odds, {bound: moved}, "It is off by one.")

@@ -36,9 +36,11 @@ def one_edit(evidence: Evidence) -> Finding | None:
 def _is_allowed(evidence: Evidence) -> bool:
     """Public examples alone are too few to vouch for an edit, and none may give an answer away."""
     bench, exercise = evidence.bench, evidence.exercise
-    if bench.reference is None or evidence.reveal is Reveal.SCORE or evidence.holds_secret:
+    if bench.reference is None or evidence.reveal is Reveal.SCORE:
         return False
-    if evidence.is_elusive or any(isinstance(v.error, NoAnswer) for v in evidence.scored.verdicts):
+    if evidence.interview.holds_secret or evidence.reruns.is_elusive:
+        return False
+    if any(isinstance(v.error, NoAnswer) for v in evidence.scored.verdicts):
         return False
     if exercise not in bench.assignment.names or not callable(bench.reference.lookup(exercise)):
         return False

@@ -18,7 +18,6 @@ from grader.feedback.values import count
 from grader.judge.attempt import SHORT_SHARE, Attempt
 from grader.judge.bench import TestFaultError
 from grader.judge.failures import StudentError
-from grader.judge.reference import Answers
 from grader.judge.suite import Check
 from grader.sandbox.watch import Budget, Stopped
 from grader.source import Program, Statement
@@ -43,7 +42,8 @@ class _Patchable(Attempt):
         """Go on as `program` and then `statement`, without the cost of a new process."""
         self.program = dataclasses.replace(program, statements=(*program.statements, statement))
         if self._process and self._process.is_alive:
-            self._functions.clear()
+            for name in statement.binds:
+                self._functions.pop(name, None)
             self._execute(self._process, [statement], Budget(self._assignment.cpu_seconds))
 
 
@@ -53,7 +53,6 @@ class Workshop:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self._attempt = self._attempt_at(evidence.program)
-        self._answers = Answers()
         self._effort = self._stops = 0
         self._deadline = time.monotonic() + _LONGEST_SECONDS
         self._edited: Code | None = None
@@ -101,16 +100,15 @@ class Workshop:
         statements = tuple(
             edited if each is code.statement else each for each in program.statements
         )
+        runs = [(check, 1) for check in self._checks if check.hidden]
+        failed_on = self._evidence.reruns.failed_on
+        runs += [(check, spare) for check, spare in failed_on.items() if spare > 1]
         attempt = self._attempt_at(dataclasses.replace(program, statements=statements))
         with contextlib.closing(attempt):
-            runs = [(check, 1) for check in self._checks if check.hidden]
-            runs += [
-                (check, spare) for check, spare in self._evidence.failed_on.items() if spare > 1
-            ]
             return all(self._passes(check, attempt, spare, 1) for check, spare in runs)
 
     def _attempt_at(self, program: Program) -> _Patchable:
-        bench, own = self._evidence.bench, self._evidence.attempt
+        bench, own = self._evidence.bench, self._evidence.interview.attempt
         return _Patchable(
             bench.launcher,
             bench.assignment,
@@ -120,11 +118,8 @@ class Workshop:
         )
 
     def _passes(self, check: Check, attempt: Attempt, spare: int, share: float) -> bool:
-        bench, seed = self._evidence.bench, self._evidence.bank.feedback_seed(spare)
         try:
-            verdict = bench.run(
-                check, attempt, seed, answers=self._answers, remembers=True, share=share
-            )
+            verdict = self._evidence.bank.run(check, attempt, spare, share=share)
         except TestFaultError:
             self._stops += 1
             return False
@@ -175,4 +170,5 @@ def _allowance(rounds: int) -> ast.stmt:
 def _statement(code: Code, body: list[ast.stmt]) -> Statement:
     label, flags = code.statement.code.co_filename, __future__.annotations.compiler_flag
     compiled: CodeType = compile(ast.Module(body, []), label, "exec", flags, dont_inherit=True)
-    return dataclasses.replace(code.statement, code=compiled)
+    names = (node.name for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef))
+    return dataclasses.replace(code.statement, code=compiled, binds=frozenset(names))

@@ -1,0 +1,60 @@
+"""The student's program in a process of its own, which starts when it is first asked something."""
+
+import contextlib
+from collections.abc import Iterator
+
+from grader.feedback.bank import bank_for
+from grader.feedback.questions import Answer, Question
+from grader.judge.attempt import SHORT_SHARE
+from grader.judge.bench import Verdict, running
+from grader.judge.failures import NoAnswer
+from grader.judge.scoring import Scorer
+from grader.judge.suite import Check
+from grader.judge.trial import Trial
+from grader.sandbox.watch import Stopped
+
+
+class Interview:
+    """Holds the process until it is closed. Any later use starts a fresh one."""
+
+    def __init__(self, scorer: Scorer, stand_ins: tuple[str, ...]) -> None:
+        self._bench = scorer.bench
+        self.bank = bank_for(scorer.bench, scorer.seed)
+        self.attempt = scorer.fresh_attempt(stand_ins)
+        # A variable that stood in is an answer, which the student's code could pass on.
+        self.holds_secret = not all(map(callable, self.attempt.stand_ins.values()))
+        # After a call that had to be stopped, no other is waited for.
+        self.is_answering = True
+        self.answers: dict[Question, Answer] = {}
+
+    def close(self) -> None:
+        self.attempt.close()
+
+    def run(self, check: Check, spare: int, share: float) -> Verdict:
+        verdict = self.bank.run(check, self.attempt, spare, observes=True, share=share)
+        self.is_answering &= not isinstance(verdict.error, Stopped)
+        return verdict
+
+    def answer(self, question: Question) -> Answer:
+        """Asked once. It is for conclusions, since the process may hold scored data."""
+        if question not in self.answers:
+            self.answers[question] = self.ask(question)
+        return self.answers[question]
+
+    def ask(self, question: Question) -> Answer:
+        with self.trial(question.check) as trial, contextlib.suppress(Exception):
+            if self.is_answering:
+                question.put(trial.read)
+        is_complete = len(trial.calls) == len(question.calls)
+        return Answer.of(trial.calls[-1].reply if is_complete else None)
+
+    @contextlib.contextmanager
+    def trial(self, check: Check) -> Iterator[Trial]:
+        """A short use of the process."""
+        seed = self.bank.feedback_seed(0)
+        trial = self._bench.trial(check, self.attempt, seed, observes=True, share=SHORT_SHARE)
+        try:
+            with contextlib.suppress(NoAnswer, AssertionError), running(trial):
+                yield trial
+        except Stopped:
+            self.is_answering = False
