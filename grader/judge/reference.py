@@ -39,8 +39,8 @@ class Answers:
     results: dict[bytes, bytes] = field(default_factory=dict)
     # The calls that hidden checks make and public ones do not. Feedback never shows them.
     scored: set[bytes] = field(default_factory=set)
-    # By the seed of each check that does nothing else.
-    comparisons: dict[int, list[Comparison]] = field(default_factory=dict)
+    # By each check's seed. None for one that does more, and so has to run every time.
+    comparisons: dict[int, list[Comparison] | None] = field(default_factory=dict)
     comparison_bytes: int = 0
 
 

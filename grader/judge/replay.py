@@ -11,7 +11,7 @@ from typing import Any
 
 from grader.judge.assertions import keeps_arguments
 from grader.judge.comparison import expect
-from grader.judge.reference import Comparison, identify
+from grader.judge.reference import Answers, Comparison, identify
 from grader.judge.suite import Check
 from grader.judge.trial import Trial
 from grader.sandbox.policy import MEGABYTE
@@ -23,12 +23,18 @@ _MOST_KEPT_BYTES = 64 * MEGABYTE
 def run_check(check: Check, trial: Trial) -> None:
     """Repeat its comparisons if `trial.answers` has them. Otherwise run the test."""
     answers = trial.answers
-    if answers and trial.seed in answers.comparisons:
-        return _replay(answers.comparisons[trial.seed], trial)
-    if not (answers and trial.remembers and check.is_direct and _only_compares(check.item.obj)):
-        return check.run()
-    trial.comparisons = []
+    if answers and (comparisons := answers.comparisons.get(trial.seed)):
+        _replay(comparisons, trial)
+    elif answers and trial.remembers and trial.seed not in answers.comparisons:
+        _record(check, trial, answers)
+    else:
+        check.run()
+
+
+def _record(check: Check, trial: Trial, answers: Answers) -> None:
+    trial.comparisons = [] if check.is_direct and _only_compares(check.item.obj) else None
     check.run()
+    answers.comparisons[trial.seed] = None
     # What cannot be kept, such as a function or a generator, is made anew each time.
     with contextlib.suppress(Exception):
         size = answers.comparison_bytes + len(pickle.dumps(trial.comparisons))

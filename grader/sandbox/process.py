@@ -195,7 +195,7 @@ class Process:
 
     def _follow(self, token: Any) -> Any:
         match token:
-            case [holder, int(number)] if holder == RECEIVERS:
+            case [holder, number] if holder == RECEIVERS and type(number) is int:
                 return self._callbacks[number]
             case [holder, int(number), str(kind)] if holder == SENDERS:
                 return Handle(self, number, kind[:80])
