@@ -9,6 +9,11 @@ _PIP_NAMES = {name: name for name in _SAME_NAME.split()} | {
 }
 
 
+def pip_name(library: str) -> str:
+    """The usual name of an import name's package."""
+    return _PIP_NAMES.get(library, library)
+
+
 def how_to_install(library: str) -> str:
     """A sentence for a library's import name."""
     if name := _PIP_NAMES.get(library.partition(".")[0]):

@@ -12,6 +12,7 @@ from distributed import get_worker
 from msgspec.structs import replace
 
 from grader.assignment import load_assignment
+from grader.assignment.libraries import pip_name
 from grader.errors import GraderError
 from grader.files import write_whole
 from grader.gradebook.basis import grader_fingerprint
@@ -47,7 +48,7 @@ def versions(libraries: tuple[str, ...]) -> dict[str, str]:
     found = {"grader": grader_fingerprint()[:12], "Python": "{}.{}".format(*sys.version_info)}
     for name in "numpy", "pytest", *HEAVY_LIBRARIES, *libraries:
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
-            found[name] = importlib.metadata.version("scikit-learn" if name == "sklearn" else name)
+            found[name] = importlib.metadata.version(pip_name(name))
     return found
 
 

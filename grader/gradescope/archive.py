@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import msgspec
 
 from grader.assignment import Assignment, bundle
+from grader.assignment.libraries import pip_name
 from grader.authoring.pack import needed_distributions
 from grader.authoring.templating import render
 from grader.authoring.wheel import build_wheel, zip_entry
@@ -18,7 +19,6 @@ from grader.gradescope.layout import COURSE, OPTIONS, Options, Visibility
 from grader.sandbox.policy import HEAVY_LIBRARIES
 
 _SCRIPTS = "setup.sh", "run_autograder"
-_DISTRIBUTION_NAMES = {"sklearn": "scikit-learn"}
 _UNFINISHED = (
     "The autograder ended before it was done. It may have run out of time or memory. "
     "Please tell your instructor."
@@ -57,7 +57,7 @@ def _requirements(assignment: Assignment, course: Mapping[str, bytes]) -> Iterat
     ours = (line for line in metadata.requires("grader") or () if "extra ==" not in line)
     names = [
         *(re.split(r"[^\w.-]", line)[0] for line in ours),
-        *(_DISTRIBUTION_NAMES.get(module, module) for module in HEAVY_LIBRARIES),
+        *map(pip_name, HEAVY_LIBRARIES),
         *needed_distributions(assignment, {**course, **assignment.solution}),
     ]
     for name in sorted({name.lower().replace("_", "-") for name in names} - {"grader"}):

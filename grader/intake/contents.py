@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from grader.errors import UnreadableError
-from grader.intake.names import is_hand_in, is_other_archive, is_program, is_zip
+from grader.intake.names import is_program, is_zip
 from grader.intake.tree import File, Folder, Node, open_zip
 
 MAX_MEGABYTES = 100
@@ -25,18 +25,7 @@ def read_files(parts: Mapping[str, Node]) -> dict[str, bytes]:
     files = _Reader().read(parts, zip_depth=0)
     if not files:
         raise UnreadableError("The submission holds no file that can be read.")
-    # Beside a file that may be code, an archive is only data.
-    if all(is_hand_in(path) and not is_program(path) for path in files):
-        for path in sorted(files):
-            refuse_other_archive(path)
     return dict(sorted(files.items()))
-
-
-def refuse_other_archive(name: str) -> None:
-    if is_other_archive(name):
-        raise UnreadableError(
-            f"{name} is not a zip, and other archives are not opened. Unpack it, or make it a zip."
-        )
 
 
 def glance(folder: Folder) -> Iterator[File]:

@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.intake.contents import MAX_BYTES, peek, read_files, refuse_other_archive
+from grader.intake.contents import MAX_BYTES, peek, read_files
 from grader.intake.layout import Layout, entries, files_submission, imported_modules, join
 from grader.intake.model import Download, Submission
 from grader.intake.names import (
@@ -25,6 +25,7 @@ from grader.intake.names import (
 from grader.intake.platforms import receipt_name
 from grader.intake.tools import NBGRADER_TIMESTAMP, nbgrader_submission, read_nbgrader
 from grader.intake.tree import File, Folder, Node, disk_name, open_path
+from grader.source.archives import refuse_other_archive
 
 # How far above a file its student's folder may be.
 _MAX_CLIMB = 3

@@ -14,7 +14,6 @@ from grader.intake.model import Download, IdKind, Platform, Submission
 from grader.intake.names import (
     Names,
     is_hand_in,
-    is_other_archive,
     is_program,
     is_zip,
     looks_like_an_id,
@@ -31,6 +30,7 @@ from grader.intake.tools import (
     read_nbgrader,
 )
 from grader.intake.tree import File, Folder, Node
+from grader.source.archives import is_other_archive
 
 _MAX_WRAPPERS = 6
 _FILES_TO_COMPARE = 8

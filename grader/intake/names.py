@@ -2,6 +2,8 @@
 
 import re
 
+from grader.source.archives import is_other_archive
+
 _PROGRAM = re.compile(r"\.(py|ipynb)(\.txt|\.json|\.py|\.ipynb)?$", re.IGNORECASE)
 _EXTENSION = re.compile(r"(?<=.)(\.tar)?\.[A-Za-z0-9]{1,5}$")
 _COPY_NUMBER = re.compile(r" ?\(\d+\)$")
@@ -10,7 +12,6 @@ _VERSION = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".html")
-_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst")
 _SEPARATORS = " _-."
 # Words for a piece of work, its parts and its versions.
 _WORK_WORD = re.compile(
@@ -32,14 +33,9 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
-def is_other_archive(name: str) -> bool:
-    """One that is never opened."""
-    return name.lower().endswith(_OTHER_ARCHIVES)
-
-
 def is_hand_in(name: str) -> bool:
     """A kind of file that students hand in, whether or not it can be graded."""
-    cannot_be_graded = name.lower().endswith((*_DOCUMENTS, *_OTHER_ARCHIVES, ".gz"))
+    cannot_be_graded = name.lower().endswith((*_DOCUMENTS, ".gz")) or is_other_archive(name)
     return is_program(name) or is_zip(name) or cannot_be_graded
 
 

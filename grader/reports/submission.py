@@ -1,6 +1,5 @@
 """A submission as it was handed in."""
 
-import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -9,10 +8,10 @@ from markupsafe import Markup
 
 from grader.errors import UnreadableError
 from grader.reports.pages import render
+from grader.source.cells import NOTEBOOK_START
 from grader.text import decode_text
 
 # Notebooks are also handed in as .json, .ipynb.txt and .py.
-_NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"')
 _SUFFIXES = {".ipynb", ".json", ".py", ".txt"}
 _MAX_TEXT_CHARACTERS = 200_000
 
@@ -44,7 +43,7 @@ def _file(path: str, data: bytes) -> File:
     except UnreadableError:
         return file
     as_text = file._replace(text=text[:_MAX_TEXT_CHARACTERS], cut=len(text) > _MAX_TEXT_CHARACTERS)
-    if suffix != ".ipynb" and not _NOTEBOOK_START.match(text):
+    if suffix != ".ipynb" and not NOTEBOOK_START.match(text):
         return as_text if suffix == ".py" else file
 
     from grader.reports.notebook import render_notebook

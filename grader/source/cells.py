@@ -16,7 +16,7 @@ MAX_CELLS = 10_000
 
 CELL_MARKER = re.compile(r"^# ?(?:%%(?:[ \t].*)?|In ?\[[ \d*]*\]:[ \t]*)$", re.MULTILINE)
 _PROSE_MARKER = re.compile(r"\[(?:markdown|md|raw)\]")
-_NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"')
+NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"')
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a zip archive or an office document",
@@ -52,13 +52,13 @@ def read_cells(data: bytes, path: str) -> list[Cell]:
 def looks_like_notebook(data: bytes) -> bool:
     """A quick look at a file that may as well be data, and need not be text."""
     start = data[:200].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"").decode("latin_1")
-    return bool(_NOTEBOOK_START.match(start)) and b"cell_type" in data.replace(b"\0", b"")
+    return bool(NOTEBOOK_START.match(start)) and b"cell_type" in data.replace(b"\0", b"")
 
 
 def read_document(data: bytes, path: str) -> Document:
     text = _text(data, path)
     file = PurePosixPath(path)
-    if _NOTEBOOK_START.match(text) or (file.suffix.lower() == ".ipynb" and text.lstrip()[0] == "{"):
+    if NOTEBOOK_START.match(text) or (file.suffix.lower() == ".ipynb" and text.lstrip()[0] == "{"):
         document = Document(is_notebook=True, cells=_notebook_cells(text, path))
     else:
         document = Document(is_notebook=False, cells=(Cell("code", text, file.name),))

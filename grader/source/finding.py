@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from grader.errors import AmbiguousError, UnreadableError
 from grader.source.answers import misplaced
+from grader.source.archives import refuse_other_archive
 from grader.source.candidates import Candidate, is_named, may_be_work, weigh, without_clutter
 from grader.source.graph import Graph
 from grader.source.model import Program
@@ -44,6 +45,12 @@ def find_programs(
     notebooks = [one for one in working if one.script.document.is_notebook]
     scripts = [one for one in working if one not in notebooks]
     chosen = [_best(rivals, name, names) for rivals in (notebooks, scripts) if rivals]
+    if not chosen:
+        # Beside an answer an archive is only data. Without one, the work may be in it.
+        handed_out = set(map(posixpath.basename, given))
+        for path in sorted(files):
+            if posixpath.basename(path) not in handed_out:
+                refuse_other_archive(path)
     return [
         replace(
             build_program(one.script, files, names=names, given=given),

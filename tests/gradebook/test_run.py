@@ -141,6 +141,8 @@ def test_an_archive_that_is_no_zip_withholds_the_grade_and_says_why(course):
             "class/ben/lab.tar.gz": "work",
             "class/ben/notes.pdf": "%PDF",
             "class/cy.rar": "work",
+            "class/flo/lab.py": "import numpy as np\n",
+            "class/flo/mine.7z": "work",
             "packed/dee.tgz": "work",
             "packed/eve.tar.xz": "work",
             "class.tar.gz": "work",
@@ -148,8 +150,10 @@ def test_an_archive_that_is_no_zip_withholds_the_grade_and_says_why(course):
     )
     cause = "is not a zip, and other archives are not opened"
     assert f"class.tar.gz {cause}" in course.refused("run", "lab", "class.tar.gz")
-    assert course.run("class", "packed", status=1).count(cause) == 4
-    assert course.scores() == {"ada": 10} | dict.fromkeys(["ben", "cy", "dee", "eve"], "unreadable")
+    assert course.run("class", "packed", status=1).count(cause) == 5
+    assert course.scores() == {"ada": 10} | dict.fromkeys(
+        ["ben", "cy", "dee", "eve", "flo"], "unreadable"
+    )
     assert f"lab.tar.gz {cause}" in course.report("ben")
 
 
