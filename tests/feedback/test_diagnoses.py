@@ -41,6 +41,11 @@ MASTER = """
         return "flat" if x[0] == x[1] else "up" if x[0] < x[1] else "down"
         # END SOLUTION
 
+    def sums(X):
+        # BEGIN SOLUTION
+        return X.sum(axis=0)
+        # END SOLUTION
+
     speed = 0.25  # SOLUTION
 """
 HIDDEN = """
@@ -77,6 +82,11 @@ HIDDEN = """
     def test_trend(compare, rng):
         for change in (1, -1, 0):
             compare.trend(rng.normal() + np.array([0, change]))
+
+    @check("sums")
+    def test_sums(compare, rng):
+        for shape in (4, 3), (1, 3), (1, 4), (3, 3), (4, 4):
+            compare.sums(rng.normal(size=shape))
 
     @check("speed")
     def test_speed(student, reference):
@@ -124,6 +134,7 @@ HEADS = {
     "decay": "x, rate, steps=4",
     "exceeds": "x, limit",
     "trend": "x",
+    "sums": "X",
 }
 ERROR = "np.mean((y - X @ w) ** 2)"
 LOOP = "h = []\nfor _ in range({steps}):\n    {first}\n    {second}\nreturn {result}"
@@ -180,6 +191,9 @@ WRONG = {
     ),
     "misspelt": ("residuals", "def Residuals(y, X, w):\n    return y - X @ w", "named Residuals"),
     "one_feature": (*define("error", "return np.mean((y - X[:, 0] * w[0]) ** 2)"), "one column"),
+    "single_row": (*define("sums", "return X.squeeze().sum(0)"), "`X` has a single row"),
+    "square": (*define("sums", "return X.sum(int(X.shape[0] == X.shape[1]))"), "`X` is square"),
+    "list": (*define("residuals", "return y - 1.0 * list(X @ w)"), "arithmetic with a list"),
     "broadcasts": (*define("error", "return np.mean((y[:, None] - X @ w) ** 2)"), "broadcasts"),
     "shapes": (*define("error", "return np.mean((y - X * w) ** 4)"), "do not fit"),
     "default": (*define("decay", loop(), head="x, rate, steps=10"), "default"),
