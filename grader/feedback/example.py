@@ -91,16 +91,23 @@ def _simpler(
         if not simpler.expected or is_scored(simpler, evidence.scorer.answers):
             continue
         answer = evidence.answer(simpler)
-        if isinstance(error, StudentError):
-            if answer.raised and answer.raised.frames == error.raised.frames:
-                yield simpler, answer, error
-        elif answer.has_value and isinstance(error, MismatchError):
-            try:
-                rtol, atol = error.tolerances["rtol"], error.tolerances["atol"]
-                expect(answer.value, simpler.expected.value, rtol=rtol, atol=atol)
-            except MismatchError as mismatch:
-                if mismatch.brief == error.brief or "shape" in mismatch.brief:
-                    yield simpler, answer, mismatch
+        if again := _fails_alike(error, answer, simpler.expected):
+            yield simpler, answer, again
+
+
+def _fails_alike(
+    error: BaseException | None, answer: Answer, expected: Answer
+) -> BaseException | None:
+    if isinstance(error, StudentError):
+        return error if answer.raised and answer.raised.frames == error.raised.frames else None
+    if answer.has_value and isinstance(error, MismatchError):
+        rtol, atol = error.tolerances["rtol"], error.tolerances["atol"]
+        try:
+            expect(answer.value, expected.value, rtol=rtol, atol=atol)
+        except MismatchError as mismatch:
+            if mismatch.brief == error.brief or "shape" in mismatch.brief:
+                return mismatch
+    return None
 
 
 def _candidates(question: Question) -> list[Question]:

@@ -95,16 +95,7 @@ def tuple_relations(first: Sample) -> Iterator[Relation]:
     is_several = isinstance(expected, tuple) and len(expected) <= _LONGEST_TUPLE
     is_packed = isinstance(actual, tuple | list) and 0 < len(actual) <= _LONGEST_TUPLE
     if is_packed and is_several and len(actual) >= len(expected):
-        for order in itertools.permutations(range(len(actual)), len(expected)):
-            if len(actual) > len(expected):
-                text = f"You return {len(actual)} values, but {len(expected)} are expected. "
-                spare = [ORDINALS[index] for index in range(len(actual)) if index not in order]
-                text += f"Leave out the {' and the '.join(spare)}."
-            else:
-                places = ", then your ".join(ORDINALS[index] for index in order)
-                text = f"Your values are right, but in the wrong order. Return your {places}."
-            if order != tuple(range(len(actual))):
-                yield Relation(f"values {order} of {len(actual)}", text, _picks(order, len(actual)))
+        yield from _selections(len(actual), len(expected))
     if is_packed and not is_several:
         for index in range(len(actual)):
             text = f"You return several values, of which the {ORDINALS[index]} is the expected "
@@ -125,6 +116,19 @@ def tuple_relations(first: Sample) -> Iterator[Relation]:
             ),
             is_occasional=True,
         )
+
+
+def _selections(given: int, wanted: int) -> Iterator[Relation]:
+    for order in itertools.permutations(range(given), wanted):
+        if given > wanted:
+            text = f"You return {given} values, but {wanted} are expected. "
+            spare = [ORDINALS[index] for index in range(given) if index not in order]
+            text += f"Leave out the {' and the '.join(spare)}."
+        else:
+            places = ", then your ".join(ORDINALS[index] for index in order)
+            text = f"Your values are right, but in the wrong order. Return your {places}."
+        if order != tuple(range(given)):
+            yield Relation(f"values {order} of {given}", text, _picks(order, given))
 
 
 def _picks(order: tuple[int, ...], length: int) -> Callable[[Sample], bool]:

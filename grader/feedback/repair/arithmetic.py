@@ -162,17 +162,16 @@ def _numbers(code: Code, node: ast.AST) -> Iterator[Edit]:
     match node:
         case ast.Constant(bool(truth)):
             yield Edit("true, false", Odds.GOOD, {node: ast.Constant(not truth)})
-            return
         case ast.Constant(int(value) | float(value)) if not isinstance(parent, ast.UnaryOp):
-            pass
+            yield from _other_numbers(node, parent, value)
         case ast.UnaryOp(ast.USub(), ast.Constant(int(value) | float(value))):
-            value = -value
+            yield from _other_numbers(node, parent, -value)
         case ast.Attribute(attr="inf") | ast.Call(ast.Name("float"), [ast.Constant(str())]):
             if not isinstance(parent, ast.UnaryOp):
                 yield Edit("start value", Odds.GOOD, {node: _negated(node)})
-            return
-        case _:
-            return
+
+
+def _other_numbers(node: ast.AST, parent: ast.AST | None, value: float) -> Iterator[Edit]:
     if isinstance(parent, ast.Assign | ast.Tuple):
         for side, word in ("inf", "above"), ("-inf", "below"):
             reason = f"The start value must lie {word} every value that it is compared with."
@@ -199,16 +198,7 @@ def _bounds(node: ast.AST) -> Iterator[Edit]:
     match node:
         case ast.Call(args=[_, *_] as arguments) if called_name(node) in _COUNTING:
             bounds = [*arguments[:2]]
-            if len(arguments) == 1:
-                stop, one = arguments[0], ast.Constant(1)
-                reason = "`range(n)` counts from 0 to n - 1."
-                for end in ast.BinOp(stop, ast.Add(), one), stop:
-                    yield Edit("off by one", odds, {node: altered(node, args=[one, end])}, reason)
-            elif len(arguments) == 2:
-                stop = arguments[1]
-                for end in [stop, stop.left] if isinstance(stop, ast.BinOp) else [stop]:
-                    reason = "The count must start at 0."
-                    yield Edit("off by one", Odds.HIGH, {node: altered(node, args=[end])}, reason)
+            yield from _other_starts(node)
         case ast.Slice(lower, upper):
             bounds = [lower, upper]
             for field in (name for name in ("lower", "upper") if getattr(node, name)):
@@ -221,3 +211,16 @@ def _bounds(node: ast.AST) -> Iterator[Edit]:
         for step in ast.Add(), ast.Sub():
             moved = ast.BinOp(bound, step, ast.Constant(1))
             yield Edit("off by one", odds, {bound: moved}, "It is off by one.")
+
+
+def _other_starts(counting: ast.Call) -> Iterator[Edit]:
+    match counting.args:
+        case [stop]:
+            reason, one = "`range(n)` counts from 0 to n - 1.", ast.Constant(1)
+            for end in ast.BinOp(stop, ast.Add(), one), stop:
+                new = altered(counting, args=[one, end])
+                yield Edit("off by one", Odds.GOOD, {counting: new}, reason)
+        case [_, stop]:
+            for end in [stop, stop.left] if isinstance(stop, ast.BinOp) else [stop]:
+                new = altered(counting, args=[end])
+                yield Edit("off by one", Odds.HIGH, {counting: new}, "The count must start at 0.")
