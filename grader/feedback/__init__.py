@@ -1,5 +1,6 @@
 """Explains a lost point, on data that is never scored."""
 
 from grader.feedback.explain import explain, unexplained
+from grader.feedback.flags import top_level_flags
 
-__all__ = ["explain", "unexplained"]
+__all__ = ["explain", "top_level_flags", "unexplained"]

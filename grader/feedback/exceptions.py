@@ -4,6 +4,7 @@ import difflib
 import re
 from types import CodeType
 
+from grader.assignment.libraries import how_to_install
 from grader.feedback.causes import EVIDENT_CAUSES, LIKELY_CAUSES, NO_NAME, Causes
 from grader.feedback.evidence import Evidence, Finding
 from grader.feedback.flags import is_misplaced, is_refusal, missing_library
@@ -79,6 +80,9 @@ def not_available(evidence: Evidence) -> Finding | None:
     _, raised = found
     if library := missing_library(evidence.program, raised):
         text = f"Your code imports {library}, which is not available in grading. Do without it."
+        if evidence.bench.reference is None:
+            text = f"Your code imports {library}, which is not installed here."
+            text += f" {how_to_install(library)} Grading may lack it too."
         return Finding(f"imports {library}", text)
     if is_refusal(raised):
         text = "Your code tries something that grading does not allow, such as using the network, "

@@ -62,7 +62,7 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
         plots=find_plots(evidence),
         notes=tuple(_notes(evidence)),
     )
-    return result, find_flags(scorer, scored)
+    return result, find_flags(scorer.program, scored)
 
 
 def _notes(evidence: Evidence) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What the instructor should know about a lost point. No flag quotes a value."""
+"""What the instructor should know about a submission. No flag quotes a value."""
 
 import re
 from collections.abc import Iterator
@@ -27,12 +27,17 @@ def is_misplaced(program: Program, error: BaseException | None) -> bool:
     return str(error) in program.misplaced.values()
 
 
-def find_flags(scorer: Scorer, scored: Scored) -> list[Flag]:
-    program = scorer.program
-    flags = [*_near_miss(scored), *_misplaced(program, scored)]
+def top_level_flags(scorer: Scorer) -> list[Flag]:
+    """These stand even if every check passes."""
+    flags: list[Flag] = []
     for statement, raised in scorer.own.raised.items():
         place = f"The code at {statement.code.co_filename}, line {statement.line}"
-        flags += _unavailable(program, place, raised)
+        flags += _unavailable(scorer.program, place, raised)
+    return flags
+
+
+def find_flags(program: Program, scored: Scored) -> list[Flag]:
+    flags = [*_near_miss(scored), *_misplaced(program, scored)]
     for verdict in scored.verdicts:
         if isinstance(verdict.error, StudentError):
             flags += _unavailable(program, scored.exercise, verdict.error.raised)

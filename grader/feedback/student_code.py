@@ -80,9 +80,19 @@ def parameter_names(
             function = getattr(function, method, None)
         names = _positional(function) if callable(function) else []
         names = names[1:] if names[:1] == ["self"] else names
-    elif method is None and (code := function_code(program, name)):
-        names = list(code.co_varnames[: code.co_argcount])
+    elif code := function_code(program, name):
+        names = _own_parameters(code, method)
     return [*names, *(f"argument{index + 1}" for index in range(len(names), count))]
+
+
+def _own_parameters(code: CodeType, method: str | None) -> list[str]:
+    """`code` is that of a function, or of a class's body."""
+    if code.co_flags & inspect.CO_OPTIMIZED:
+        return [] if method else list(code.co_varnames[: code.co_argcount])
+    wanted = f"{code.co_qualname}.{method or '__init__'}"
+    found = [inner for inner in nested(code) if inner.co_qualname == wanted]
+    names = list(found[-1].co_varnames[: found[-1].co_argcount]) if found else []
+    return names[1:] if names[:1] in (["self"], ["cls"]) else names
 
 
 @functools.lru_cache(maxsize=64)

@@ -1,5 +1,6 @@
 """One program at work in the sandbox, started afresh whenever it has been stopped."""
 
+import dataclasses
 import dis
 import marshal
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -87,6 +88,14 @@ class Attempt:
             self._load(self._process, watched)
         self._process.operate = operate
         return self._process
+
+    def extend(self, program: Program, statement: Statement) -> None:
+        """Go on as `program` and then `statement`, without the cost of a new process."""
+        self.program = dataclasses.replace(program, statements=(*program.statements, statement))
+        if self._process and self._process.is_alive:
+            for name in statement.binds:
+                self._functions.pop(name, None)
+            self._execute(self._process, [statement], Budget(self._assignment.cpu_seconds))
 
     def is_overfull(self) -> bool:
         process = self._process

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.assignment import Assignment
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.feedback import explain, unexplained
+from grader.feedback import explain, top_level_flags, unexplained
 from grader.judge.bench import Bench, TestFaultError, quietly
 from grader.judge.reference import Answers, Reference, importable
 from grader.judge.scoring import Scored, Scorer, work_out_answers
@@ -101,7 +101,7 @@ class Marker:
                 scorer.close()
             # Passed checks decide where points cannot: public tests have none.
             score, scorer, exercises = max(graded, key=lambda entry: (entry[0], _passes(entry[2])))
-            flags: list[Flag] = []
+            flags = top_level_flags(scorer)
             if score < self.outline.max_score and self.bench.reference:
                 require_libraries(scorer, exercises)
                 for reason in scorer.program.unread:

@@ -20,12 +20,16 @@ def die_with_parent() -> None:
     prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def limit_memory(memory_bytes: int) -> None:
-    """Counts from the present size, so that loaded libraries take nothing from the student."""
+def address_space_bytes() -> int:
     sizes = os.open("/proc/self/statm", os.O_RDONLY)
     pages = int(os.read(sizes, 100).split()[0])
     os.close(sizes)
-    lower(resource.RLIMIT_AS, pages * resource.getpagesize() + memory_bytes)
+    return pages * resource.getpagesize()
+
+
+def limit_memory(memory_bytes: int) -> None:
+    """Counts from the present size, so that loaded libraries take nothing from the student."""
+    lower(resource.RLIMIT_AS, address_space_bytes() + memory_bytes)
     lower(resource.RLIMIT_CORE, 0)
 
 

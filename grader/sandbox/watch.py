@@ -137,11 +137,13 @@ class Watch:
             return
         import resource
 
+        from grader.sandbox.limits import address_space_bytes
+
         def stop(*_: object) -> None:
             raise Stopped(Cause.CPU)
 
         soft, hard = resource.getrlimit(resource.RLIMIT_AS)
-        limit = psutil.Process().memory_info().vms + self._memory_bytes
+        limit = address_space_bytes() + self._memory_bytes
         handler = signal.signal(signal.SIGPROF, stop)
         try:
             if soft == resource.RLIM_INFINITY:

@@ -296,3 +296,17 @@ def test_flags(results):
 def test_blank_and_broken_code_is_pointed_out(results):
     assert "needs exceeds, which has not" in exercise(results, "needs_blank")["diagnosis"]
     assert "line 5 has a syntax error" in exercise(results, "broken_later")["notes"][0]
+
+
+def test_a_refusal_at_the_top_level_is_flagged_beside_full_marks(tmp_path):
+    write_course(
+        tmp_path,
+        exercises=["one"],
+        master="one = 1  # SOLUTION",
+        hidden='@check("one")\ndef test_one(student):\n    expect(student.one, 1)',
+    )
+    script = "import socket\none = 1\none += socket.socket().fileno()"
+    hand_ins = write_tree(tmp_path / "class", {"ada/demo.py": script})
+    results = run_class(tmp_path, hand_ins, tmp_path / "out", "--jobs", "1")
+    assert results["ada"]["score"] == results["ada"]["max_score"]
+    assert flags(results, "ada") == {"refused_operation"}

@@ -57,3 +57,17 @@ def test_a_student_checks_it(course, tmp_path):
     assert grade("check", cwd=handout).returncode == 1
     done = grade("check", cwd=write_tree(handout, {"knn.py": RIGHT}))
     assert done.returncode == 0, done.stdout
+
+
+def test_a_students_check_names_the_arguments_of_methods(course, tmp_path):
+    handout = shutil.copytree(course / "assignments/knn", tmp_path / "knn")
+    wrong = RIGHT.replace(*SLIPS["sample_farthest"])
+    output = grade("check", cwd=write_tree(handout, {"knn.py": wrong})).stdout
+    assert "Classifier(k)" in output
+    assert "argument1" not in output
+
+
+def test_a_students_check_says_how_to_install_what_they_import(course, tmp_path):
+    handout = shutil.copytree(course / "assignments/knn", tmp_path / "knn")
+    code = "def standardize(table):\n    import no_such_library\n"
+    assert "pip install" in grade("check", cwd=write_tree(handout, {"knn.py": code})).stdout

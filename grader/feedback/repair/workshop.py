@@ -19,7 +19,7 @@ from grader.judge.attempt import SHORT_SHARE, Attempt
 from grader.judge.bench import TestFaultError
 from grader.judge.failures import StudentError
 from grader.judge.suite import Check
-from grader.sandbox.watch import Budget, Stopped
+from grader.sandbox.watch import Stopped
 from grader.source import Program, Statement
 
 # Effort is counted in the reference's lines and the arguments' numbers, and not in seconds, so
@@ -35,16 +35,6 @@ _EFFORT_A_ROUND = 20
 _FAILED_WEIGHT = 8
 
 _REFUEL, _BURN = ast.parse("__fuel__ = iter(range(__rounds__))\nnext(__fuel__)").body
-
-
-class _Patchable(Attempt):
-    def extend(self, program: Program, statement: Statement) -> None:
-        """Go on as `program` and then `statement`, without the cost of a new process."""
-        self.program = dataclasses.replace(program, statements=(*program.statements, statement))
-        if self._process and self._process.is_alive:
-            for name in statement.binds:
-                self._functions.pop(name, None)
-            self._execute(self._process, [statement], Budget(self._assignment.cpu_seconds))
 
 
 class Workshop:
@@ -107,9 +97,9 @@ class Workshop:
         with contextlib.closing(attempt):
             return all(self._passes(check, attempt, spare, 1) for check, spare in runs)
 
-    def _attempt_at(self, program: Program) -> _Patchable:
+    def _attempt_at(self, program: Program) -> Attempt:
         bench, own = self._evidence.bench, self._evidence.interview.attempt
-        return _Patchable(
+        return Attempt(
             bench.launcher,
             bench.assignment,
             program,
