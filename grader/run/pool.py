@@ -28,13 +28,16 @@ _ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return len(_core_numbers()) or os.cpu_count() or 1
+
+
+def _core_numbers() -> list[int]:
+    return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
 
 
 class _Worker:
-    def __init__(self, events: "queue.SimpleQueue[tuple[_Worker, Any]]") -> None:
+    def __init__(self, events: "queue.SimpleQueue[tuple[_Worker, Any]]", core: int | None) -> None:
+        self.core = core
         self.held: deque[Work] = deque()
         self._folder = tempfile.mkdtemp(prefix="grader-")
         # An unprivileged guest must be able to reach its own folder below this one.
@@ -49,6 +52,10 @@ class _Worker:
             # Ctrl-C goes to the pool alone, which then ends its workers in good order.
             start_new_session=True,
         )
+        if core is not None:
+            # It takes turns with its guests, and waking a process on another core is slow.
+            with contextlib.suppress(OSError):
+                os.sched_setaffinity(self._program.pid, [core])
         self._listener = threading.Thread(target=self._listen, args=(events,), daemon=True)
         self._listener.start()
 
@@ -110,8 +117,10 @@ class Graders:
     def start(self) -> None:
         """Start the workers without waiting for them. The first grades the reference."""
         if not self._workers:
-            for _ in range(self._jobs):
-                self._start_worker()
+            cores = _core_numbers()
+            # With cores to spare, only the system knows which of them are free.
+            for core in cores if len(cores) == self._jobs else [None] * self._jobs:
+                self._start_worker(core)
             self._workers[0].send(("prove", None))
 
     def outline(self) -> Outline:
@@ -158,8 +167,8 @@ class Graders:
                     suspects.append(work)
                 again += worker.held
 
-    def _start_worker(self) -> _Worker:
-        self._workers.append(_Worker(self._events))
+    def _start_worker(self, core: int | None) -> _Worker:
+        self._workers.append(_Worker(self._events, core))
         self._workers[-1].send(self._settings)
         return self._workers[-1]
 
@@ -167,7 +176,7 @@ class Graders:
         assert self._proven
         self._workers.remove(worker)
         worker.end()
-        self._start_worker().send(("adopt", self._proven[1]))
+        self._start_worker(worker.core).send(("adopt", self._proven[1]))
 
 
 def _load(worker: _Worker) -> int:

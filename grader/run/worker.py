@@ -24,6 +24,9 @@ from grader.sandbox import Confinement, SandboxError
 if TYPE_CHECKING:
     from grader.run.submission import Marker
 
+# About one submission's syntax trees, which the default of 700 would walk again and again.
+_OBJECTS_A_COLLECTION = 10_000
+
 
 def main() -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
@@ -76,6 +79,7 @@ def _work(
 
     def serve(marker: "Marker") -> None:
         gc.freeze()
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
         gc.enable()
         while request := inbox.get():
             match request:

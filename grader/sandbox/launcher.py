@@ -4,18 +4,18 @@ import contextlib
 import marshal
 import os
 import secrets
-import signal
 import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
 from grader.sandbox import readable
+from grader.sandbox.forking import START_SECONDS, ForkServer, Started, await_start, end
 from grader.sandbox.policy import HEAVY_LIBRARIES, Confinement, SandboxError
 from grader.sandbox.process import Process
 from grader.sandbox.scratch import Scratch, remove_folder, write_files
@@ -23,7 +23,6 @@ from grader.sandbox.scratch import Scratch, remove_folder, write_files
 _ALWAYS_LOADED = ("numpy.linalg", "numpy.random", "copy", "itertools", "math", "typing")
 _SERVER_NEEDS = ("numpy", "msgspec", "lazy_loader", "landlock")
 _MOST_SERVERS = 6
-_START_SECONDS = 300
 # The package's own folder is importable only for this one import: it may be the course's root.
 _BOOT = """
 import sys
@@ -47,9 +46,6 @@ _ENVIRONMENT = {
     "MPLCONFIGDIR": os.path.join(platformdirs.user_cache_dir("grader"), "matplotlib"),
 }
 
-# The channel to a new process, its id, and what ends it and gives up its folder.
-_Started = tuple[socket.socket, int, Callable[[], None]]
-
 
 class Launcher:
     def __init__(
@@ -68,7 +64,7 @@ class Launcher:
             raise SandboxError("only Linux has Landlock and seccomp")
         needed = (*_SERVER_NEEDS, *self._libraries)
         self._import_path = readable.import_path(name.partition(".")[0] for name in needed)
-        self._servers: dict[tuple[str, ...], _ForkServer] = {}
+        self._servers: dict[tuple[str, ...], ForkServer] = {}
         # Folders whose process is gone. Making one takes a tenth of the time of a launch.
         self._vacated: list[Scratch] = []
         self._root = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
@@ -125,7 +121,7 @@ class Launcher:
             remove_folder(scratch.path)
         return Scratch(self._root, files, self._given, self._given_names)
 
-    def _server(self, preload: tuple[str, ...]) -> "_ForkServer":
+    def _server(self, preload: tuple[str, ...]) -> ForkServer:
         server = self._servers.pop(preload, None)
         if server is None or server.program.poll() is not None:
             idle = [key for key, old in self._servers.items() if not old.running]
@@ -141,7 +137,7 @@ class Launcher:
             }
             with theirs:
                 program = self._start(settings, pass_fds=[theirs.fileno()])
-            server = _ForkServer(program, ours, self._vacated)
+            server = ForkServer(program, ours, self._vacated)
         # Kept in order of last use.
         self._servers[preload] = server
         return server
@@ -166,7 +162,7 @@ class Launcher:
         program.stdin.flush()
         return program
 
-    def _start_alone(self, preload: tuple[str, ...], scratch: Scratch, memory: int) -> _Started:
+    def _start_alone(self, preload: tuple[str, ...], scratch: Scratch, memory: int) -> Started:
         settings = {"preload": preload, "scratch": str(scratch.path), "memory_bytes": memory}
         # A loopback socket is the one channel that can time out on every system.
         token = secrets.token_hex(16)
@@ -175,16 +171,16 @@ class Launcher:
             program = self._start({**settings, "port": listener.getsockname()[1], "token": token})
 
             def kill() -> None:
-                _end(program)
+                end(program)
                 remove_folder(scratch.path)
 
             while program.poll() is None:
                 with contextlib.suppress(TimeoutError):
                     connection, _ = listener.accept()
-                    connection.settimeout(_START_SECONDS)
+                    connection.settimeout(START_SECONDS)
                     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     if connection.recv(len(token)) == token.encode():
-                        return connection, _await_start(connection), kill
+                        return connection, await_start(connection), kill
                     connection.close()
         raise SandboxError
 
@@ -194,48 +190,6 @@ class Launcher:
         return (log.strip().splitlines() or ["the sandbox did not start"])[-1]
 
 
-class _ForkServer:
-    def __init__(
-        self, program: subprocess.Popen[bytes], control: socket.socket, vacated: list[Scratch]
-    ) -> None:
-        self.program = program
-        self.running: set[int] = set()
-        self._control = control
-        self._vacated = vacated
-        # The killed processes, with their folders if these may serve again.
-        self._ended: dict[int, Scratch | None] = {}
-
-    def fork(self, scratch: Scratch, memory_bytes: int) -> _Started:
-        ours, theirs = socket.socketpair()
-        try:
-            with theirs:
-                message = marshal.dumps((str(scratch.path), memory_bytes, list(self._ended)))
-                socket.send_fds(self._control, [message], [theirs.fileno()])
-            ended, self._ended = self._ended, {}
-            pid = _await_start(ours)
-        except BaseException:
-            ours.close()
-            raise
-        # The server has waited for them by now, so nothing can write there any more.
-        self._vacated += filter(None, ended.values())
-        self.running.add(pid)
-
-        def kill() -> None:
-            self.running.discard(pid)
-            if self.program.poll() is not None:
-                raise SandboxError("the fork server ended")
-            os.kill(pid, signal.SIGKILL)
-            self._ended[pid] = scratch if scratch.is_blank() else None
-            if self._ended[pid] is None:
-                remove_folder(scratch.path)
-
-        return ours, pid, kill
-
-    def close(self) -> None:
-        self._control.close()
-        _end(self.program)
-
-
 def _seccomp_filter() -> bytes:
     try:
         from grader.sandbox.syscalls import compile_filter
@@ -243,19 +197,6 @@ def _seccomp_filter() -> bytes:
         return compile_filter()
     except (RuntimeError, OSError) as error:
         raise SandboxError(f"seccomp cannot be set up: {error}") from error
-
-
-def _await_start(connection: socket.socket) -> int:
-    connection.settimeout(_START_SECONDS)
-    greeting = connection.recv(4096)
-    if not greeting.isdigit():
-        raise SandboxError(greeting.decode(errors="replace").partition("\n")[0])
-    return int(greeting)
-
-
-def _end(program: subprocess.Popen[bytes]) -> None:
-    program.kill()
-    program.communicate()
 
 
 def _owner_only(path: str, flags: int) -> int:

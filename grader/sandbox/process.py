@@ -66,7 +66,7 @@ class Handle:
         return self._process.operate("getitem", self, key)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter_items(self._process.operate("iter", self))
+        return _items_of(self._process.operate("iter", self))
 
     def __next__(self) -> Any:
         return self._process.operate("next", self)
@@ -85,7 +85,7 @@ class Handle:
         return f"<{self._kind} object>"
 
 
-def iter_items(iterator: Any) -> Iterator[Any]:
+def _items_of(iterator: Any) -> Iterator[Any]:
     while True:
         try:
             yield next(iterator)

@@ -1,0 +1,71 @@
+"""The trusted end of a fork server."""
+
+import marshal
+import os
+import signal
+import socket
+import subprocess
+from collections.abc import Callable
+
+from grader.sandbox.policy import SandboxError
+from grader.sandbox.scratch import Scratch, remove_folder
+
+START_SECONDS = 300
+
+# The channel to a new process, its id, and what ends it and gives up its folder.
+Started = tuple[socket.socket, int, Callable[[], None]]
+
+
+class ForkServer:
+    def __init__(
+        self, program: subprocess.Popen[bytes], control: socket.socket, vacated: list[Scratch]
+    ) -> None:
+        self.program = program
+        self.running: set[int] = set()
+        self._control = control
+        self._vacated = vacated
+        # The killed processes, with their folders if these may serve again.
+        self._ended: dict[int, Scratch | None] = {}
+
+    def fork(self, scratch: Scratch, memory_bytes: int) -> Started:
+        ours, theirs = socket.socketpair()
+        try:
+            with theirs:
+                message = marshal.dumps((str(scratch.path), memory_bytes, list(self._ended)))
+                socket.send_fds(self._control, [message], [theirs.fileno()])
+            ended, self._ended = self._ended, {}
+            pid = await_start(ours)
+        except BaseException:
+            ours.close()
+            raise
+        # The server has waited for them by now, so nothing can write there any more.
+        self._vacated += filter(None, ended.values())
+        self.running.add(pid)
+
+        def kill() -> None:
+            self.running.discard(pid)
+            if self.program.poll() is not None:
+                raise SandboxError("the fork server ended")
+            os.kill(pid, signal.SIGKILL)
+            self._ended[pid] = scratch if scratch.is_blank() else None
+            if self._ended[pid] is None:
+                remove_folder(scratch.path)
+
+        return ours, pid, kill
+
+    def close(self) -> None:
+        self._control.close()
+        end(self.program)
+
+
+def await_start(connection: socket.socket) -> int:
+    connection.settimeout(START_SECONDS)
+    greeting = connection.recv(4096)
+    if not greeting.isdigit():
+        raise SandboxError(greeting.decode(errors="replace").partition("\n")[0])
+    return int(greeting)
+
+
+def end(program: subprocess.Popen[bytes]) -> None:
+    program.kill()
+    program.communicate()
