@@ -99,11 +99,11 @@ def heavy_notebook(cells, chance):
 
 
 def write_class(folder, name, size, *, kind="notebook", seed=0, endless_share=0.0):
-    """`kind` is script, notebook (the answers alone) or heavy."""
+    """`kind` is script, notebook (the answers alone), handout (with its demos) or heavy."""
     author = Author(name, seed)
     for number in range(size):
         endless = bool(endless_share) and number % round(1 / endless_share) == 0
-        cells = list(author.cells(number, demos=kind == "heavy", endless=endless))
+        cells = list(author.cells(number, demos=kind in ("handout", "heavy"), endless=endless))
         if kind == "script":
             text = "\n\n".join(cells)
         elif kind == "heavy":

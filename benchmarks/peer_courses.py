@@ -18,10 +18,11 @@ def test_{number}(env):
     same_checks.run({key!r}, {seed}, env)
 """
 PYTEST_FILE = """
-import json, os, pytest, same_checks
+import contextlib, json, os, pytest, same_checks
 names = {{}}
 for cell in json.load(open(os.environ["SUBMISSION"]))["cells"]:
-    exec(cell["source"], names)
+    with contextlib.suppress(Exception):
+        exec(cell["source"], names)
 
 @pytest.mark.parametrize(("key", "points"), {cases})
 def test(key, points):
@@ -41,12 +42,12 @@ class PeerCourses:
         body = ast.parse(assignment.solution[f"{assignment.name}.py"]).body
         answers = [node for node in body if isinstance(node, ast.FunctionDef) or is_answer(node)]
         tests = *assignment.public_tests, *assignment.hidden_tests
-        helpers = ["descent_problems.py", "../common/course_data.py"]
         return {
             "reference.py": "\n".join(["import numpy as np", *map(ast.unparse, answers)]),
             "same_checks.py": (PEER_SIDE / "same_checks.py").read_bytes(),
             "common/regression.py": (assignment.folder / "../common/regression.py").read_bytes(),
-            **{Path(name).name: (assignment.folder / name).read_bytes() for name in helpers},
+            "descent_problems.py": (assignment.folder / "descent_problems.py").read_bytes(),
+            **assignment.given,
             **{f"ours_{path.name}": path.read_bytes() for path in tests},
         }
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import statistics
 import subprocess
 import tempfile
 import venv
@@ -21,7 +22,7 @@ PEERS = "nbgrader", "otter", "pytest"
 def install_peers(folder):
     if not folder.exists():
         venv.create(folder, with_pip=True)
-        packages = "nbgrader", "otter-grader", "ipykernel", "numpy", "pytest"
+        packages = "nbgrader", "otter-grader", "ipykernel", "numpy", "matplotlib", "pytest"
         subprocess.run([folder / "bin/pip", "install", "--quiet", *packages], check=True)
     return folder.absolute() / "bin"
 
@@ -52,34 +53,48 @@ def compare(ours, theirs):
     return same, twice, len(ours) - same - twice
 
 
+def race(peers, programs, courses, hand_ins, jobs, folder):
+    """Our runs are short, and so more at the mercy of the machine: one goes around each peer's."""
+
+    def run_ours(path, out):
+        command = [*GRADE, "run", NAME, path, "--course", ROOT, "--jobs", jobs]
+        return measure([*command, "--out", folder / out])
+
+    # Not counted: it leaves the compiled modules that the peers got from pip.
+    run_ours(next(hand_ins.iterdir()), "warm")
+    notebooks = sorted(hand_ins.glob("*/*.ipynb"))
+    ours, theirs = [run_ours(hand_ins, "out")], {}
+    for peer in peers:
+        theirs[peer] = run_peer(peer, programs, courses, notebooks, jobs, folder / peer)
+        ours.append(run_ours(hand_ins, f"after_{peer}"))
+    times = [run.seconds for run in ours]
+    seconds, results = statistics.median(times), read_results(folder / "out").submissions
+    spread = f"{seconds:.2f} ({min(times):.2f} to {max(times):.2f})"
+    yield "grader", spread, 1, f"{max(run.megabytes for run in ours):.0f}", "", "", ""
+    for peer, (took, scores) in theirs.items():
+        figures = f"{took.seconds:.2f}", f"{took.seconds / seconds:.1f}", f"{took.megabytes:.0f}"
+        yield peer, *figures, *compare(results, scores)
+
+
 @click.command(help=__doc__)
 @click.option("--size", "sizes", type=int, multiple=True, default=[1, 300], show_default=True)
 @click.option("--jobs", "job_counts", type=int, multiple=True, default=[1, os.cpu_count()])
 @click.option("--peer", "peers", type=click.Choice(PEERS), multiple=True, default=PEERS)
+@click.option("--demos", is_flag=True, help="Leave the handout's demo cells in the notebooks.")
 @click.option("--seed", default=0, help="Of the class.")
 @click.option("--home", type=Path, default=ROOT / ".venv-peers", help="The peers' environment.")
-def main(sizes, job_counts, peers, seed, home):
+def main(sizes, job_counts, peers, demos, seed, home):
     programs = install_peers(home)
     courses = PeerCourses(load_assignment(NAME, course=ROOT))
+    kind = "handout" if demos else "notebook"
     print(f"{machine()}; {len(courses.checks)} checks")
     scores = "Same score", "Lower: one mistake cost twice", "Other"
     header("Notebooks", "Workers", "Tool", "Seconds", "Times ours", "Peak MB", *scores)
     for size, jobs in ((size, jobs) for size in sizes for jobs in job_counts if jobs <= size):
         with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            hand_ins = write_class(folder / "class", NAME, size, seed=seed)
-            command = [*GRADE, "run", NAME, "--course", ROOT, "--jobs", jobs, "--out"]
-            # Not counted: it leaves the compiled modules that the peers got from pip.
-            measure([*command, folder / "warm", next(hand_ins.iterdir())])
-            ours = measure([*command, folder / "out", hand_ins])
-            results = read_results(folder / "out").submissions
-            row(size, jobs, "grader", f"{ours.seconds:.2f}", 1, f"{ours.megabytes:.0f}", "", "", "")
-            for peer in peers:
-                notebooks = sorted(hand_ins.glob("*/*.ipynb"))
-                took, theirs = run_peer(peer, programs, courses, notebooks, jobs, folder / peer)
-                ratio = took.seconds / ours.seconds
-                figures = f"{took.seconds:.2f}", f"{ratio:.1f}", f"{took.megabytes:.0f}"
-                row(size, jobs, peer, *figures, *compare(results, theirs))
+            hand_ins = write_class(Path(name) / "class", NAME, size, kind=kind, seed=seed)
+            for cells in race(peers, programs, courses, hand_ins, jobs, Path(name)):
+                row(size, jobs, *cells)
 
 
 if __name__ == "__main__":

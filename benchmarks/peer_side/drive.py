@@ -42,7 +42,8 @@ def pytest():
     scores = {}
     for path in sorted(Path("submitted").glob("*.ipynb")):
         command = [sys.executable, "-m", "pytest", "-q", "-rp", "-pno:cacheprovider", "test_all.py"]
-        environment = os.environ | {"SUBMISSION": str(path), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        environment = os.environ | {"SUBMISSION": str(path), "MPLBACKEND": "Agg"}
+        environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         report = subprocess.run(command, env=environment, capture_output=True, text=True).stdout
         path.with_suffix(".txt").write_text(report, "utf-8")
         passed = [line for line in report.splitlines() if line.startswith("PASSED")]

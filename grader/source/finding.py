@@ -46,11 +46,7 @@ def find_programs(
     scripts = [one for one in working if one not in notebooks]
     chosen = [_best(rivals, name, names) for rivals in (notebooks, scripts) if rivals]
     if not chosen:
-        # Beside an answer an archive is only data. Without one, the work may be in it.
-        handed_out = set(map(posixpath.basename, given))
-        for path in sorted(files):
-            if posixpath.basename(path) not in handed_out:
-                refuse_other_archive(path)
+        _refuse_own_archives(files, given)
     return [
         replace(
             build_program(one.script, files, names=names, given=given),
@@ -143,6 +139,14 @@ def _needed_code(candidate: Candidate, names: frozenset[str]) -> tuple[str, ...]
     kept = needed(Graph(modules.spell_out_stars(candidate.script.statements), modules), names)
     broken = [one.text for _, one in candidate.script.broken if one.binds & names]
     return (*(step.unit.shape for step in kept), *broken)
+
+
+def _refuse_own_archives(files: Mapping[str, bytes], given: Mapping[str, bytes]) -> None:
+    """Beside an answer an archive is only data. Without one, the work may be in it."""
+    handed_out = set(map(posixpath.basename, given))
+    for path in sorted(files):
+        if posixpath.basename(path) not in handed_out:
+            refuse_other_archive(path)
 
 
 def _without_work(
