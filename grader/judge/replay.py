@@ -45,14 +45,14 @@ def _record(check: Check, trial: Trial, answers: Answers) -> None:
 
 def _replay(comparisons: list[Comparison], trial: Trial) -> None:
     for comparison in comparisons:
+        compare = functools.partial(_compare, comparison, trial)
         if comparison.keeps_arguments:
-            keeps_arguments(_compare, comparison, trial)
-        else:
-            _compare(comparison, trial)
+            compare = functools.partial(keeps_arguments, compare)
+        compare(*comparison.args, **comparison.kwargs)
 
 
-def _compare(comparison: Comparison, trial: Trial) -> None:
-    actual = trial.function(comparison.name)(*comparison.args, **comparison.kwargs)
+def _compare(comparison: Comparison, trial: Trial, /, *args: Any, **kwargs: Any) -> None:
+    actual = trial.function(comparison.name)(*args, **kwargs)
     expect(actual, comparison.expected, **comparison.tolerances)
 
 

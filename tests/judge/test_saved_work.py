@@ -6,14 +6,14 @@ from courses import run_class, scores, write_class, write_course
 MASTER = """
 calls = 0.0
 
-def half(x):
+def half(x, *more, **named):
     # BEGIN SOLUTION
     global calls
     calls += 1
     return x / 2
     # END SOLUTION
 """
-HALF = "calls = 0.0\ndef half(x):\n    global calls\n    calls += 1\n    "
+HALF = "calls = 0.0\ndef half(x, *more, **named):\n    global calls\n    calls += 1\n    "
 
 
 def grade_all(folder, hidden, scripts):
@@ -42,6 +42,8 @@ def test_a_check_that_only_compares_runs_once_for_the_class(tmp_path):
     ("body", "answer", "score"),
     [
         ("keeps_arguments(compare.half, x)", "x /= 2; return x", 0),
+        ("keeps_arguments(compare.half, x, 1, 2, x + 1)", "more[2][0] = 0; return x / 2", 0),
+        ("keeps_arguments(compare.half, x, 1, trial=[1])", "named['trial'].pop(); return x / 2", 0),
         ("compare.half(x); x += 1; compare.half(x)", "return x / 2 - (calls > 1) / 2", 0),
         ("assert (compare(atol=1).half(x) < x).all()", "return x / 2 + 0.9", 0),
         ("y = compare(atol=1).half(x); assert (y < x).all()", "return x / 2 + 0.9", 0),
