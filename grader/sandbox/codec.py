@@ -65,7 +65,7 @@ class Encoder:
         kind = type(value)
         if kind in _AS_IS:
             return value
-        if kind is np.ndarray and value.dtype is _FLOAT and value.ndim:
+        if kind is np.ndarray and value.dtype == _FLOAT and value.ndim:
             return [ARRAY, value.shape, self._buffer(value)]
         if kind is str:
             return value if value.isascii() else value.encode(errors="replace").decode()
@@ -127,7 +127,7 @@ class Encoder:
             raise CodecError("the value is too large")
         is_small = size < _COPIED_BYTES
         self._buffers.append(array.tobytes() if is_small else array.ravel().view("B").data)
-        return _FLOAT_CODE if array.dtype is _FLOAT else str(array.dtype.str)
+        return _FLOAT_CODE if array.dtype == _FLOAT else str(array.dtype.str)
 
     def _rare(self, value: Any, depth: int) -> Any:
         if value is Ellipsis:
