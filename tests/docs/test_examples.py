@@ -18,7 +18,7 @@ from support import ROOT, write_tree
 NOT_RUN_HERE = {
     ("README.md", 'pip install -e ".[dev]"'): "`.ci/run` runs it, and it starts these tests",
     ("README.md", 'pip install -e ".[course]"'): "it installs from the network; run by hand",
-    ("performance.md", "benchmarks/peers.py"): "it installs the peers, which then take 20 minutes",
+    ("performance.md", "benchmarks/peers.py"): "it installs the peers, which then take an hour",
     ("performance.md", "benchmarks/interfaces.py"): "it takes 10 minutes; a small run is below",
 }
 NOT_CODE = {"text", "toml"}
