@@ -107,8 +107,6 @@ def response_of(encoder: Encoder, value: Any, request: Decoder, *details: Any) -
 def value_of(response: Response, decoder: Decoder, request: Encoder) -> Any:
     """Also moves the request's generators on to where the other end left them."""
     value = decoder.decode(response.value)
-    if not request.generators:
-        return value
     try:
         for generator, state in zip(request.generators, response.states, strict=True):
             generator.bit_generator.state = decoder.decode(state)
@@ -128,7 +126,8 @@ class Wire:
     def send(self, parts: Parts) -> None:
         size, structure_bytes = sum(map(len, parts)), len(parts[0])
         parts = [_HEADER.pack(structure_bytes, size - structure_bytes), *parts]
-        for rest in [b"".join(parts)] if size < _CHUNK_BYTES else parts:
+        # Copying a small part costs less than sending it on its own.
+        for rest in [b"".join(parts)] if size < _CHUNK_BYTES * len(parts) else parts:
             while True:
                 try:
                     sent = self._connection.send(rest)
