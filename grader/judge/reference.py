@@ -39,7 +39,7 @@ class Answers:
     results: dict[bytes, bytes] = field(default_factory=dict)
     # The calls that hidden checks make and public ones do not. Feedback never shows them.
     scored: set[bytes] = field(default_factory=set)
-    # By each check's seed. None for one that does more, and so has to run every time.
+    # By each check's seed. None for those that could not be kept, which is not tried again.
     comparisons: dict[int, list[Comparison] | None] = field(default_factory=dict)
     comparison_bytes: int = 0
 

@@ -6,7 +6,7 @@ import functools
 import inspect
 import pickle
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from grader.judge.assertions import keeps_arguments
@@ -25,14 +25,19 @@ def run_check(check: Check, trial: Trial) -> None:
     answers = trial.answers
     if answers and (comparisons := answers.comparisons.get(trial.seed)):
         _replay(comparisons, trial)
-    elif answers and trial.remembers and trial.seed not in answers.comparisons:
+    elif (
+        answers
+        and trial.remembers
+        and trial.seed not in answers.comparisons
+        and _can_be_repeated(check)
+    ):
         _record(check, trial, answers)
     else:
         check.run()
 
 
 def _record(check: Check, trial: Trial, answers: Answers) -> None:
-    trial.comparisons = [] if check.is_direct and _only_compares(check.item.obj) else None
+    trial.comparisons = []
     check.run()
     answers.comparisons[trial.seed] = None
     # What cannot be kept, such as a function or a generator, is made anew each time.
@@ -57,9 +62,12 @@ def _compare(comparison: Comparison, trial: Trial, /, *args: Any, **kwargs: Any)
 
 
 @functools.cache
-def _only_compares(test: Callable[..., Any]) -> bool:
+def _can_be_repeated(check: Check) -> bool:
     """Whether all that student code can do to this test is to end it, by failing a comparison."""
-    if inspect.unwrap(test) is not test or "student" in inspect.signature(test).parameters:
+    test = check.item.obj
+    if not check.is_direct or inspect.unwrap(test) is not test:
+        return False
+    if "student" in inspect.signature(test).parameters:
         return False
     try:
         definition = ast.parse(textwrap.dedent(inspect.getsource(test))).body[0]
@@ -67,7 +75,9 @@ def _only_compares(test: Callable[..., Any]) -> bool:
         return False
     if not isinstance(definition, ast.FunctionDef):
         return False
-    uses = {node for node in ast.walk(definition) if _is_name(node, "compare")}
+    uses = {
+        node for node in ast.walk(definition) if isinstance(node, ast.Name) and node.id == "compare"
+    }
     return bool(uses) and uses <= set(_discarded_comparisons(definition.body, test.__globals__))
 
 
@@ -90,7 +100,3 @@ def _owner(function: ast.expr) -> ast.expr:
         case ast.Attribute(ast.Call(owner)) | ast.Attribute(owner):
             return owner
     return function
-
-
-def _is_name(node: ast.AST, name: str) -> bool:
-    return isinstance(node, ast.Name) and node.id == name

@@ -26,13 +26,8 @@ PRINTED_CHARACTERS = 2000
 _CONTAINERS = frozenset({list, tuple, dict})
 
 
-@functools.lru_cache(maxsize=4096, typed=True)
 def derive_seed(*parts: object) -> int:
     """One way only: no derived seed tells anything of the seed that it came from."""
-    return _hash_of(parts)
-
-
-def _hash_of(parts: tuple[object, ...]) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:16])
 
 
@@ -128,7 +123,7 @@ class Trial:
             if isinstance(value, np.random.Generator):
                 state = value.bit_generator.state["state"]
                 if state.get("inc") == self._stream:
-                    derived = np.random.default_rng(_hash_of((state,)))
+                    derived = np.random.default_rng(derive_seed(state))
                     swaps.append((value, derived, derived.bit_generator.state))
                     return derived
             elif type(value) in (list, tuple):

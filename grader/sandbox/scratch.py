@@ -38,8 +38,7 @@ class Scratch:
         self, parent: Path, files: Mapping[str, bytes], shared: Path, shared_names: Iterable[str]
     ) -> None:
         """Holds `files`, and a link to each of `shared_names` in the read-only `shared`."""
-        self._name = tempfile.mkdtemp(dir=parent)
-        self.path = Path(self._name)
+        self.path = Path(tempfile.mkdtemp(dir=parent))
         names = [name for name in shared_names if name not in files]
         for name in names:
             # Windows lets only administrators make links.
@@ -61,7 +60,7 @@ class Scratch:
     def is_blank(self) -> bool:
         """Whether it holds nothing but the links, and has never been changed."""
         try:
-            return not self._has_own_files and os.stat(self._name).st_mtime_ns == 0
+            return not self._has_own_files and os.stat(self.path).st_mtime_ns == 0
         except FileNotFoundError:
             # Unconfined code can remove it.
             return False
@@ -70,7 +69,7 @@ class Scratch:
         if self.is_blank():
             return False
         entries = size = 0
-        folders = [self._name]
+        folders = [str(self.path)]
         while folders:
             try:
                 with os.scandir(folders.pop()) as listing:
