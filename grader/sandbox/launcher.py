@@ -69,7 +69,7 @@ class Launcher:
         self._vacated: list[Scratch] = []
         self._root = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
         self._given = self._root / "given"
-        self._given_names = list(given)
+        self._links = {name: name for name in given}
         self._readable = [str(self._given)]
         try:
             self._filter = b"" if confinement is Confinement.NONE else _seccomp_filter()
@@ -89,12 +89,18 @@ class Launcher:
             raise
 
     def launch(
-        self, files: Mapping[str, bytes], *, imports: Iterable[str], memory_bytes: int
+        self,
+        files: Mapping[str, bytes],
+        *,
+        imports: Iterable[str],
+        memory_bytes: int,
+        links: Mapping[str, str] | None = None,
     ) -> Process:
+        """`links` names the given file for each path. By default each has its own name."""
         # One server for each set of libraries, so that what others imported changes no grade.
         packages = sorted({name.partition(".")[0] for name in imports} & self._libraries.keys())
         preload = (*_ALWAYS_LOADED, *(name for key in packages for name in self._libraries[key]))
-        scratch = self._scratch(files)
+        scratch = self._scratch(files, self._links if links is None else links)
         try:
             if self._can_fork:
                 connection, pid, kill = self._server(preload).fork(scratch, memory_bytes)
@@ -113,13 +119,13 @@ class Launcher:
             server.close()
         remove_folder(self._root)
 
-    def _scratch(self, files: Mapping[str, bytes]) -> Scratch:
+    def _scratch(self, files: Mapping[str, bytes], links: Mapping[str, str]) -> Scratch:
         while self._vacated and not files:
             scratch = self._vacated.pop()
-            if scratch.is_blank():
+            if scratch.is_blank() and scratch.links == links:
                 return scratch
             remove_folder(scratch.path)
-        return Scratch(self._root, files, self._given, self._given_names)
+        return Scratch(self._root, files, self._given, links)
 
     def _server(self, preload: tuple[str, ...]) -> ForkServer:
         server = self._servers.pop(preload, None)

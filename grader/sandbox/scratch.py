@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from grader.sandbox.policy import SCRATCH_BYTES, SCRATCH_ENTRIES
@@ -35,15 +35,16 @@ def remove_folder(folder: Path) -> None:
 
 class Scratch:
     def __init__(
-        self, parent: Path, files: Mapping[str, bytes], shared: Path, shared_names: Iterable[str]
+        self, parent: Path, files: Mapping[str, bytes], shared: Path, links: Mapping[str, str]
     ) -> None:
-        """Holds `files`, and a link to each of `shared_names` in the read-only `shared`."""
+        """Holds `files`, and `links` to files in the read-only `shared`."""
         self.path = Path(tempfile.mkdtemp(dir=parent))
-        names = [name for name in shared_names if name not in files]
+        self.links = links
+        names = [name for name in links if name not in files]
         for name in names:
             # Windows lets only administrators make links.
             place = shutil.copyfile if os.name == "nt" else os.symlink
-            place(shared / name, _place(self.path, name))
+            place(shared / links[name], _place(self.path, name))
         for name, content in files.items():
             try:
                 with _place(self.path, name).open("xb") as file:
