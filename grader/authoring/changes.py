@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from grader.assignment import Assignment
 from grader.assignment.master import Master, bound_names, read_master
 from grader.assignment.regions import Region, find_regions
-from grader.source.expressions import defaults_of
 
 _OPERATORS: Mapping[type[ast.AST], Sequence[type[ast.operator]]] = {
     ast.Add: [ast.Sub],
@@ -85,8 +84,17 @@ def _defaults(region: Region) -> dict[str, ast.expr]:
     defaults: dict[str, ast.expr] = {}
     for scope in region.scopes:
         if not isinstance(scope, ast.ClassDef):
-            defaults |= defaults_of(scope.args)
+            defaults |= _defaults_of(scope.args)
     return defaults
+
+
+def _defaults_of(signature: ast.arguments) -> dict[str, ast.expr]:
+    positional = [*signature.posonlyargs, *signature.args]
+    pairs = [
+        *zip(reversed(positional), reversed(signature.defaults), strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    ]
+    return {parameter.arg: value for parameter, value in pairs if value}
 
 
 def _units(node: ast.AST) -> Iterator[ast.stmt | ast.expr]:
