@@ -1,28 +1,30 @@
 """Reading one submission's files, within the limits."""
 
-import io
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
+from grader.archives import MAX_BYTES, MAX_MEGABYTES, can_be_opened, submission_allowance
 from grader.errors import UnreadableError
-from grader.intake.names import is_program, is_zip
-from grader.intake.tree import File, Folder, Node, open_zip
+from grader.intake.names import is_program
+from grader.intake.tree import File, Folder, Node
+from grader.intake.unpacking import unpack_content
+from grader.tars import Allowance
 
-MAX_MEGABYTES = 100
-MAX_BYTES = MAX_MEGABYTES * 2**20
+__all__ = ["MAX_BYTES", "MAX_FILES", "MAX_MEGABYTES", "glance", "peek", "read_files"]
+
 MAX_FILES = 2000
 MAX_FOLDER_DEPTH = 20
-MAX_ZIP_DEPTH = 3
-# Counts what is never read too, such as .git, because listing a zip takes time.
-MAX_ZIP_ENTRIES = 50_000
-_ZIP_ENTRY_MARK = b"PK\x01\x02"
+MAX_ARCHIVE_DEPTH = 3
 _MAX_NAME_BYTES = 255
 
 
 def read_files(parts: Mapping[str, Node]) -> dict[str, bytes]:
     """Read files and folders, each under the given path. A folder's path may be empty."""
-    files = _Reader().read(parts, zip_depth=0)
+    reader = _Reader()
+    files = reader.read(parts, archive_depth=0)
+    if reader.failures and not reader.has_code:
+        raise reader.failures[0]
     if not files:
         raise UnreadableError("The submission holds no file that can be read.")
     return dict(sorted(files.items()))
@@ -53,35 +55,41 @@ def peek(file: File) -> bytes:
 class _Reader:
     bytes_left: int = MAX_BYTES
     files_left: int = MAX_FILES
-    zip_entries_left: int = MAX_ZIP_ENTRIES
+    allowance: Allowance = field(default_factory=submission_allowance)
+    has_code: bool = False
+    # Why archives stayed whole. That matters only if there is no other work.
+    failures: list[UnreadableError] = field(default_factory=list)
 
-    def read(self, parts: Mapping[str, Node], *, zip_depth: int) -> dict[str, bytes]:
+    def read(self, parts: Mapping[str, Node], *, archive_depth: int) -> dict[str, bytes]:
         found = dict(self._walk(parts.items(), depth=0))
         sizes = {path: file.size() for path, file in found.items()}
-        self.bytes_left -= sum(sizes.values())
-        if self.bytes_left < 0:
+        if sum(sizes.values()) > self.bytes_left:
             raise UnreadableError(f"The submission is larger than {MAX_MEGABYTES} MB unpacked.")
-        files = {}
-        for path, file in found.items():
-            content = file.read(sizes[path])
+        self.bytes_left -= sum(sizes.values())
+        files = {path: file.read(sizes[path]) for path, file in found.items()}
+        self.has_code = self.has_code or any(is_program(path) for path in found)
+        for path in sorted(filter(can_be_opened, found)):
             alone = len(found) == 1
-            inside = self._open(file, content) if is_zip(path) else None
-            # A zip of data stays whole, since the student's code may open it.
-            if inside is None or not (alone or any(_is_work(f.name) for f in glance(inside))):
-                files[path] = content
-            elif zip_depth == MAX_ZIP_DEPTH:
-                raise UnreadableError(f"The submission nests zips more than {MAX_ZIP_DEPTH} deep.")
+            # Under the archive's own name, it cannot overwrite a file beside it.
+            place = path.rpartition("/")[0] if alone else path
+            files_left = self.files_left
+            try:
+                inside = unpack_content(found[path], files[path], self.allowance)
+                # An archive of data stays whole, since the student's code may open it.
+                if not (alone or any(map(_is_work, glance(inside)))):
+                    continue
+                if archive_depth == MAX_ARCHIVE_DEPTH:
+                    raise UnreadableError(
+                        f"The submission nests archives more than {MAX_ARCHIVE_DEPTH} deep."
+                    )
+                unpacked = self.read({place: inside}, archive_depth=archive_depth + 1)
+            except UnreadableError as error:
+                self.failures.append(error)
+                self.files_left = files_left
             else:
-                # Under the zip's own name, it cannot overwrite a file beside it.
-                place = path.rpartition("/")[0] if alone else path
-                files |= self.read({place: inside}, zip_depth=zip_depth + 1)
+                del files[path]
+                files |= unpacked
         return files
-
-    def _open(self, file: File, content: bytes) -> Folder:
-        self.zip_entries_left -= content.count(_ZIP_ENTRY_MARK)
-        if self.zip_entries_left < 0:
-            raise UnreadableError(f"{file.name} has more than {MAX_ZIP_ENTRIES} entries.")
-        return open_zip(file, io.BytesIO(content))
 
     def _walk(self, nodes: Iterable[tuple[str, Node]], *, depth: int) -> Iterator[tuple[str, File]]:
         for path, node in nodes:
@@ -100,8 +108,8 @@ class _Reader:
                 yield from self._walk(inner, depth=depth + 1)
 
 
-def _is_work(name: str) -> bool:
-    return is_program(name) or is_zip(name)
+def _is_work(file: File) -> bool:
+    return is_program(file.name) or can_be_opened(file.name)
 
 
 def _is_environment(folder: Folder) -> bool:

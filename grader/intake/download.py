@@ -9,15 +9,15 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
+from grader.archives import can_be_opened, refuse_other_archive
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.intake.contents import MAX_BYTES, peek, read_files
+from grader.intake.contents import peek, read_files
 from grader.intake.layout import Layout, entries, files_submission, imported_modules, join
 from grader.intake.model import Download, Submission
 from grader.intake.names import (
     Names,
     is_hand_in,
     is_program,
-    is_zip,
     looks_like_an_id,
     names_a_class,
     stem,
@@ -25,7 +25,7 @@ from grader.intake.names import (
 from grader.intake.platforms import receipt_name
 from grader.intake.tools import NBGRADER_TIMESTAMP, nbgrader_submission, read_nbgrader
 from grader.intake.tree import File, Folder, Node, disk_name, open_path
-from grader.source.archives import refuse_other_archive
+from grader.intake.unpacking import unpack
 
 # How far above a file its student's folder may be.
 _MAX_CLIMB = 3
@@ -99,7 +99,7 @@ def _read_siblings(
     for path, node in nodes.items():
         if node.origin not in others:
             continue
-        is_work = is_program(node.name) or is_zip(node.name)
+        is_work = is_program(node.name) or can_be_opened(node.name)
         is_work = is_work or (is_hand_in(node.name) and bool(layout.names.owner(node.name)))
         if len(nodes) > 1 and isinstance(node, File) and not is_work:
             yield Download(submissions=(), strays=(node.origin,))
@@ -118,7 +118,7 @@ def _read_path(path: Path, node: Node, layout: Layout, *, alone: bool) -> Downlo
     try:
         if alone and isinstance(node, File):
             refuse_other_archive(node.name)
-        folder = node.unzip(MAX_BYTES) if isinstance(node, File) and is_zip(node.name) else node
+        folder = unpack(node) if isinstance(node, File) and can_be_opened(node.name) else node
         if isinstance(folder, Folder):
             if not any(entries(folder)):
                 raise UnreadableError(f"{node.name} is empty.")
@@ -126,7 +126,7 @@ def _read_path(path: Path, node: Node, layout: Layout, *, alone: bool) -> Downlo
                 return download
     except UnreadableError as error:
         # Among several paths it is one student's, who gets this message when the files are read.
-        if alone or not (looks_like_an_id(stem(node.name)) or is_zip(node.name)):
+        if alone or not (looks_like_an_id(stem(node.name)) or can_be_opened(node.name)):
             raise GraderError(f"{node.origin}: {error}") from error
     return Download(submissions=tuple(_one_students(path, node, layout)))
 

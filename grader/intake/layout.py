@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations, islice
 
+from grader.archives import can_be_opened, is_archive
 from grader.errors import GraderError, UnreadableError
-from grader.intake.contents import MAX_BYTES, MAX_FILES, glance, peek, read_files
+from grader.intake.contents import MAX_FILES, glance, peek, read_files
 from grader.intake.model import Download, IdKind, Platform, Submission
 from grader.intake.names import (
     Names,
     is_hand_in,
     is_program,
-    is_zip,
     looks_like_an_id,
     names_a_class,
     stem,
@@ -30,7 +30,7 @@ from grader.intake.tools import (
     read_nbgrader,
 )
 from grader.intake.tree import File, Folder, Node
-from grader.source.archives import is_other_archive
+from grader.intake.unpacking import unpack
 
 _MAX_WRAPPERS = 6
 _FILES_TO_COMPARE = 8
@@ -98,7 +98,7 @@ class Layout:
         downloads = []
         for node in holders:
             try:
-                inner = node.unzip(MAX_BYTES) if isinstance(node, File) else node
+                inner = unpack(node) if isinstance(node, File) else node
                 assert isinstance(inner, Folder)
                 download = self.read_class(inner, depth=depth + 1)
             except GraderError as error:
@@ -159,7 +159,7 @@ class Layout:
 
     def _is_class_without_code(self, nodes: list[Node]) -> bool:
         folders = (node for node in nodes if isinstance(node, Folder))
-        owners = {self.names.owner(node.name) for node in nodes if is_other_archive(node.name)}
+        owners = {self.names.owner(node.name) for node in nodes if is_archive(node.name)}
         return len(owners - {""}) > 1 or any(not self.names.is_impersonal(f.name) for f in folders)
 
     def _is_a_students(self, folder: Folder) -> bool:
@@ -169,7 +169,7 @@ class Layout:
     def _has_own_file(self, node: Node) -> bool:
         if isinstance(node, File):
             with suppress(UnreadableError):
-                node = node.unzip(MAX_BYTES)
+                node = unpack(node)
         return isinstance(node, Folder) and any(
             self.names.is_own_file(f.name) for f in glance(node)
         )
@@ -191,7 +191,7 @@ class Layout:
         return Download(submissions=tuple(submissions), strays=tuple(strays))
 
     def _file_owner(self, name: str, *, flat: bool) -> str:
-        is_work = is_hand_in(name) if flat else is_zip(name) or is_other_archive(name)
+        is_work = is_hand_in(name) if flat else is_archive(name)
         return self.names.owner(name) if is_work else ""
 
 
@@ -226,8 +226,8 @@ def _label(node: Node) -> str:
 
 def _holds_work(node: Node) -> bool:
     if isinstance(node, Folder):
-        return any(is_program(file.name) or is_zip(file.name) for file in glance(node))
-    return isinstance(node, File) and is_zip(node.name)
+        return any(is_program(file.name) or can_be_opened(file.name) for file in glance(node))
+    return isinstance(node, File) and can_be_opened(node.name)
 
 
 def _is_results(node: Node) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from grader.source.archives import is_other_archive
+from grader.archives import is_archive, without_archive_ending
 
 _PROGRAM = re.compile(r"\.(py|ipynb)(\.txt|\.json|\.py|\.ipynb)?$", re.IGNORECASE)
 _EXTENSION = re.compile(r"(?<=.)(\.tar)?\.[A-Za-z0-9]{1,5}$")
@@ -29,19 +29,17 @@ def is_program(name: str) -> bool:
     return bool(_PROGRAM.search(name))
 
 
-def is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
-
-
 def is_hand_in(name: str) -> bool:
     """A kind of file that students hand in, whether or not it can be graded."""
-    cannot_be_graded = name.lower().endswith((*_DOCUMENTS, ".gz")) or is_other_archive(name)
-    return is_program(name) or is_zip(name) or cannot_be_graded
+    return is_program(name) or is_archive(name) or name.lower().endswith((*_DOCUMENTS, ".gz"))
 
 
 def stem(name: str) -> str:
     """Without the extension and the number that a browser gives to a second download."""
-    bare = (_PROGRAM if is_program(name) else _EXTENSION).sub("", name)
+    if is_archive(name):
+        bare = without_archive_ending(name)
+    else:
+        bare = (_PROGRAM if is_program(name) else _EXTENSION).sub("", name)
     return _COPY_NUMBER.sub("", bare) or name
 
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from grader.archives import refuse_other_archive
 from grader.errors import AmbiguousError, UnreadableError
 from grader.source.answers import misplaced
-from grader.source.archives import refuse_other_archive
 from grader.source.candidates import Candidate, is_named, may_be_work, weigh, without_clutter
 from grader.source.graph import Graph
 from grader.source.model import Program

@@ -133,7 +133,7 @@ def test_the_pages_are_the_same_whatever_state_the_cache_is_in(graded, tmp_path)
     assert pages_with(kept[0]) == expected
 
 
-def test_an_archive_that_is_no_zip_withholds_the_grade_and_says_why(course):
+def test_an_archive_that_cannot_be_opened_withholds_the_grade_and_says_why(course):
     course.write(
         {
             "class/ada/lab.py": RIGHT,
@@ -148,9 +148,11 @@ def test_an_archive_that_is_no_zip_withholds_the_grade_and_says_why(course):
             "class.tar.gz": "work",
         }
     )
-    cause = "is not a zip, and other archives are not opened"
+    cause = "is not a tar archive, or is cut off or damaged"
     assert f"class.tar.gz {cause}" in course.refused("run", "lab", "class.tar.gz")
-    assert course.run("class", "packed", status=1).count(cause) == 5
+    printed = course.run("class", "packed", status=1)
+    assert printed.count(cause) == 3
+    assert printed.count("is a kind of archive that is not opened") == 2
     assert course.scores() == {"ada": 10} | dict.fromkeys(
         ["ben", "cy", "dee", "eve", "flo"], "unreadable"
     )

@@ -1,4 +1,5 @@
 import io
+import tarfile
 import zipfile
 
 import pytest
@@ -20,6 +21,21 @@ def zipped():
 
 
 @pytest.fixture(scope="session")
+def tarred():
+    def tarred(files, compression="gz", form=tarfile.PAX_FORMAT):
+        content = io.BytesIO()
+        with tarfile.open(fileobj=content, mode=f"w:{compression}", format=form) as archive:
+            for name, data in files.items():
+                data = data.encode() if isinstance(data, str) else data
+                info = tarfile.TarInfo(name) if isinstance(name, str) else name
+                info.size = len(data)
+                archive.addfile(info, io.BytesIO(data))
+        return content.getvalue()
+
+    return tarred
+
+
+@pytest.fixture(scope="session")
 def read():
     return lambda *paths, **options: read_download(paths, assignment="line_fit", **options)
 
@@ -30,8 +46,8 @@ def work(read):
     return lambda *paths: {s.student: list(s.read_files()) for s in read(*paths).submissions}
 
 
-@pytest.fixture(params=["folder", "zip", "wrapped folder", "wrapped zip"])
-def download(request, tmp_path, zipped):
+@pytest.fixture(params=["folder", "zip", "wrapped folder", "wrapped zip", "tar"])
+def download(request, tmp_path, zipped, tarred):
     """Saves a class in each of the ways in which it can reach us."""
 
     def download(files):
@@ -40,6 +56,8 @@ def download(request, tmp_path, zipped):
             files["__MACOSX/week 3/._export"] = "litter"
         if "zip" in request.param:
             return write_tree(tmp_path, {"saved.zip": zipped(files)}) / "saved.zip"
+        if "tar" in request.param:
+            return write_tree(tmp_path, {"saved.tar.gz": tarred(files)}) / "saved.tar.gz"
         return write_tree(tmp_path / "saved", files)
 
     return download

@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write_tree
 
+from grader.archives import MAX_ENTRIES, refuse_hidden_work
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.intake.contents import MAX_BYTES, MAX_FILES, MAX_ZIP_ENTRIES
+from grader.intake.contents import MAX_BYTES, MAX_FILES
 
 OWN = "line_fit.py"
 
@@ -100,9 +101,9 @@ REFUSED = {
     f"more than {MAX_FILES} files": lambda z: {
         "a.zip": z({f"{n}.py": "" for n in range(MAX_FILES + 1)})
     },
-    "entries": lambda z: {"a.zip": b"PK\x01\x02" * (MAX_ZIP_ENTRIES + 1)},
+    "entries": lambda z: {"a.zip": b"PK\x01\x02" * (MAX_ENTRIES + 1)},
     "nests folders": lambda z: {"a/" * 21 + OWN: ""},
-    "nests zips": lambda z: nested(z, 4),
+    "nests archives": lambda z: nested(z, 4),
     "cut off": lambda z: {"a.zip": z({OWN: ""})[:-30]},
     "damaged in its zip": lambda z: {"a.zip": with_header(z({OWN: "work"}), 16, b"\0\0\0\0")},
     "password": lambda z: {"a.zip": with_header(z({OWN: ""}), 8, b"\x01")},
@@ -114,6 +115,15 @@ REFUSED = {
 def test_refusals(beside_a_good_one, zipped, cause):
     with pytest.raises(UnreadableError, match=cause):
         beside_a_good_one(REFUSED[cause](zipped))
+
+
+@pytest.mark.parametrize("cause", [cause for cause in REFUSED if cause != "nests folders"])
+def test_beside_work_a_refused_archive_stays_a_file(beside_a_good_one, zipped, cause):
+    files = beside_a_good_one({**REFUSED[cause](zipped), OWN: "work"})
+    assert files.pop(OWN) == b"work"
+    ((name, content),) = files.items()
+    with pytest.raises(UnreadableError, match=r"a\.zip"):
+        refuse_hidden_work(name, content)
 
 
 def test_just_within_the_limits(beside_a_good_one, zipped):
