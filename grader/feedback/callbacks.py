@@ -13,6 +13,7 @@ import numpy as np
 
 from grader.feedback.literals import exact
 from grader.feedback.values import numbers
+from grader.sandbox.portable import Portable
 
 _MOST_POINTS = 24
 _DEEPEST = 3
@@ -24,6 +25,18 @@ def numpy_name(function: Any) -> str | None:
         if vars(module).get(name) is function:
             return f"{prefix}.{name}"
     return None
+
+
+def portable_source(name: str, function: Any) -> list[str] | None:
+    if not isinstance(function, Portable):
+        return None
+    call = function.partial
+    literals = [exact(value) for value in (*call.args, *call.keywords.values())]
+    if not all(literals):
+        return None
+    keywords = map("{}={}".format, call.keywords, literals[len(call.args) :])
+    arguments = ", ".join(map(str, [*literals[: len(call.args)], "point", *keywords]))
+    return [f"{name} = lambda point: {numpy_name(call.func)}({arguments})"]
 
 
 def public_source(

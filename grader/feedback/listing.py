@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.callbacks import Recorder, numpy_name, public_source
+from grader.feedback.callbacks import Recorder, numpy_name, portable_source, public_source
 from grader.feedback.evidence import Evidence
 from grader.feedback.literals import exact
 from grader.feedback.questions import Question, arguments_of, made_by, time_limit
@@ -86,6 +86,8 @@ class Listing:
         return name
 
     def _function(self, name: str, function: Any) -> list[str]:
+        if source := portable_source(name, function):
+            return source
         if not self._question.check.hidden or numpy_name(function):
             files = self._evidence.bench.assignment.public_tests
             if source := public_source(name, function, files):

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from grader.assignment import Assignment
 from grader.errors import GraderError
 from grader.sandbox.codec import CodecError, Encoder
+from grader.sandbox.portable import Portable
 from grader.sandbox.scratch import write_files
 from grader.source import read_program
 
@@ -49,6 +50,8 @@ def identify(call: Any, depth: int = 0) -> tuple[bytes, bool]:
     linked = []
 
     def link(value: Any) -> Any:
+        if isinstance(value, Portable):
+            return value.pickled
         linked.append(value)
         if not isinstance(value, FunctionType):
             return value.__name__ if isinstance(value, type) else type(value).__name__

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import pickle
 import random
 import socket
 import sys
@@ -55,6 +56,7 @@ class Guest:
         self._stand_ins: dict[str, Any] = {}
         self._installed: dict[str, Any] = {}
         self._used: set[str] = set()
+        self._is_watching = False
         # Student code may call back from several threads.
         self._turn = threading.RLock()
         self._operations: dict[str, Callable[..., Any]] = {
@@ -98,6 +100,8 @@ class Guest:
             self._seeds.reset(options["seed"], self._namespace)
         if "printed" in options:
             self._output.keep(options["printed"])
+        if "defaults" in options:
+            seen["defaults"] = instruments.numeric_defaults(operands[0])
         arguments = [*operands[1:], *keywords.values()] if "changed" in options else []
         before = list(map(_snapshot, arguments))
         try:
@@ -118,6 +122,7 @@ class Guest:
     def _prepare(self, file: str, stand_ins: dict[str, Any], watched: list[str]) -> None:
         self._namespace["__file__"] = os.path.join(self._folder, file)
         sys.argv = [file]
+        self._is_watching = bool(watched)
         for dotted_name in watched:
             instruments.watch_calls(dotted_name, self._used)
         sys.path.insert(0, self._folder)
@@ -182,8 +187,8 @@ class Guest:
         self._objects[id(value)] = value
         return SENDERS, id(value), type(value).__name__[:80]
 
-    def _follow(self, token: list[int]) -> Any:
-        holder, number = token
+    def _follow(self, token: list[Any]) -> Any:
+        holder, number, *portable = token
         if holder == RECEIVERS:
             return self._objects[number]
 
@@ -198,8 +203,11 @@ class Guest:
                 raise builtin_exception(response.raised.builtin)(response.raised.text)
             return value
 
-        self._callbacks[id(given_function)] = number, given_function
-        return given_function
+        # Run here, a check's own function could be taken for the student's use of a forbidden one.
+        is_local = any(portable) and not self._is_watching
+        function = pickle.loads(portable[0]) if is_local else given_function
+        self._callbacks[id(function)] = number, function
+        return function
 
 
 def _rebind(namespaces: list[dict[str, Any]], old: Any, new: Any) -> None:

@@ -132,6 +132,15 @@ def stand_in_for(own: Any, replacement: Any) -> Any:
     return stand_in
 
 
+def numeric_defaults(function: Any) -> list[float | None]:
+    """For each parameter, its default if that is a number."""
+    try:
+        defaults = [each.default for each in inspect.signature(function).parameters.values()]
+        return [float(d) if isinstance(d, int | float | np.number) else None for d in defaults]
+    except (TypeError, ValueError):
+        return []
+
+
 def watch_calls(dotted_name: str, used: set[str]) -> None:
     """Add `dotted_name` to `used` whenever that function is called, under any alias."""
     package = dotted_name.partition(".")[0]

@@ -11,6 +11,7 @@ import msgspec
 
 from grader.sandbox.codec import CodecError, Decoder, Encoder, Parts
 from grader.sandbox.policy import SandboxError
+from grader.sandbox.portable import Portable
 from grader.sandbox.scratch import Scratch
 from grader.sandbox.watch import TICK_SECONDS, Budget, Cause, Stopped, Watch
 from grader.sandbox.wire import (
@@ -191,7 +192,7 @@ class Process:
             raise TypeError(f"A {type(value).__name__} cannot be sent to student code.")
         number = next(self._numbers)
         self._callbacks[number] = value
-        return SENDERS, number
+        return SENDERS, number, value.pickled if isinstance(value, Portable) else b""
 
     def _follow(self, token: Any) -> Any:
         match token:

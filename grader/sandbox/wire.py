@@ -1,6 +1,7 @@
 """Messages over a socket. Either end may ask the other, also in the middle of answering."""
 
 import builtins
+import copy
 import operator
 import socket
 import struct
@@ -24,6 +25,8 @@ OBJECT_OPERATIONS: dict[str, Callable[..., Any]] = {
     "iter": iter,
     "next": next,
     "len": len,
+    # Copied, since a function may fill the same array anew at each call.
+    "repeat": lambda f, times, *args: [copy.copy(f(*args)) for _ in range(times)],
 }
 
 _HEADER = struct.Struct("<II")
@@ -53,6 +56,8 @@ class Observed(msgspec.Struct, frozen=True, omit_defaults=True):
     # The watched library functions that it called.
     used: tuple[str, ...] = ()
     lines: int = 0
+    # For each parameter of the function, its default if that is a number.
+    defaults: tuple[float | None, ...] = ()
 
 
 class Request(msgspec.Struct, array_like=True, tag=0):
