@@ -11,9 +11,12 @@ from .judge.assertions import credit as credit
 from .judge.assertions import curves as curves
 from .judge.assertions import fail as fail
 from .judge.assertions import keeps_arguments as keeps_arguments
+from .judge.assertions import keeps_defaults as keeps_defaults
 from .judge.assertions import one_of as one_of
 from .judge.assertions import printed as printed
 from .judge.assertions import vectorized as vectorized
+from .judge.chance import draws as draws
+from .judge.chance import expect_frequency as expect_frequency
 from .judge.comparison import expect as expect
 from .judge.comparison import shaped as shaped
 from .judge.marks import alternative as alternative
@@ -26,6 +29,7 @@ from .result import Outcome as Outcome
 from .result import Status as Status
 from .result import SubmissionResult as SubmissionResult
 from .sandbox import Confinement as Confinement
+from .sandbox.portable import Portable as Portable
 from .student import check_work as check_work
 
 __version__: str

@@ -1,5 +1,6 @@
 """What a check can demand besides equal values."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -8,6 +9,7 @@ import numpy as np
 from grader.judge.failures import CheckFailedError
 from grader.judge.trial import current_trial
 from grader.result import Plot, Series
+from grader.sandbox.instruments import numeric_defaults
 from grader.sandbox.wire import Observed
 
 _PRINTED_CHARACTERS = 10**6
@@ -54,6 +56,21 @@ def keeps_arguments(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
                 hint=f"Your function changes its argument number {index + 1} in place, so the "
                 "caller's data changes too. Work on a copy, or write `a = a - b` for `a -= b`.",
             )
+    return value
+
+
+def keeps_defaults(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Make the call, and fail if a parameter's default is another number than the reference's."""
+    value, observed = _observed({"defaults": 1}, function, *args, **kwargs)
+    trial = current_trial()
+    call = trial.calls[-1]
+    if trial.reference is None or call.owner is not None:
+        raise TypeError("keeps_defaults is for a function, in a hidden check.")
+    given = numeric_defaults(trial.reference.lookup(call.name))
+    for number, (own, right) in enumerate(zip(observed.defaults, given, strict=False), 1):
+        if own is not None and right is not None and not math.isclose(own, right):
+            text = f"The default of your parameter number {number} should stay {right:g}."
+            fail(text, hint=text)
     return value
 
 

@@ -231,6 +231,8 @@ def _holds_only_numbers(value: Any) -> bool:
         return all(type(item) is float or _holds_only_numbers(item) for item in value)
     if isinstance(value, np.ndarray):
         return value.dtype.kind in "biufc"
+    if _is_pandas(value):
+        return _holds_only_numbers(value.to_numpy())
     return isinstance(value, _NUMBERS + _TRUTHS)
 
 
