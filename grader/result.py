@@ -41,6 +41,8 @@ class FlagKind(StrEnum):
     OVERRULED_WORK_CHANGED = "overruled_work_changed"
     NOT_ON_ROSTER = "not_on_roster"
     LATENESS_UNKNOWN = "lateness_unknown"
+    DRAFT = "draft"
+    GROUP_UNCLEAR = "group_unclear"
 
 
 class Flag(Struct, frozen=True):

@@ -24,7 +24,13 @@ _ROWS = 10
 _NAMES = 5
 _CELL_CHARACTERS = 300
 # The flags that a decision can raise or settle.
-_DECIDED = (FlagKind.OVERRULED_WORK_CHANGED, FlagKind.NOT_ON_ROSTER, FlagKind.LATENESS_UNKNOWN)
+_DECIDED = (
+    FlagKind.OVERRULED_WORK_CHANGED,
+    FlagKind.NOT_ON_ROSTER,
+    FlagKind.LATENESS_UNKNOWN,
+    FlagKind.DRAFT,
+    FlagKind.GROUP_UNCLEAR,
+)
 
 
 def print_run(run: "Run", *, briefly: bool) -> None:
