@@ -106,7 +106,7 @@ def forget(names: tuple[str, ...], out: Path | None) -> None:
     from grader.gradebook import open_gradebook
 
     with open_gradebook(out, write=True) as book:
-        handed_in = [student.student for student in book.students() if student.hand_in]
+        handed_in = [hand_in.student for hand_in in book.store.hand_ins()]
         chosen: set[str] = set()
         for name in names:
             matches = (
@@ -114,6 +114,8 @@ def forget(names: tuple[str, ...], out: Path | None) -> None:
             )
             chosen.update(matches or [book.find(name).student])
         if only_listed := sorted(chosen.difference(handed_in)):
+            if group := book.find(only_listed[0]).group:
+                raise GraderError(f"That is the work of a group. Give its name: {group.name}.")
             raise GraderError(f"{only_listed[0]} is only on the roster. Use `grade roster`.")
         for student in chosen:
             book.store.drop_hand_in(student)

@@ -8,6 +8,7 @@ from grader.errors import GraderError
 from grader.intake.headings import squeezed
 from grader.intake.model import Platform
 from grader.intake.roster import ClassList
+from grader.intake.table import cell
 from grader.result import Outline
 
 # "Lab 2: " before a title.
@@ -81,21 +82,16 @@ def _canvas(sheet: ClassList) -> Iterator[Column]:
 
 
 def _moodle(sheet: ClassList) -> Iterator[Column]:
-    """The headings are translated, but the maximum always follows the grade."""
-    headings = list(map(squeezed, sheet.header))
-    rows = [sheet.table.rows[index] for index in sheet.entries]
-    for index, heading in enumerate(sheet.header):
-        beside = headings.index("maximumgrade") if "maximumgrade" in headings else index + 1
-        maximum = next(filter(None, (cell(row, beside) for row in rows)), "")
-        is_number = bool(re.fullmatch(r"[\d.,]+", maximum))
-        if headings[index] == "grade" or ("grade" not in headings and is_number):
-            yield Column(
-                index=index,
-                heading=heading,
-                title=heading.strip(),
-                maximum=maximum if is_number or "maximumgrade" in headings else "",
-                takes_points="scale" not in headings,
-            )
+    worksheet = sheet.worksheet
+    if worksheet and (index := worksheet.grade) is not None:
+        maximums = (cell(sheet.table.rows[row], worksheet.maximum) for row in sheet.entries)
+        yield Column(
+            index=index,
+            heading=sheet.header[index],
+            title=sheet.header[index].strip(),
+            maximum=next(filter(None, maximums), ""),
+            takes_points=not worksheet.has_scale,
+        )
 
 
 def _blackboard(sheet: ClassList) -> Iterator[Column]:
@@ -122,11 +118,6 @@ def _brightspace(sheet: ClassList) -> Iterator[Column]:
             yield Column(
                 index=index, heading=heading, title=match[1], maximum=maximum[1] if maximum else ""
             )
-
-
-def cell(row: list[str], index: int) -> str:
-    """Spreadsheets leave out the empty cells at the end of a row."""
-    return row[index].strip() if index < len(row) else ""
 
 
 _COLUMNS = {

@@ -2,22 +2,31 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.exports.columns import Column, cell, find_column
-from grader.exports.model import Exported, Grades, LeftOut
+from grader.exports.columns import Column, find_column
+from grader.exports.model import Exported, Grades, LeftOut, Student
 from grader.exports.plain import format_points
 from grader.files import write_whole
-from grader.intake.headings import squeezed
+from grader.intake.canvas import TEST_STUDENT, is_anonymous
 from grader.intake.matching import find_rows
-from grader.intake.model import Platform
+from grader.intake.model import Platform, RosterEntry
 from grader.intake.roster import ClassList, read_class_list
-from grader.intake.table import TextFormat, encode_table
+from grader.intake.table import TextFormat, cell, encode_table
 from grader.result import Status
+from grader.text import with_name
 
 _EXCUSED_MARKS = {Platform.CANVAS: "EX"}
+_ANONYMOUS = (
+    "Canvas hides whose work this is, and imports no grade, while the grading is anonymous. "
+    "Turn anonymous grading off or post the grades, grade a new download, take out the old one "
+    "with `grade forget 'anon_*'`, and export again."
+)
+_MAX_NAMES = 10
 _EXPORT_NAMES = {
     Platform.CANVAS: "Canvas gradebook export (Grades > Export)",
     Platform.MOODLE: "Moodle grading worksheet (the assignment's Download grading worksheet)",
@@ -32,6 +41,8 @@ class _Grade:
     name: str
     # None for excused.
     score: float | None
+    # The student's row in the roster with which the score was worked out.
+    listed: RosterEntry | None
 
     def left_out(self, reason: str) -> LeftOut:
         return LeftOut(self.student, self.name, reason)
@@ -52,23 +63,37 @@ def fill_sheet(sheet: ClassList, book: Grades, *, to: Path, column: str | None) 
     target = find_column(sheet, book.outline, wanted=column)
     factor, notes = _scale(sheet, target, book.outline.max_score)
     grades, withheld = _grades(book, sheet.platform)
-    placed, unmatched = _place(grades, sheet, book)
+    if grades and all(is_anonymous(grade.student) for grade in grades):
+        raise GraderError(_ANONYMOUS)
+    placed, unmatched = _place(grades, sheet, book.students())
     rows = [list(row) for row in sheet.table.rows]
     decimal_mark = "," if _has_decimal_commas(sheet, target) else "."
     count = 0
+    replaced, drafts = [], []
     for index, grade in placed.items():
         row = rows[index]
+        before = cell(row, target.index)
+        if grade.score is not None and before.upper() == _EXCUSED_MARKS.get(sheet.platform):
+            withheld.append(grade.left_out(f"excused in {sheet.platform.title()}"))
+            continue
         if grade.score is None:
             text = _EXCUSED_MARKS[sheet.platform]
         else:
             points = grade.score if factor == 1 else round(grade.score * factor, 4)
-            if refusal := _refusal(sheet, row, target, points):
+            if refusal := _refusal(sheet, row, target, points) or _news(
+                sheet.entries[index], grade
+            ):
                 unmatched.append(grade.left_out(refusal))
                 continue
             text = format_points(points).replace(".", decimal_mark)
         row.extend([""] * (target.index + 1 - len(row)))
         row[target.index] = text
         count += 1
+        who = with_name(grade.student, grade.name)
+        replaced += [f"{who} from {before} to {text}"] * _is_another_grade(before, text)
+        drafts += [who] * sheet.entries[index].is_draft
+    notes += _listing("These had another grade on the platform:", replaced)
+    notes += _listing("Moodle has these as drafts that were never submitted:", drafts)
     if sheet.table.text_format is None:
         # No platform imports a workbook, whose rows also come without their empty ends.
         rows = [row + [""] * (len(sheet.header) - len(row)) for row in rows if any(row)]
@@ -86,10 +111,12 @@ def fill_sheet(sheet: ClassList, book: Grades, *, to: Path, column: str | None) 
 def _grades(book: Grades, platform: Platform) -> tuple[list[_Grade], list[LeftOut]]:
     grades = []
     withheld = []
-    for result in book.results():
-        grade = _Grade(result.student, result.name, result.score)
+    for student, result in zip(book.students(), book.results(), strict=True):
+        grade = _Grade(result.student, result.name, result.score, student.listed)
         excused = result.status is Status.EXCUSED
-        if result.score is not None or (excused and platform in _EXCUSED_MARKS):
+        if student.platform == Platform.CANVAS and student.name == TEST_STUDENT:
+            withheld.append(grade.left_out("Canvas's test student"))
+        elif result.score is not None or (excused and platform in _EXCUSED_MARKS):
             grades.append(grade)
         elif excused:
             withheld.append(grade.left_out(f"excused, which {platform.title()} cannot import"))
@@ -99,18 +126,20 @@ def _grades(book: Grades, platform: Platform) -> tuple[list[_Grade], list[LeftOu
 
 
 def _place(
-    grades: list[_Grade], sheet: ClassList, book: Grades
+    grades: list[_Grade], sheet: ClassList, students: Sequence[Student]
 ) -> tuple[dict[int, _Grade], list[LeftOut]]:
     """The grade for each row's index, and the students who have no row of their own."""
     indexes = list(sheet.entries)
-    positions = find_rows(list(sheet.entries.values()), book.students())
+    positions = find_rows(list(sheet.entries.values()), students)
     claims = defaultdict(list)
     unmatched = []
     for grade in grades:
         for position in positions.get(grade.student, ()):
             claims[indexes[position]].append(grade)
         if grade.student not in positions:
-            unmatched.append(grade.left_out("no row is certain to be theirs"))
+            hidden = "anonymous: if you have graded it under a name since, `grade forget` it"
+            reason = hidden if is_anonymous(grade.student) else "no row is certain to be theirs"
+            unmatched.append(grade.left_out(reason))
     for index, rivals in claims.items():
         if len(rivals) > 1:
             reason = f"row {index + 1} fits {' and '.join(grade.student for grade in rivals[:5])}"
@@ -152,12 +181,38 @@ def _has_decimal_commas(sheet: ClassList, column: Column) -> bool:
 
 
 def _refusal(sheet: ClassList, row: list[str], column: Column, points: float) -> str:
-    """Why Moodle would skip this row, which it does without a word."""
-    if sheet.platform is not Platform.MOODLE:
+    """Why the platform would skip this row, which it does without a word."""
+    if sheet.platform is Platform.CANVAS and cell(row, column.index) == "N/A":
+        return "Canvas takes no grade: it is not assigned to them, or the grading is anonymous"
+    if sheet.worksheet is None:
         return ""
-    for index, heading in enumerate(sheet.header):
-        if squeezed(heading) == "gradecanbechanged" and cell(row, index).lower() == "no":
-            return "the grade is locked in Moodle"
+    if sheet.worksheet.is_locked(row):
+        return "the grade is locked in Moodle"
     if points < 0 or points > (_maximum(sheet, column) or points):
         return f"Moodle takes no grade of {format_points(points)} out of {column.maximum}"
     return ""
+
+
+def _news(row: RosterEntry, grade: _Grade) -> str:
+    """What a fresh Moodle worksheet says that the one behind the grade did not."""
+    known = grade.listed
+    if not (known and known.submitted_at and row.submitted_at):
+        return ""
+    if row.submitted_at > known.submitted_at:
+        return "handed in again since: grade a new download, with this worksheet as --roster"
+    if row.due and row.due > (known.due or datetime.min):
+        return "has a later due date by now: give this worksheet to `grade roster`"
+    return ""
+
+
+def _is_another_grade(before: str, after: str) -> bool:
+    numbers = [text.replace(",", ".") for text in (before, after)]
+    if not re.fullmatch(r"-?\d+(\.\d+)?", numbers[0]):
+        return False
+    # Platforms show two decimals.
+    return after in _EXCUSED_MARKS.values() or abs(float(numbers[0]) - float(numbers[1])) > 0.0051
+
+
+def _listing(heading: str, items: list[str]) -> tuple[str, ...]:
+    more = [f"and {len(items) - _MAX_NAMES} more"] * (len(items) > _MAX_NAMES)
+    return (heading, *(f"  {item}" for item in items[:_MAX_NAMES] + more)) if items else ()

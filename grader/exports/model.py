@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
-from grader.intake.model import Person
+from grader.intake.model import Person, RosterEntry
 from grader.result import Outline, SubmissionResult
 
 
@@ -29,6 +29,16 @@ class Student(Person, Protocol):
     def platform(self) -> str: ...
     @property
     def platform_key(self) -> str: ...
+    @property
+    def origin(self) -> str: ...
+    @property
+    def listed(self) -> RosterEntry | None: ...
+    @property
+    def has_own_work(self) -> bool: ...
+    @property
+    def group(self) -> "Student | None": ...
+    @property
+    def has_groups_name(self) -> bool: ...
 
 
 class Grades(Protocol):
@@ -44,6 +54,8 @@ class Grades(Protocol):
     def strays(self) -> Sequence[str]: ...
     def results(self) -> Iterable[SubmissionResult]: ...
     def students(self) -> Sequence[Student]: ...
+    # It takes one of `students`, or the group of one.
+    def result(self, student: Any) -> SubmissionResult: ...
 
 
 @dataclass(frozen=True)

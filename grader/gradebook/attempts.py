@@ -74,6 +74,10 @@ def take_in(
 
 
 def _is_older(store: Store, hand_in: HandIn, present: HandIn) -> bool:
+    if hand_in.platform == present.platform == Platform.AUTOLAB:
+        version, present_version = int(hand_in.platform_key), int(present.platform_key)
+        if version != present_version:
+            return version < present_version
     new, old = hand_in.submitted_at, present.submitted_at
     if new and old and _has_zone(new) == _has_zone(old) and new != old:
         return new < old

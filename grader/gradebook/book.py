@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.gradebook.database import FILE_NAME, connect, find_results
-from grader.gradebook.final import final_result
+from grader.gradebook.final import final_result, with_groups
 from grader.gradebook.model import Decisions, Settings
 from grader.gradebook.store import Store
 from grader.gradebook.students import Student, enrol, find_student
@@ -50,14 +50,18 @@ class Gradebook:
         return map(self.result, self.students())
 
     def result(self, student: Student) -> SubmissionResult:
-        checked = self.store.result(student.student) or self._without_checks(student)
+        checked = self.store.result(student.hand_in.student) if student.hand_in else None
+        checked = checked or self._without_checks(student)
+        decisions = self.decisions(student)
+        if student.group:
+            decisions = with_groups(decisions, self.decisions(student.group))
         flags = checked.flags
         if student.not_on_roster:
             flags += (Flag(FlagKind.NOT_ON_ROSTER, "No row of the roster fits this submission."),)
         return final_result(
             replace(checked, name=student.name, flags=flags),
             student,
-            self.decisions(student),
+            decisions,
             self.settings.deadline,
         )
 

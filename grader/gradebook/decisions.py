@@ -178,5 +178,6 @@ def _undo(book: Gradebook, student: Student, decisions: Decisions, what: str) ->
 def _save(book: Gradebook, student: Student, decisions: Decisions, cause: str) -> str:
     for key in student.decision_keys:
         book.store.save_decisions(key, decisions)
-    book.store.save_cause(student.student, cause)
+    for member in student.members or [student.student]:
+        book.store.save_cause(member, cause)
     return f"{with_name(student.student, student.name)}: {cause}"

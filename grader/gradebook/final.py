@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from grader.gradebook.dates import write_moment
-from grader.gradebook.lateness import lateness, penalty_percent
+from grader.gradebook.lateness import Lateness, in_zone, lateness, penalty_percent
 from grader.gradebook.model import Deadline, Decisions, Overruling
 from grader.gradebook.students import Student
 from grader.result import Adjustment, Flag, FlagKind, Status, SubmissionResult
@@ -19,12 +19,16 @@ def final_result(
     deadline: Deadline | None,
 ) -> SubmissionResult:
     """Exercises are overruled first, then lateness is charged. An overruled total is final."""
-    result = replace(result, comments=decisions.comments)
+    result = replace(result, student=student.student, comments=decisions.comments)
+    if group := student.group or (student if student.members else None):
+        result = replace(result, notes=(f"The work of the group {group.name}.", *result.notes))
     if decisions.excuse is not None:
         return replace(
             result, status=Status.EXCUSED, score=None, problem=decisions.excuse, flags=()
         )
     result = _flagged(result, *_outdated(result, decisions, student.work))
+    if not decisions.total:
+        result = _flagged(result, *_from_the_roster(student))
     result = _overrule_exercises(result, decisions.exercises)
     if decisions.total:
         points = decisions.total.score - (result.score or 0)
@@ -32,6 +36,34 @@ def final_result(
     if deadline and result.score is not None:
         return _charge_lateness(result, student, decisions, deadline)
     return result
+
+
+def with_groups(own: Decisions, groups: Decisions) -> Decisions:
+    """A decision about one member comes before the same decision about the whole group."""
+    merged = asdict(groups)
+    for name, value in asdict(own).items():
+        if isinstance(value, dict):
+            merged[name] = merged[name] | value
+        elif isinstance(value, tuple):
+            merged[name] = tuple(dict.fromkeys(merged[name] + value))
+        elif value is not None:
+            merged[name] = value
+    return Decisions(**merged)
+
+
+def _from_the_roster(student: Student) -> Iterator[Flag]:
+    if student.hand_in and student.listed and student.listed.is_draft:
+        yield Flag(
+            FlagKind.DRAFT,
+            "Moodle has this as a draft that was never submitted. It is graded all the same: "
+            "if it should not count, use `grade overrule`.",
+        )
+    if student.group_candidates:
+        yield Flag(
+            FlagKind.GROUP_UNCLEAR,
+            f"The group has different submissions: {', '.join(student.group_candidates)}. "
+            "`grade forget` all but one, or grade the one that counts with --student.",
+        )
 
 
 def _outdated(result: SubmissionResult, decisions: Decisions, work: str) -> Iterator[Flag]:
@@ -75,19 +107,27 @@ def _overrule_exercises(
 def _charge_lateness(
     result: SubmissionResult, student: Student, decisions: Decisions, deadline: Deadline
 ) -> SubmissionResult:
-    receipt = decisions.receipt
+    receipt, listed = decisions.receipt, student.listed
+    # No student is charged for meeting the date that the platform showed them.
+    dates = (decisions.extension, listed.due if listed else None)
+    extension = max((in_zone(date, deadline) for date in dates if date), default=None)
     late = lateness(
         deadline,
-        extension=decisions.extension,
+        extension=extension,
         submitted_at=receipt.at
         if receipt and receipt.work == student.work
         else student.submitted_at,
         marked_late=student.hand_in.marked_late if student.hand_in else None,
     )
+    if late.periods and listed and listed.unread_due and not decisions.extension:
+        late = Lateness(
+            doubt=f'Cannot read the date in "{listed.unread_due}", so there is no penalty. '
+            "Enter it with `grade extend`."
+        )
     if late.doubt and deadline.penalty_percent:
         result = _flagged(result, Flag(FlagKind.LATENESS_UNKNOWN, late.doubt))
-    if decisions.extension and decisions.extension > deadline.due:
-        label = f"Deadline extended to {write_moment(decisions.extension, deadline.zone)}"
+    if extension and extension > deadline.due:
+        label = f"Deadline extended to {write_moment(extension, deadline.zone)}"
         result = _adjusted(result, label, 0, "")
     if not late.periods:
         return result

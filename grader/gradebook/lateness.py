@@ -30,8 +30,7 @@ def lateness(
     """`marked_late` is None where the platform has no such mark."""
     due = max(deadline.due, extension or deadline.due)
     if submitted_at is not None:
-        if submitted_at.tzinfo is None:
-            submitted_at = submitted_at.replace(tzinfo=ZoneInfo(deadline.zone))
+        submitted_at = in_zone(submitted_at, deadline)
         # A deadline of 23:59 lasts until that minute ends, as it does on a clock without seconds.
         delay = _minute(submitted_at) - _minute(due)
         if delay <= timedelta(minutes=deadline.grace_minutes):
@@ -55,6 +54,11 @@ def lateness(
         reason="The platform marked this submission as late.",
         doubt=doubt if deadline.penalty_percent < deadline.limit_percent else "",
     )
+
+
+def in_zone(moment: datetime, deadline: Deadline) -> datetime:
+    """A platform's time without a zone is in the deadline's."""
+    return moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(deadline.zone))
 
 
 def penalty_percent(deadline: Deadline, periods: int) -> float:

@@ -2,12 +2,15 @@
 
 import difflib
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from msgspec import Struct
 
 from grader.errors import GraderError
+from grader.gradebook.groups import GroupWork, group_works
 from grader.gradebook.model import HandIn
 from grader.intake import Roster, RosterEntry, match_roster
 from grader.intake.model import IdKind
@@ -16,10 +19,17 @@ from grader.text import with_name
 
 class Student(Struct, frozen=True, kw_only=True):
     student: str
-    # None for someone who is only on the roster.
+    # None for someone who is only on the roster. The members of a group share one.
     hand_in: HandIn | None = None
     listed: RosterEntry | None = None
     not_on_roster: bool = False
+    # The group as a whole, if the work is its. A decision about it holds for every member.
+    group: "Student | None" = None
+    # For a group as a whole: its members, and whether the submission has the group's name.
+    members: tuple[str, ...] = ()
+    has_groups_name: bool = False
+    # Different submissions, each of which could be that of this student's group.
+    group_candidates: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -29,7 +39,19 @@ class Student(Struct, frozen=True, kw_only=True):
 
     @property
     def ids(self) -> tuple[str, ...]:
-        return tuple(id_ for source in (self.hand_in, self.listed) if source for id_ in source.ids)
+        own = self.hand_in if self.has_own_work else None
+        return tuple(id_ for source in (own, self.listed) if source for id_ in source.ids)
+
+    @property
+    def has_own_work(self) -> bool:
+        """Whether the submission is under this student's name."""
+        if self.group and self.group.has_groups_name:
+            return False
+        return self.hand_in is not None and self.hand_in.student == self.student
+
+    @property
+    def origin(self) -> str:
+        return self.hand_in.origin if self.hand_in else ""
 
     @property
     def platform(self) -> str:
@@ -56,34 +78,89 @@ class Student(Struct, frozen=True, kw_only=True):
     @property
     def decision_keys(self) -> list[str]:
         """An extension comes before the work does, under an id that only the roster has."""
-        keys = [self.student] if self.hand_in else []
+        if self.members:
+            return [self.student if self.has_groups_name else f"group/{self.name}"]
+        keys = [self.student] if self.has_own_work else []
         if self.listed:
-            personal = (id_ for id_ in self.listed.ids if not id_.startswith(IdKind.GROUP))
-            keys += [f"roster/{id_}" for id_ in (self.listed.student, *personal)]
+            personal = [id_ for id_ in self.listed.ids if not id_.startswith(IdKind.GROUP)]
+            # A group's number on Moodle or Canvas can be that of a member.
+            number = [] if self.group and personal else [self.listed.student]
+            keys += [f"roster/{id_}" for id_ in (*number, *personal)]
         return keys
 
 
 def enrol(hand_ins: Sequence[HandIn], roster: Roster | None) -> list[Student]:
+    """Every submission is that of at least one of the students."""
     if roster is None:
         return [Student(student=hand_in.student, hand_in=hand_in) for hand_in in hand_ins]
     match = match_roster(roster, hand_ins)
     strangers = set(match.not_on_roster)
+    works = group_works(hand_ins, match)
+    candidates: dict[RosterEntry, list[str]] = defaultdict(list)
+    for work in works:
+        for entry in work.members:
+            candidates[entry].append(work.hand_in.student)
+
+    members: dict[RosterEntry, Student] = {}
+    groups: dict[str, Student] = {}
+    for work in works:
+        if certain := [entry for entry in work.members if len(set(candidates[entry])) == 1]:
+            group = groups[work.hand_in.student] = _as_a_whole(work, certain)
+            members |= {
+                entry: Student(
+                    student=entry.student, hand_in=work.hand_in, listed=entry, group=group
+                )
+                for entry in certain
+            }
     students = [
         Student(
             student=hand_in.student,
             hand_in=hand_in,
             listed=match.entries.get(hand_in.student),
             not_on_roster=hand_in.student in strangers,
+            group=groups.get(hand_in.student),
         )
         for hand_in in hand_ins
+        if not (hand_in.student in groups and hand_in.student in match.groups)
     ]
-    students += [Student(student=entry.student, listed=entry) for entry in match.missing]
+    taken = {student.student for student in students}
+    for entry in dict.fromkeys([*match.missing, *candidates]):
+        name = f"{entry.student} (roster)" if entry.student in taken else entry.student
+        rivals = tuple(candidates.get(entry, ()))
+        students.append(
+            members.get(entry) or Student(student=name, listed=entry, group_candidates=rivals)
+        )
     return sorted(students, key=lambda student: student.student)
 
 
+def _as_a_whole(work: GroupWork, members: Sequence[RosterEntry]) -> Student:
+    student = work.hand_in.student
+    sender = () if work.has_groups_name else (student,)
+    due = members[0].due if len({entry.due for entry in members}) == 1 else None
+    return Student(
+        student=student,
+        hand_in=work.hand_in,
+        # Moodle's worksheet has the group's time of hand-in in each member's row.
+        listed=replace(members[0], student=student, name=work.name, ids=(), due=due),
+        members=(*sender, *(entry.student for entry in members)),
+        has_groups_name=work.has_groups_name,
+    )
+
+
+def by_work(students: Sequence[Student]) -> dict[str, Student]:
+    """The student or the group behind each submission, by the id under which it is kept."""
+    return {s.hand_in.student: s.group or s for s in students if s.hand_in}
+
+
 def find_student(students: Sequence[Student], who: str) -> Student:
-    """By the id in the results, or else by any other id or the full name, if only one has it."""
+    """By the id in the results, or else by any other id or the full name, if only one has it.
+
+    A group's name stands for the group as a whole.
+    """
+    groups = [group for group in by_work(students).values() if group.members]
     found = [student for student in students if student.student == who]
+    found = found or [group for group in groups if group.student == who]
+    students = [*students, *groups]
     found = found or [student for student in students if _words(who) in _labels(student)]
     if len(found) == 1:
         return found[0]
@@ -102,7 +179,9 @@ def find_student(students: Sequence[Student], who: str) -> Student:
 
 
 def _labels(student: Student) -> set[str]:
-    values = (id_.partition(":")[2] for id_ in student.ids)
+    if student.members:
+        return {_words(student.name)}
+    values = (id_.partition(":")[2] for id_ in student.ids if not id_.startswith(IdKind.GROUP))
     return {_words(text) for text in (student.student, student.name, *values) if text}
 
 

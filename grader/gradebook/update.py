@@ -15,7 +15,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.model import Basis, Settings
 from grader.gradebook.owners import under_known_ids
 from grader.gradebook.store import Store
-from grader.gradebook.students import enrol
+from grader.gradebook.students import by_work, enrol
 from grader.intake import Download, Roster
 from grader.result import Outline, SubmissionResult
 
@@ -78,7 +78,7 @@ class Update:
         strays = {place: names for place, names in strays.items() if names}
         book.save_settings(replace(book.settings, strays=strays, unfinished=places))
         self._listed_times = {
-            s.student: s.listed.submitted_at for s in book.students() if s.listed and s.hand_in
+            key: s.listed.submitted_at for key, s in by_work(book.students()).items() if s.listed
         }
         if roster is not None:
             book.store.save_setting(roster)
@@ -89,8 +89,7 @@ class Update:
         self._submissions = {s.student: s for s in download.submissions}
         for student, submission in self._submissions.items():
             hand_ins[student] = describe(submission, hand_ins.get(student))
-        students = enrol(list(hand_ins.values()), roster)
-        self._students = {student.student: student for student in students if student.hand_in}
+        self._students = by_work(enrol(list(hand_ins.values()), roster))
 
     def __len__(self) -> int:
         return len(self._students)

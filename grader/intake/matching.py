@@ -1,49 +1,69 @@
 """Which row of a class list a submission belongs to. When in doubt, none."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from grader.intake.model import IdKind, Person, Roster, RosterEntry, RosterMatch
+from grader.intake.model import Group, IdKind, Person, Roster, RosterEntry, RosterMatch
 
 _COUNTERS = frozenset({IdKind.CANVAS, IdKind.MOODLE, IdKind.BRIGHTSPACE})
+
+# Positions in a list of entries, by student.
+Rows = dict[str, list[int]]
 
 
 def match_roster(roster: Roster, people: Iterable[Person]) -> RosterMatch:
     people = list(people)
-    rows = find_rows(roster.entries, people)
-    entries = {}
-    for person in people:
-        if own := rows.get(person.student):
-            first = roster.entries[own[0]]
-            # A group is none of its members.
-            group = replace(first, student=person.student, name=person.name, ids=())
-            entries[person.student] = first if len(own) == 1 else group
-    found = {row for own in rows.values() for row in own}
+    rows, group_rows = _match(roster.entries, people)
+    own = {row for found in rows.values() for row in found}
+    grouped = {row for found in group_rows.values() for row in found}
     taken = {person.student for person in people}
+
+    def listed(row: int, group: str = "") -> RosterEntry:
+        entry = roster.entries[row]
+        # On Canvas a group's submission has the id of one of its members.
+        clashes = entry.student in taken and entry.student != group
+        return replace(entry, student=f"{entry.student} (roster)") if clashes else entry
+
+    def group(person: Person) -> Group:
+        members = group_rows[person.student]
+        names = roster.entries[members[0]].groups
+        return Group(
+            next(name for name in names if _joined(name) == _joined(_label(person))),
+            tuple(listed(row, person.student) for row in members if row not in own),
+        )
+
     return RosterMatch(
-        entries=entries,
+        entries={student: roster.entries[found[0]] for student, found in rows.items()},
+        groups={person.student: group(person) for person in people if person.student in group_rows},
         missing=tuple(
-            replace(entry, student=f"{entry.student} (roster)") if entry.student in taken else entry
-            for row, entry in enumerate(roster.entries)
-            if row not in found
+            listed(row) for row in range(len(roster.entries)) if not (row in own or row in grouped)
         ),
-        not_on_roster=tuple(person.student for person in people if person.student not in rows),
+        not_on_roster=tuple(
+            person.student
+            for person in people
+            if not (person.student in rows or person.student in group_rows)
+        ),
     )
 
 
-def find_rows(entries: Sequence[RosterEntry], people: Sequence[Person]) -> dict[str, list[int]]:
+def find_rows(entries: Sequence[RosterEntry], people: Sequence[Person]) -> Rows:
     """Each matched student's positions among the entries: one, unless it is a group."""
+    rows, group_rows = _match(entries, people)
+    return rows | group_rows
+
+
+def _match(entries: Sequence[RosterEntry], people: Sequence[Person]) -> tuple[Rows, Rows]:
+    """The rows of single students, and those of groups."""
     index = _Index(entries)
-    rows = {}
+    rows, group_rows = {}, {}
     # Pairs of a kind of id in the download and one in the list that are known to be the same.
     shared = {(kind, kind) for kind in set(IdKind) - {IdKind.UNKNOWN, IdKind.GROUP}}
     no_id = []
     for person in people:
         if members := index.members(person):
-            rows[person.student] = members
+            group_rows[person.student] = members
         elif not (hits := index.by_id(person)):
             no_id.append(person)
         elif len({entries[row] for row in hits}) == 1:
@@ -59,7 +79,8 @@ def find_rows(entries: Sequence[RosterEntry], people: Sequence[Person]) -> dict[
         and (row := index.by_name(person, shared)) is not None
     }
     claims = Counter([*taken, *by_name.values()])
-    return rows | {student: [row] for student, row in by_name.items() if claims[row] == 1}
+    rows |= {student: [row] for student, row in by_name.items() if claims[row] == 1}
+    return rows, group_rows
 
 
 class _Index:
@@ -73,19 +94,25 @@ class _Index:
             for kind, value in _ids(entry):
                 self._kinds.add(kind)
                 if kind is IdKind.GROUP:
-                    self._groups["".join(_words(value))].append(row)
+                    self._groups[_joined(value)].append(row)
                 else:
                     self._ids[value].append((kind, row))
             for key in _name_keys(entry):
                 self._names[key].append(row)
 
     def members(self, person: Person) -> list[int]:
-        """The rows of the group that handed this in. Moodle numbers groups as it does students."""
-        name = "".join(_words(person.name))
-        kinds = {kind for kind, _ in _ids(person)}
-        if not name or not kinds & {IdKind.MOODLE, IdKind.CANVAS} or name in self._names:
+        """The rows of the group that this is named after."""
+        name = _joined(_label(person))
+        members = self._groups.get(name, [])
+        if not (name and members) or name in self._names:
             return []
-        return self._groups.get(name, [])
+        # Moodle numbers groups as it does students, and Canvas gives the id of one member.
+        hits = {row: own for row, (own, _) in self.by_id(person).items()}
+        is_a_students = any(
+            own is not IdKind.MOODLE and not (own is IdKind.CANVAS and row in members)
+            for row, own in hits.items()
+        )
+        return [] if is_a_students else members
 
     def by_id(self, person: Person) -> dict[int, tuple[IdKind, IdKind]]:
         hits = [
@@ -111,7 +138,7 @@ class _Index:
     def _is_same_id(self, own: IdKind, listed: IdKind, person: Person, entry: RosterEntry) -> bool:
         if own is IdKind.GROUP:
             return False
-        if own is listed is IdKind.MOODLE and self._groups:
+        if own is listed is IdKind.MOODLE and self._groups and person.name:
             # It may be the number of a group that has been renamed since.
             return set(_words(entry.name)) <= set(_words(person.name))
         if own is listed and own is not IdKind.UNKNOWN:
@@ -129,12 +156,22 @@ def _ids(person: Person) -> list[tuple[IdKind, str]]:
     return [(IdKind(kind), value.casefold()) for kind, _, value in pairs]
 
 
+def _label(person: Person) -> str:
+    # A folder may be named after its student or its group.
+    return person.name or person.student
+
+
 def _name_keys(person: Person) -> set[str]:
     """Keys that `Ada Okafor`, `Okafor, Ada` and Canvas's `okaforada` have in common."""
-    # A folder may be named after its student.
-    words = _words(person.name or person.student)[:12]
+    words = _words(_label(person))[:12]
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 
+def _joined(name: str) -> str:
+    return "".join(_words(name))
+
+
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
+    """Letters, digits and marks: in Thai or Hindi, the marks are the vowels."""
+    text = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text).split()

@@ -14,6 +14,7 @@ class Platform(StrEnum):
     BLACKBOARD = "blackboard"
     BRIGHTSPACE = "brightspace"
     GRADESCOPE = "gradescope"
+    AUTOLAB = "autolab"
     NBGRADER = "nbgrader"
     GIT = "git"
 
@@ -52,7 +53,8 @@ class Submission:
     submitted_at: datetime | None = None
     # Canvas says only that it was late.
     marked_late: bool = False
-    # The platform's own name for it, which returned feedback has to repeat.
+    # The platform's own name for it, which returned feedback has to repeat. On Autolab, the
+    # number of the version.
     platform_key: str = ""
     # Every id that the download gives for this student: see IdKind.
     ids: tuple[str, ...] = ()
@@ -72,8 +74,19 @@ class RosterEntry:
     name: str = ""
     # Every id in the student's row: see IdKind.
     ids: tuple[str, ...] = ()
-    # From Moodle's worksheet, since its download has no times. It has no zone.
+    # The rest is from Moodle's worksheet, since its download has only files. Times have no zone.
     submitted_at: datetime | None = None
+    # The end of an extension, or else the due date that Moodle shows this student.
+    due: datetime | None = None
+    # Such a date, as the worksheet has it, if it cannot be read.
+    unread_due: str = ""
+    # Uploaded, and never submitted for grading.
+    is_draft: bool = False
+
+    @property
+    def groups(self) -> list[str]:
+        prefix = IdKind.GROUP.of("")
+        return [id_.removeprefix(prefix) for id_ in self.ids if id_.startswith(prefix)]
 
 
 @dataclass(frozen=True)
@@ -92,10 +105,19 @@ class Person(Protocol):
     def ids(self) -> tuple[str, ...]: ...
 
 
+@dataclass(frozen=True)
+class Group:
+    name: str
+    # Without those who have a submission of their own.
+    members: tuple[RosterEntry, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class RosterMatch:
     # By Submission.student.
     entries: Mapping[str, RosterEntry]
-    # Their `student` differs from that of every submission.
+    # For the submissions that are named after a group. These have no entry.
+    groups: Mapping[str, Group]
+    # Their `student` differs from that of every other submission, and so does a member's.
     missing: tuple[RosterEntry, ...]
     not_on_roster: tuple[str, ...]

@@ -8,18 +8,15 @@ from functools import partial
 from itertools import takewhile
 
 from grader.errors import AmbiguousError
+from grader.intake import canvas
 from grader.intake.contents import peek, read_files
 from grader.intake.model import Download, IdKind, Platform, Submission
-from grader.intake.names import Names, is_hand_in, is_program
+from grader.intake.names import Names, is_hand_in, is_program, stem
+from grader.intake.resubmissions import read_attempts
 from grader.intake.times import read_time
 from grader.intake.tree import File, Folder, Node
 from grader.text import decode_text
 
-_CANVAS = re.compile(
-    r"(?P<key>(?:(?P<late_anon>LATE_)?(?P<anon>anon_[A-Za-z0-9]{5})"
-    r"|(?P<name>[\w-]*?)_(?P<late>LATE_|late_)?(?P<id>[1-9]\d*))_"
-    r"(?:(?P<attachment>[1-9]\d{0,30})_|(?=(?:text|link)\.html$)))(?P<file>.+)"
-)
 _MOODLE = re.compile(
     r"(?P<key>(?P<name>.+?)_(?:(?P<id>\d+)_)?assignsubmission_(?P<kind>[a-z0-9]+)(?:_|$))"
     r"(?P<file>.*)"
@@ -32,6 +29,11 @@ _BRIGHTSPACE = re.compile(
     r"(?P<key>(?P<id>\d+)-\d+ - (?P<who>.+?) ?- (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*\d"
     r"(?: ?[AaPp]\.?[Mm]\.?)?))(?: - (?P<file>.+))?"
 )
+_EMAIL = r"(?P<email>[^@\s]+@[A-Za-z0-9.-]+)"
+# Autolab puts the email before the last two words of `<version>_<file>`, whichever they are.
+# Older courses have it at the start as well.
+_AUTOLAB = re.compile(rf"{_EMAIL}_(?:(?P=email)_)?(?P<version>\d{{1,9}})_(?P<file>.+)")
+_AUTOLAB_LONG_NAME = re.compile(rf"(?P<version>\d{{1,9}})_{_EMAIL}_(?P<file>[^_]*_[^_]*)")
 _CANVAS_CLASH = re.compile(r"-(?:[1-7]|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.(?:py|ipynb)$)", re.I)
 
 Named = tuple[re.Match[str], File | Folder]
@@ -46,7 +48,10 @@ def read_platform(nodes: Sequence[Node], names: Names) -> Download | None:
         named, others = _split(nodes, pattern)
         if len(named) <= (len(best[0]) if best else 0):
             continue
-        if pattern is not _CANVAS or _is_canvas(named, others, names):
+        if pattern is canvas.UPLOAD:
+            matches = canvas.with_numbered_groups([match for match, _ in named])
+            named = [(match, node) for match, (_, node) in zip(matches, named, strict=True)]
+        if pattern is not canvas.UPLOAD or _is_canvas(named, others, names):
             best = named, others, read
     if best is None:
         return None
@@ -92,7 +97,8 @@ def _is_canvas(named: list[Named], others: list[Node], names: Names) -> bool:
 
 
 def _canvas(named: list[Named], names: Names) -> Iterable[Submission]:
-    for student, uploads in _grouped(named, lambda m: m["id"] or m["anon"]).items():
+    # By the name too: two names under one id make it ambiguous, and are never mixed.
+    for uploads in _grouped(named, lambda m: m["anon"] or f"{m['name']} {m['id']}").values():
         uploads.sort(key=lambda upload: int(upload[0]["attachment"] or 0))
         plain = Counter(_CANVAS_CLASH.sub("", m["file"]) for m, _ in uploads)
         parts = {}
@@ -101,7 +107,8 @@ def _canvas(named: list[Named], names: Names) -> Iterable[Submission]:
             name = _CANVAS_CLASH.sub("", match["file"])
             restore = names.is_own_file(name) or (name.endswith(".py") and plain[name] == 1)
             parts[name if restore else match["file"]] = node
-        last, node = uploads[-1]
+        last, node = min(reversed(uploads), key=lambda upload: canvas.rank(upload[0]["file"]))
+        student = last["id"] or last["anon"]
         yield Submission(
             student=student,
             name=last["name"] or "",
@@ -109,7 +116,7 @@ def _canvas(named: list[Named], names: Names) -> Iterable[Submission]:
             origin=node.origin,
             platform=Platform.CANVAS,
             marked_late=bool(last["late"] or last["late_anon"]),
-            platform_key=last["key"],
+            platform_key=node.name,
             ids=(IdKind.CANVAS.of(student),),
         )
 
@@ -139,26 +146,34 @@ def _blackboard(named: list[Named], names: Names) -> Iterable[Submission]:
     by_student = _grouped(named, lambda m: m["who"])
     title = _common_title(by_student)
     for who, uploads in by_student.items():
-        time = max(m["time"] for m, _ in uploads)
-        uploads = [(m, node) for m, node in uploads if m["time"] == time]
-        name, student, original = _read_receipt(uploads)
+        attempts = dict(sorted(_grouped(uploads, lambda m: m["time"]).items()))
+        time = max(attempts)
+        uploads = attempts[time]
+        name, student, _ = _read_receipt(uploads)
         if not (student and who.endswith(f"_{student}")):
             name, student = "", names.after_assignment(who) or who.removeprefix(title) or who
-        parts: dict[str, Node] = {}
-        for match, node in uploads:
-            if match["file"]:
-                path = re.split(r"[/\\]", original.get(node.name, ""))[-1] or match["file"]
-                parts[node.name if path in parts else path] = node
         yield Submission(
             student=student,
             name=name,
-            read_files=partial(read_files, parts),
+            read_files=partial(
+                read_attempts, list(map(_blackboard_parts, attempts.values())), names
+            ),
             origin=uploads[-1][1].origin,
             platform=Platform.BLACKBOARD,
             submitted_at=read_time(time),
             platform_key=uploads[0][0]["key"],
             ids=(IdKind.LOGIN.of(student),),
         )
+
+
+def _blackboard_parts(attempt: list[Named]) -> dict[str, Node]:
+    *_, original = _read_receipt(attempt)
+    parts: dict[str, Node] = {}
+    for match, node in attempt:
+        if match["file"]:
+            path = re.split(r"[/\\]", original.get(node.name, ""))[-1] or match["file"]
+            parts[node.name if path in parts else path] = node
+    return parts
 
 
 def _common_title(starts: Iterable[str]) -> str:
@@ -181,23 +196,55 @@ def _read_receipt(uploads: list[Named]) -> tuple[str, str, dict[str, str]]:
 def _brightspace(named: list[Named], names: Names) -> Iterable[Submission]:
     for student, uploads in _grouped(named, lambda m: m["id"]).items():
         times = {m["time"]: read_time(m["time"]) for m, _ in uploads}
-        latest = max(times, key=lambda text: times[text] or datetime.min)
-        uploads = [(m, node) for m, node in uploads if m["time"] == latest]
-        parts = {m["file"] or ("" if isinstance(n, Folder) else n.name): n for m, n in uploads}
+        in_order = sorted(times, key=lambda text: times[text] or datetime.min)
+        attempts = _grouped(uploads, lambda m: m["time"])
+        parts = [
+            {m["file"] or ("" if isinstance(n, Folder) else n.name): n for m, n in attempts[time]}
+            for time in in_order
+        ]
+        latest = in_order[-1]
         unordered = len(times) > 1 and None in times.values()
-        match, node = uploads[0]
+        match, node = attempts[latest][0]
         # Some institutions put a login or a student number before the name.
         other_id, _, name = match["who"].rpartition(" - ")
         yield Submission(
             student=student,
             name=name,
-            read_files=partial(_undated, times) if unordered else partial(read_files, parts),
+            read_files=partial(_undated, times)
+            if unordered
+            else partial(read_attempts, parts, names),
             origin=node.origin,
             platform=Platform.BRIGHTSPACE,
             submitted_at=times[latest],
             platform_key=_key(match, node) + (" - " if match["file"] else ""),
             ids=(IdKind.BRIGHTSPACE.of(student), *([IdKind.UNKNOWN.of(other_id)] * bool(other_id))),
         )
+
+
+def _autolab(named: list[Named], names: Names) -> Iterable[Submission]:
+    by_email = _grouped(named, lambda m: m["email"])
+    for email, uploads in by_email.items():
+        match, node = max(uploads, key=lambda upload: int(upload[0]["version"]))
+        file = match["file"].replace(f"{email}_", "")
+        if match.re is _AUTOLAB_LONG_NAME:
+            start = _start_of_file(email, file, list(by_email), names)
+            email, file = email.removeprefix(start), start + file
+        yield Submission(
+            student=email,
+            read_files=partial(read_files, {"" if isinstance(node, Folder) else file: node}),
+            origin=node.origin,
+            platform=Platform.AUTOLAB,
+            platform_key=match["version"],
+            ids=(IdKind.EMAIL.of(email),),
+        )
+
+
+def _start_of_file(email: str, end: str, everyones: list[str], names: Names) -> str:
+    """In `my_ann@example.edu_line_fit.py`, `my_` belongs to the file's name."""
+    for joint in re.finditer("_", email):
+        if names.is_assignment(stem(email[: joint.end()] + end)):
+            return email[: joint.end()]
+    return _common_title(everyones) if len(everyones) > 1 else ""
 
 
 def _undated(times: Iterable[str]) -> dict[str, bytes]:
@@ -222,5 +269,7 @@ _READERS: tuple[tuple[re.Pattern[str], Reader], ...] = (
     (_MOODLE, _moodle),
     (_BLACKBOARD, _blackboard),
     (_BRIGHTSPACE, _brightspace),
-    (_CANVAS, _canvas),
+    (_AUTOLAB, _autolab),
+    (_AUTOLAB_LONG_NAME, _autolab),
+    (canvas.UPLOAD, _canvas),
 )

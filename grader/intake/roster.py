@@ -12,11 +12,15 @@ from grader.intake.headings import Field, header_score, meaning, squeezed
 from grader.intake.model import IdKind, Platform, Roster, RosterEntry
 from grader.intake.table import Table, read_table
 from grader.intake.times import read_time
+from grader.intake.worksheet import Worksheet, modified_columns
 
 # The id under which a missing student is listed is the one that the platform's download would give.
 _KEYS = (IdKind.CANVAS, IdKind.MOODLE, IdKind.UNKNOWN, IdKind.NUMBER, IdKind.LOGIN, IdKind.EMAIL)
 _LOGIN_FIRST = (IdKind.LOGIN, *_KEYS)
+_PARTICIPANT = re.compile(r"\s*(part[ie]cipante?|teilnehmer/in) ?\d+\s*", re.IGNORECASE)
 _OWN_ID = re.compile(r"(?!course|class|section|group|team).+[ _-]id", re.IGNORECASE)
+# Autolab's roster has no headings, and seven more columns after these.
+_AUTOLAB_HEADER = ("semester", "email", "last name", "first name", *[""] * 7)
 _PLACEHOLDERS = frozenset({"n/a", "#n/a", "#ref!", "#value!", "tbd"})
 
 
@@ -28,6 +32,8 @@ class ClassList:
     platform: Platform | None
     # By the index of the row.
     entries: dict[int, RosterEntry]
+    # Only for Moodle's.
+    worksheet: Worksheet | None
 
 
 def read_roster(path: Path) -> Roster:
@@ -45,7 +51,9 @@ def read_roster(path: Path) -> Roster:
 
 def read_class_list(path: Path) -> ClassList:
     table = read_table(path, header_score=header_score)
-    if table.header_index is not None:
+    if _is_autolabs(table.rows):
+        header, start = list(_AUTOLAB_HEADER), 0
+    elif table.header_index is not None:
         header, start = table.rows[table.header_index], table.header_index + 1
     elif _is_list_of_ids(table.rows):
         header, start = ["id"], 0
@@ -65,7 +73,19 @@ def read_class_list(path: Path) -> ClassList:
             entries[index] = entry
     if not entries:
         raise GraderError(f"{path} lists no student.")
-    return ClassList(table=table, header=header, platform=platform, entries=entries)
+    worksheet = None
+    if platform is Platform.MOODLE:
+        worksheet = Worksheet(header, [table.rows[index] for index in entries])
+        entries = {i: worksheet.completed(entry, table.rows[i]) for i, entry in entries.items()}
+    return ClassList(
+        table=table, header=header, platform=platform, entries=entries, worksheet=worksheet
+    )
+
+
+def _is_autolabs(rows: Sequence[Sequence[str]]) -> bool:
+    return {len(row) == len(_AUTOLAB_HEADER) and "@" in row[1] for row in rows if any(row)} == {
+        True
+    }
 
 
 def _is_list_of_ids(rows: Sequence[Sequence[str]]) -> bool:
@@ -84,10 +104,10 @@ def _platform(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Platform 
     has_assignment = any(re.search(r"\(\d+\)\s*$", heading) for heading in header)
     if {"id", "section"} <= headings and (has_assignment or "sisloginid" in headings):
         return Platform.CANVAS
-    # In every language, a worksheet has "Last modified (submission)" and "Last modified (grade)".
-    modified = [squeezed(h.partition("(")[0]) for h in header if h.strip().endswith(")")]
-    has_participants = any(re.match(r"\s*participant \d", c, re.I) for r in rows[:20] for c in r)
-    is_worksheet = has_participants or (len(set(modified)) < len(modified) and len(header) > 6)
+    cells = (cell for row in rows[:20] for cell in row)
+    is_worksheet = any(map(_PARTICIPANT.fullmatch, cells)) or (
+        bool(modified_columns(header)) and len(header) > 6
+    )
     return Platform.MOODLE if is_worksheet and IdKind.UNKNOWN in map(meaning, header) else None
 
 
@@ -134,11 +154,22 @@ def _entry(
     student = keys[0] if keys else name
     if not student or (platform and not keys) or _is_no_student(student, name, row, meanings):
         return None
+    if platform is Platform.CANVAS and _is_canvas_test_student(name, ids):
+        return None
     return RosterEntry(
         student=student,
         name=name,
         ids=tuple(kind.of(value) for kind, value in ids),
         submitted_at=read_time(fields[Field.SUBMITTED_AT]),
+    )
+
+
+def _is_canvas_test_student(name: str, ids: Sequence[tuple[IdKind, str]]) -> bool:
+    """Its name is translated, but it has no student number, and a SHA-1 hash as its login."""
+    logins = (value for kind, value in ids if kind is IdKind.LOGIN)
+    has_hash = any(re.fullmatch("[0-9a-f]{40}", login) for login in logins)
+    return name == "Test Student" or (
+        has_hash and all(kind is not IdKind.NUMBER for kind, _ in ids)
     )
 
 

@@ -59,6 +59,11 @@ def read_table(path: Path, *, header_score: HeaderScore) -> Table:
     )
 
 
+def cell(row: Sequence[str], index: int | None) -> str:
+    """Spreadsheets leave out the empty cells at the end of a row."""
+    return row[index].strip() if index is not None and index < len(row) else ""
+
+
 def encode_table(rows: Iterable[Sequence[str]], text_format: TextFormat) -> bytes:
     text = io.StringIO()
     csv.writer(

@@ -17,6 +17,29 @@ _IN_WORDS = re.compile(
 )
 _IN_NUMBERS = re.compile(r"(2\d{3}-\d\d-\d\d[ T][\d:.]+) ?(?:(Z|[+-][\d:]+)|(\S+))?")
 
+# How the months start in the languages of the Moodle worksheets that are understood.
+_MONTH_STARTS = (
+    "jan jän gen ene янв",
+    "feb fév fev фев",
+    "mar mär maa мар",
+    "apr avr abr апр",
+    "may mai mag mei maj мая май",
+    "jun juin giu июн",
+    "jul juil lug июл",
+    "aug aoû ago авг",
+    "sep set сен",
+    "oct okt ott out окт",
+    "nov ноя",
+    "dec dez déc dic des дек",
+)
+_CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)? ?(?:(?P<half>[ap])\.? ?m\b)?"
+_DAY, _MONTH, _YEAR = r"(?<!\d)(?P<day>\d\d?)", r"(?P<month>[^\W\d_]+)\.?", r"(?P<year>2\d{3})"
+_MOODLE_TIMES = (
+    re.compile(rf"{_DAY}\.? (?:de |d['’])?{_MONTH},? (?:de |del )?{_YEAR}\D+{_CLOCK}"),
+    re.compile(rf"{_MONTH} {_DAY},? {_YEAR}\D+{_CLOCK}"),
+    re.compile(rf"{_YEAR}[年-] ?(?P<month>\d\d?)[月-] ?{_DAY}\D+{_CLOCK}"),
+)
+
 
 def read_time(text: str) -> datetime | None:
     text = " ".join(text[:100].split())
@@ -31,4 +54,26 @@ def read_time(text: str) -> datetime | None:
             month, day = _MONTH_NUMBERS[match[1] or match[4]], int(match[2] or match[3])
             hour = int(match[6]) % 12 + 12 * (match[8] == "p") if match[8] else int(match[6])
             return datetime(int(match[5]), month, day, hour, int(match[7]))
+    return None
+
+
+def find_time(text: str) -> datetime | None:
+    """The time in a cell of Moodle's worksheet, which may have words around it."""
+    if time := read_time(text):
+        return time
+    text = " ".join(text[:200].lower().split())
+    match = next(filter(None, (pattern.search(text) for pattern in _MOODLE_TIMES)), None)
+    # A half of the day in other words would be lost.
+    if match is None or re.search(r"[^\W\d_]", text[match.end() :]):
+        return None
+    months = [
+        number
+        for number, starts in enumerate(_MONTH_STARTS, start=1)
+        if match["month"].startswith(tuple(starts.split()))
+    ]
+    hour = int(match["hour"])
+    hour = hour % 12 + 12 * (match["half"] == "p") if match["half"] else hour
+    with suppress(ValueError):
+        month = months[0] if months else int(match["month"])
+        return datetime(int(match["year"]), month, int(match["day"]), hour, int(match["minute"]))
     return None

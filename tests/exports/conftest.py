@@ -36,6 +36,11 @@ def book(tmp_path):
                     ids=(id_,),
                     platform=kind if key else "folder",
                     platform_key="".join(key),
+                    origin="",
+                    listed=None,
+                    group=None,
+                    has_own_work=True,
+                    has_groups_name=False,
                 )
             )
         return SimpleNamespace(

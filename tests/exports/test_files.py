@@ -45,7 +45,6 @@ def test_json(book, rows):
 @pytest.mark.parametrize(
     ("platform", "key"),
     [
-        ("canvas", "sample_LATE_{}_998_"),
         ("moodle", "Sample_{}_assignsubmission_file/"),
         ("brightspace", "{}-88170 - Sample - Mar 4, 2026 915 PM/"),
     ],

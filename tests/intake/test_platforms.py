@@ -36,7 +36,7 @@ def test_canvas(download, read):
         "anon_Xk3p9": {OWN: b"anonymous"},
     }
     assert [s.marked_late for s in found.submissions] == [False, True, False, True]
-    assert students["4022"].platform_key == "sampleada_LATE_4022_77_"
+    assert students["4022"].platform_key == "sampleada_LATE_4022_77_run_1_2.py"
     assert len(found.strays) == 1
 
 
@@ -221,3 +221,46 @@ def test_an_impossible_time_is_unknown(tmp_path, read):
     metadata = METADATA.replace("2026-03-04 21:15:09.000000000 Z", "0001-01-01 00:00:00")
     write_tree(tmp_path, {f"submission_7002/{OWN}": "", "submission_metadata.yml": metadata})
     assert read(tmp_path).submissions[0].submitted_at is None
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"team_1_4021_99817_x.py": "4021", "team_2_4022_99818_x.py": "4022"},
+        {"team_101_4021_99817_x.py": "4021", "red_7_LATE_4022_99818_x.py": "4022"},
+        {"owls_2027_4021_99817_x.py": "4021", "larks_4022_99818_x.py": "4022"},
+        {"1_team_4021_99817_x.py": "4021", "12_4022_99818_x.py": "4022"},
+        {"owls_1_4021_text.html": "4021", "larks_2_4022_99818_line_fit.py": "4022"},
+        {"sampleada_4021_99817_1_x.py": "4021", "samplebo_4022_99818_2027_3_x.py": "4022"},
+        {"sampleada_421_99817_20271234_x.py": "421", "samplebo_422_99818_20275678_x.py": "422"},
+        {"sampleada_21_99817_100234_x.py": "21", "samplebo_22_99818_x.py": "22"},
+    ],
+)
+def test_canvas_numbers_in_a_groups_name_and_in_a_files(tmp_path, read, files):
+    found = read(write_tree(tmp_path, dict.fromkeys(files, "")))
+    assert {s.platform_key: s.student for s in found.submissions} == files
+
+
+def test_two_canvas_names_under_one_id_are_never_mixed(tmp_path, read):
+    files = {f"ada_1_91_{OWN}": "a", f"bo_1_92_{OWN}": "b", f"cy_2_93_{OWN}": "c"}
+    with pytest.raises(AmbiguousError):
+        read(write_tree(tmp_path, files)).submissions[0].read_files()
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("{email}_{version}_handin.py", "handin.py"),
+        ("{version}_{email}_line_fit.py", OWN),
+        ("{version}_my_{email}_line_fit.py", "my_line_fit.py"),
+        ("{email}_{email}_{version}_handin.py", "handin.py"),
+        ("{email}_{version}_{email}_line_fit.py", OWN),
+    ],
+)
+def test_autolab(download, read, name, file):
+    versions = [("ann@example.edu", 2), ("ann@example.edu", 10), ("bo_b@example.edu", 1)]
+    files = {name.format(email=email, version=n): str(n) for email, n in versions}
+    assert {s.student: s.read_files() for s in read(download(files)).submissions} == {
+        "ann@example.edu": {file: b"10"},
+        "bo_b@example.edu": {file: b"1"},
+    }

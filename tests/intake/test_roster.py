@@ -106,10 +106,22 @@ def test_a_student_is_listed_under_the_id_that_a_download_gives(roster, content,
     assert [(entry.student, entry.name) for entry in roster(content)] == [(student, name)]
 
 
-def test_a_moodle_worksheet_says_when_work_came_in(roster):
-    (entry,) = roster(
-        'Identifier,Last modified (submission)\nParticipant 1,"Wednesday, 4 March 2026, 9:15 PM"\n'
-    )
+@pytest.mark.parametrize(
+    "time",
+    [
+        "Wednesday, 4 March 2026, 9:15 PM",
+        "Wednesday, March 4, 2026, 9:15 PM",
+        "Mittwoch, 4. März 2026, 21:15",
+        "mercredi 4 mars 2026, 21:15",
+        "miércoles, 4 de marzo de 2026, 21:15",
+        "quarta-feira, 4 de março de 2026 às 21:15",
+        "среда, 4 марта 2026, 21:15",
+        "2026年 03月 4日(水曜日) 21:15",
+        "2026-03-04 21:15:00",
+    ],
+)
+def test_a_moodle_worksheet_says_when_work_came_in(roster, time):
+    (entry,) = roster(f'Identifier,Last modified (submission)\nParticipant 1,"{time}"\n')
     assert entry.submitted_at == datetime(2026, 3, 4, 21, 15)
 
 

@@ -1,0 +1,109 @@
+"""A report's page as plain text or Markdown, for where it cannot be HTML."""
+
+import re
+import textwrap
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+
+_BLOCKS = re.compile(r"h[1-6]|p|pre|li|tr|dt|dd|div|section|summary|blockquote|figure")
+# A plot's ticks and legend mean nothing without the plot.
+_LEFT_OUT = ("head", "script", "style", "svg", "figure")
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>#|$&~]|^[-+=]|(?<=^\d)[.)]")
+_WIDTH = 96
+
+
+@dataclass
+class _Block:
+    tag: str
+    # Each piece of text, and whether it is code.
+    pieces: list[tuple[str, bool]] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.pieces)
+
+
+class _Reader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.blocks = [_Block("p")]
+        self._left_out = ""
+        self._in_code = False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if self._left_out or tag in _LEFT_OUT:
+            self._left_out = self._left_out or tag
+        elif _BLOCKS.fullmatch(tag):
+            # A check's name stays on the line of its mark.
+            if not (tag == "div" and self.blocks[-1].tag == "li"):
+                self.blocks.append(_Block(tag))
+        elif self.blocks[-1].tag != "pre" and tag in ("td", "th", "span", "code", "br"):
+            self._in_code |= tag == "code"
+            self.handle_data(" " * (tag != "code"))
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._left_out:
+            self._left_out = "" if tag == self._left_out else self._left_out
+        elif tag == "code":
+            self._in_code = False
+        elif tag == "span" and self.blocks[-1].tag != "pre":
+            self.handle_data(" ")
+        elif _BLOCKS.fullmatch(tag) and tag != "div":
+            self.blocks.append(_Block("p"))
+
+    def handle_data(self, data: str) -> None:
+        if data and not self._left_out:
+            self.blocks[-1].pieces.append((data, self._in_code))
+
+
+def _blocks(page: str) -> list[_Block]:
+    reader = _Reader()
+    reader.feed(page)
+    return [block for block in reader.blocks if block.text.strip()]
+
+
+def as_text(page: str) -> str:
+    lines: list[str] = []
+    previous = ""
+    for block in _blocks(page):
+        text = " ".join(block.text.split())
+        is_next_row = block.tag == previous and block.tag in ("li", "tr")
+        lines += [""] * (bool(lines) and not is_next_row and previous != "dt")
+        if block.tag == "pre":
+            lines += textwrap.indent(block.text.strip("\n"), "    ").splitlines()
+        else:
+            lines += textwrap.wrap(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
+        if block.tag in ("h1", "h2"):
+            lines.append(("=" if block.tag == "h1" else "-") * min(len(text), _WIDTH))
+        previous = block.tag
+    return "\n".join(lines) + "\n"
+
+
+def as_markdown(page: str) -> str:
+    """Whatever a student's code printed stays text: it is escaped, or set as code."""
+    return "\n\n".join(map(_markdown, _blocks(page))) + "\n"
+
+
+def _markdown(block: _Block) -> str:
+    if block.tag == "pre":
+        fence = _backticks(block.text, at_least=3)
+        return "\n".join([fence, block.text.strip("\n"), fence])
+    pieces = (_code(text) if is_code else _escaped(text) for text, is_code in block.pieces)
+    text = " ".join("".join(pieces).split())
+    if re.fullmatch(r"h\d", block.tag):
+        return f"{'#' * int(block.tag[1])} {text}"
+    return {"li": "- ", "tr": "- ", "blockquote": "> "}.get(block.tag, "") + text
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text)
+
+
+def _code(text: str) -> str:
+    marks = _backticks(text, at_least=1)
+    space = " " * ("`" in text)
+    return f"{marks}{space}{text}{space}{marks}"
+
+
+def _backticks(text: str, *, at_least: int) -> str:
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
