@@ -72,7 +72,13 @@ def grade_class(
     assignment = assignment if seed is None else replace(assignment, seed=seed)
     folder = RESULTS / assignment.name if out is None else Path(out)
     places = _as_paths(paths)
-    download = read_download(places, assignment=assignment.name, ignore=[folder], student=student)
+    download = read_download(
+        places,
+        assignment=assignment.name,
+        graded=assignment.names,
+        ignore=[folder],
+        student=student,
+    )
     private = [folder, *_inputs(places, roster)]
     with create(folder) as database:
         store = Store(database)
@@ -113,7 +119,7 @@ def grade_submissions(
     """Grade every submission and return the results. No file is kept. Raises GraderError."""
     assignment = assignment if seed is None else replace(assignment, seed=seed)
     places = _as_paths(paths)
-    download = read_download(places, assignment=assignment.name)
+    download = read_download(places, assignment=assignment.name, graded=assignment.names)
     class_list = None if roster is None else read_roster(Path(roster))
     private, count = _inputs(places, roster), len(download.submissions)
     with (

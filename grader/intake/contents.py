@@ -6,12 +6,13 @@ from itertools import islice
 
 from grader.archives import MAX_BYTES, MAX_MEGABYTES, can_be_opened, submission_allowance
 from grader.errors import UnreadableError
+from grader.intake.code import holds_code, peek
 from grader.intake.names import is_program
 from grader.intake.tree import File, Folder, Node
 from grader.intake.unpacking import unpack_content
 from grader.tars import Allowance
 
-__all__ = ["MAX_BYTES", "MAX_FILES", "MAX_MEGABYTES", "glance", "peek", "read_files"]
+__all__ = ["MAX_BYTES", "MAX_FILES", "MAX_MEGABYTES", "glance", "is_work", "peek", "read_files"]
 
 MAX_FILES = 2000
 MAX_FOLDER_DEPTH = 20
@@ -43,14 +44,6 @@ def glance(folder: Folder) -> Iterator[File]:
                 continue
 
 
-def peek(file: File) -> bytes:
-    """The start of a file. For telling layouts apart: never fails."""
-    try:
-        return file.read(2**20)
-    except UnreadableError:
-        return b""
-
-
 @dataclass
 class _Reader:
     bytes_left: int = MAX_BYTES
@@ -67,7 +60,7 @@ class _Reader:
             raise UnreadableError(f"The submission is larger than {MAX_MEGABYTES} MB unpacked.")
         self.bytes_left -= sum(sizes.values())
         files = {path: file.read(sizes[path]) for path, file in found.items()}
-        self.has_code = self.has_code or any(is_program(path) for path in found)
+        self.has_code = self.has_code or any(map(holds_code, found.values()))
         for path in sorted(filter(can_be_opened, found)):
             alone = len(found) == 1
             # Under the archive's own name, it cannot overwrite a file beside it.
@@ -76,7 +69,7 @@ class _Reader:
             try:
                 inside = unpack_content(found[path], files[path], self.allowance)
                 # An archive of data stays whole, since the student's code may open it.
-                if not (alone or any(map(_is_work, glance(inside)))):
+                if not (alone or any(map(is_work, glance(inside)))):
                     continue
                 if archive_depth == MAX_ARCHIVE_DEPTH:
                     raise UnreadableError(
@@ -108,8 +101,8 @@ class _Reader:
                 yield from self._walk(inner, depth=depth + 1)
 
 
-def _is_work(file: File) -> bool:
-    return is_program(file.name) or can_be_opened(file.name)
+def is_work(file: File) -> bool:
+    return holds_code(file) or can_be_opened(file.name)
 
 
 def _is_environment(folder: Folder) -> bool:

@@ -2,25 +2,28 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from grader.archives import can_be_opened, refuse_other_archive
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.intake.contents import peek, read_files
-from grader.intake.layout import Layout, entries, files_submission, imported_modules, join
+from grader.intake.companions import read_with_companions
+from grader.intake.contents import MAX_FILES, is_work, read_files
+from grader.intake.evidence import Evidence
+from grader.intake.layout import Layout, entries, files_submission, is_handed_in, join
 from grader.intake.model import Download, Submission
 from grader.intake.names import (
     Names,
-    is_hand_in,
-    is_program,
+    is_a_title,
+    is_surely_a_student,
     looks_like_an_id,
     names_a_class,
     stem,
+    surely_names_a_class,
 )
 from grader.intake.platforms import receipt_name
 from grader.intake.tools import NBGRADER_TIMESTAMP, nbgrader_submission, read_nbgrader
@@ -37,14 +40,23 @@ def read_download(
     assignment: str,
     ignore: Sequence[Path] = (),
     student: str | None = None,
+    graded: Iterable[str] = (),
+    known: Iterable[str] = (),
 ) -> Download:
     """List the submissions in the paths, ordered by student. No submission's files are kept.
 
     The folders in `ignore` are neither a student nor a part of anyone's work. A folder that is
-    named `student` is taken for one student's, unless it is plainly a class.
+    named `student` is taken for one student's, unless it is plainly a class. `graded` has the names
+    that the assignment asks for, and `known` the ids and names of students. Both help to tell a
+    class from one student's work.
     """
     ignored = frozenset(str(folder) for path in ignore for folder in _with_bare_parents(path))
-    layout = Layout(Names(assignment), student)
+    names = Names(assignment)
+    # A file graded by itself can leave a student who is called like any folder.
+    known = frozenset(
+        name.casefold() for name in known if not (names.is_impersonal(name) or names_a_class(name))
+    )
+    layout = Layout(names, Evidence(names, frozenset(graded), student, known), ignored)
     siblings: dict[Path, dict[Path, Node]] = defaultdict(dict)
     for path in paths:
         absolute = Path(os.path.abspath(path))
@@ -99,9 +111,11 @@ def _read_siblings(
     for path, node in nodes.items():
         if node.origin not in others:
             continue
-        is_work = is_program(node.name) or can_be_opened(node.name)
-        is_work = is_work or (is_hand_in(node.name) and bool(layout.names.owner(node.name)))
-        if len(nodes) > 1 and isinstance(node, File) and not is_work:
+        if (
+            len(nodes) > 1
+            and isinstance(node, File)
+            and not (is_work(node) or (is_handed_in(node) and layout.names.owner(node.name)))
+        ):
             yield Download(submissions=(), strays=(node.origin,))
         else:
             yield _read_path(path, node, layout, alone=alone)
@@ -137,15 +151,17 @@ def _one_students(path: Path, node: Node, layout: Layout) -> list[Submission]:
     if isinstance(node, Folder):
         read = partial(read_files, {"": node})
     else:
-        read = partial(_read_with_modules, node, _open(path.parent))
+        assert isinstance(node, File)
+        read = partial(read_with_companions, path, node, layout)
     above = [path, *path.parents[:-1]][: _MAX_CLIMB + 1]
     for place in above:
         if named := _named_by_platform(place, layout):
             return [s if place == path else replace(s, read_files=read) for s in named]
 
     owner = names.owner(node.name) if isinstance(node, File) else ""
-    if not owner or (looks_like_an_id(path.parent.name) and not looks_like_an_id(owner)):
-        home = _students_folder(above if isinstance(node, Folder) else above[1:], names)
+    is_certain = is_surely_a_student(owner) or layout.evidence.is_known(owner)
+    if not owner or (not is_certain and _lies_with_a_student(path, layout)):
+        home = _students_folder(above if isinstance(node, Folder) else above[1:], layout)
         if home and (home == path or not names_a_class(home.name)):
             folder = _open(home)
             assert isinstance(folder, Folder)
@@ -153,6 +169,23 @@ def _one_students(path: Path, node: Node, layout: Layout) -> list[Submission]:
             return [replace(submission, read_files=read, origin=node.origin)]
     student = owner or (stem(node.name) if isinstance(node, File) else node.name)
     return [replace(files_submission(student, {node.name: node}), read_files=read)]
+
+
+def _lies_with_a_student(file: Path, layout: Layout) -> bool:
+    """Then a name like softmax.ipynb is that of a topic, and not of a person."""
+    folders = file.parents[:_MAX_CLIMB]
+    home = next((f for f in folders if not layout.names.is_impersonal(f.name)), file.parent)
+    above, inside = home.parent, file.relative_to(home)
+    if looks_like_an_id(home.name) or layout.evidence.is_known(home.name):
+        return True
+    if not (layout.names.may_be_a_person(home.name) or is_surely_a_student(home.name)):
+        return False
+    with suppress(OSError):
+        beside = (folder for folder in islice(above.iterdir(), MAX_FILES) if folder != home)
+        is_topic = is_a_title(stem(file.name)) or surely_names_a_class(above.name)
+        if is_topic or any(os.path.isfile(folder / inside) for folder in beside):
+            return _may_be_one_students(home, layout)
+    return False
 
 
 def _named_by_platform(path: Path, layout: Layout) -> Sequence[Submission]:
@@ -169,24 +202,32 @@ def _named_by_platform(path: Path, layout: Layout) -> Sequence[Submission]:
     return ()
 
 
-def _students_folder(upward: list[Path], names: Names) -> Path | None:
+def _students_folder(upward: list[Path], layout: Layout) -> Path | None:
     """Of a folder and those above it, the one that is named after a student."""
     below_class = upward[:1] + list(takewhile(lambda p: not names_a_class(p.name), upward[1:]))
+    known = [place for place in below_class if layout.evidence.is_known(place.name)]
     ids = [place for place in below_class if looks_like_an_id(place.name)]
-    personal = [place for place in below_class if not names.is_impersonal(place.name)]
-    return next(iter(ids or personal or upward), None)
+    personal = [place for place in below_class if not layout.names.is_impersonal(place.name)]
+    if len(personal) > 1 and not (known or ids) and len(below_class) < len(upward):
+        # As in submissions/ada/regression.
+        in_class = surely_names_a_class(upward[len(below_class)].name)
+        top = personal[-1]
+        if (
+            in_class
+            and layout.names.may_be_a_person(top.name)
+            and _may_be_one_students(top, layout)
+        ):
+            return top
+    return next(iter(known or ids or personal or upward), None)
 
 
-def _read_with_modules(file: Node, folder: Node) -> dict[str, bytes]:
-    """A file, and the modules beside it that it imports."""
-    assert isinstance(file, File) and isinstance(folder, Folder)
-    found = [file]
-    for program in found:
-        for module in sorted(imported_modules(peek(program)) if is_program(program.name) else ()):
-            sibling = folder.child(f"{module}.py")
-            if isinstance(sibling, File) and all(sibling.name != known.name for known in found):
-                found.append(sibling)
-    return read_files({known.name: known for known in found})
+def _may_be_one_students(path: Path, layout: Layout) -> bool:
+    folder = _open(path)
+    assert isinstance(folder, Folder)
+    try:
+        return layout.read_class(folder) is None
+    except GraderError:
+        return True
 
 
 def _one_of(claims: list[Submission]) -> Submission:

@@ -1,24 +1,27 @@
 """Telling a class from one student's work, where only the shape of a folder can say."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations, islice
+from itertools import islice
 
 from grader.archives import can_be_opened, is_archive
 from grader.errors import GraderError, UnreadableError
-from grader.intake.contents import MAX_FILES, glance, peek, read_files
+from grader.intake.code import answers, holds_code, imported_modules, peek
+from grader.intake.contents import MAX_FILES, glance, is_work, read_files
+from grader.intake.evidence import FILES_TO_COMPARE, FILES_TO_SEARCH, Evidence, alike, code_in
 from grader.intake.model import Download, IdKind, Platform, Submission
 from grader.intake.names import (
     Names,
     is_hand_in,
     is_program,
     looks_like_an_id,
+    may_be_text_notebook,
     names_a_class,
     stem,
+    surely_names_a_class,
     without_version,
 )
 from grader.intake.platforms import read_platform
@@ -33,20 +36,21 @@ from grader.intake.tree import File, Folder, Node
 from grader.intake.unpacking import unpack
 
 _MAX_WRAPPERS = 6
-_FILES_TO_COMPARE = 8
-_DEFINITION = re.compile(rb"\b(?:def|class) +(?!main\b|__)(\w+) *[(:]")
-_IMPORT = re.compile(rb"(?:\b|\\n)(?:import|from) +(\w+)")
 
 
 @dataclass(frozen=True)
 class Layout:
     names: Names
-    # The one student whose work this is, if the instructor has said so.
-    student: str | None = None
+    evidence: Evidence
+    # Real paths that are treated as if they were not there.
+    ignored: frozenset[str] = frozenset()
     _gradescope: dict[str, Records] = field(default_factory=dict)
 
     def read_class(self, folder: Folder, *, depth: int = 0) -> Download | None:
-        """The students in a folder, or None if all of it is one student's work."""
+        """The students in a folder, or None if all of it is one student's work.
+
+        Raises GraderError where it could be either.
+        """
         nodes = sorted(entries(folder), key=lambda node: node.name)
         if download := self.read_named(folder, nodes):
             return download
@@ -56,15 +60,20 @@ class Layout:
         # nbgrader's course folder also has source/, release/ and autograded/.
         submitted = [node for node in holders if node.name == "submitted"]
         has_students = sum(looks_like_an_id(node.name) for node in nodes) > max(1, len(holders))
-        may_wrap = depth < _MAX_WRAPPERS and not has_students
+        programs = [node for node in nodes if isinstance(node, File) and holds_code(node)]
+        has_package = len(holders) == 1 and _is_package(holders[0], programs)
+        may_wrap = depth < _MAX_WRAPPERS and not (has_students or has_package)
         if may_wrap and (inner := self._unwrap(submitted or holders, depth)):
             wrapped = {node.origin for node in submitted or holders}
             strays = tuple(node.origin for node in nodes if node.origin not in wrapped)
-            return join([*inner, Download(submissions=(), strays=strays)])
-        programs = [node for node in nodes if isinstance(node, File) and is_program(node.name)]
+            found = join([*inner, Download(submissions=(), strays=strays)])
+            is_named = any(names_a_class(node.name) for node in holders)
+            if is_named or not self.evidence.is_a_part(folder, programs, found):
+                return found
         flat = self._is_flat_class(folder, programs, beside_folders=bool(holders))
         if flat or self._is_class_of_folders(folder, nodes, holders, programs):
-            return self._students(folder, nodes, flat=flat)
+            download = self._students(folder, nodes, flat=flat)
+            return download if self.evidence.are_students(download, folder, nodes) else None
         return None
 
     def read_named(self, parent: Folder, nodes: Sequence[Node]) -> Download | None:
@@ -123,15 +132,23 @@ class Layout:
         if len(set(map(without_version, by_owner))) < 2:
             alone = not (beside_folders or has_unowned)
             return bool(by_owner) and alone and names_a_class(folder.name)
-        # Students' files define the same names, and one student's files import each other.
-        texts = [peek(file) for file in islice(by_owner.values(), _FILES_TO_COMPARE)]
-        if imported_modules(*texts) & by_owner.keys():
-            return False
-        defined = [set(_DEFINITION.findall(text)) for text in texts]
-        alike = sum(bool(first & second) for first, second in combinations(defined, 2))
+        # Students' files give the same answers, and one student's files import each other.
+        texts = {owner: peek(file) for owner, file in islice(by_owner.items(), FILES_TO_SEARCH)}
+        drivers = (file for file in programs if not self.names.owner(file.name))
+        imported = imported_modules(*texts.values(), *map(peek, islice(drivers, FILES_TO_COMPARE)))
+        given = {owner: answers(text, self.evidence.graded) for owner, text in texts.items()}
+        rivals = [given[owner] for owner in texts if owner not in imported]
+        if imported & by_owner.keys():
+            # A module that was handed out may lie among a class's files, and one may copy another.
+            is_named = surely_names_a_class(folder.name)
+            mostly = alike(rivals) > 1 and 2 * sum(map(bool, rivals)) > len(given)
+            return bool(self.evidence.graded) and (
+                mostly or (is_named and alike(given.values()) > 0)
+            )
+        pairs = alike(rivals)
         if self._is_a_students(folder) or folder.child(".git"):
-            return alike > 1
-        return alike > 0 or not (beside_folders or has_unowned)
+            return pairs > 1
+        return pairs > 0 or not (beside_folders or has_unowned)
 
     def _is_class_of_folders(
         self, folder: Folder, nodes: list[Node], holders: list[Node], programs: list[File]
@@ -139,23 +156,32 @@ class Layout:
         if not holders:
             return not programs and self._is_class_without_code(nodes)
         personal = [node for node in holders if not self.names.is_impersonal(_label(node))]
+        personal = self._without_packages(personal, holders)
         has_ids = any(
             looks_like_an_id(label) for label in set(map(_label, personal)) - {folder.name}
         )
         if self._is_a_students(folder):
-            return has_ids or sum(map(self._has_own_file, personal[:_FILES_TO_COMPARE])) > 1
+            return has_ids or sum(map(self._has_own_file, personal[:FILES_TO_COMPARE])) > 1
         if not programs:
             if personal or names_a_class(folder.name):
                 return True
             rivals = [node for node in holders if without_version(_label(node))]
-            return sum(map(self._has_own_file, rivals[:_FILES_TO_COMPARE])) > 1
+            return sum(map(self._has_own_file, rivals[:FILES_TO_COMPARE])) > 1
         if has_ids:
             return True
         # A script at the top is a stray unless the folders beside it are only its packages.
         if any(self.names.is_own_file(file.name) for file in programs):
             return any(self._has_own_file(node) for node in personal)
-        imported = imported_modules(*map(peek, programs[:_FILES_TO_COMPARE]))
+        imported = imported_modules(*map(peek, programs[:FILES_TO_COMPARE]))
         return any(node.name not in imported for node in personal)
+
+    def _without_packages(self, personal: list[Node], holders: list[Node]) -> list[Node]:
+        """A package is nobody's folder if only folders like `notebooks` lie beside it."""
+        if len(personal) > FILES_TO_COMPARE:
+            return personal
+        drivers = [node for node in holders if node not in personal][:FILES_TO_COMPARE]
+        imported = imported_modules(*(text for node in drivers for text in code_in(node)))
+        return [] if all(node.name in imported for node in personal) else personal
 
     def _is_class_without_code(self, nodes: list[Node]) -> bool:
         folders = (node for node in nodes if isinstance(node, Folder))
@@ -164,14 +190,14 @@ class Layout:
 
     def _is_a_students(self, folder: Folder) -> bool:
         """Going by its name, which a class's folder can have too."""
-        return looks_like_an_id(folder.name) or folder.name == self.student
+        return looks_like_an_id(folder.name) or folder.name == self.evidence.student
 
     def _has_own_file(self, node: Node) -> bool:
         if isinstance(node, File):
             with suppress(UnreadableError):
                 node = unpack(node)
         return isinstance(node, Folder) and any(
-            self.names.is_own_file(f.name) for f in glance(node)
+            self.names.is_own_file(f.name) and holds_code(f) for f in glance(node)
         )
 
     def _students(self, folder: Folder, nodes: list[Node], *, flat: bool) -> Download:
@@ -183,16 +209,16 @@ class Layout:
         for node in nodes:
             if isinstance(node, Folder) and not (flat and self.names.is_impersonal(node.name)):
                 submissions.append(self.folder_submission(node, parent=folder.name))
-            elif isinstance(node, File) and (owner := self._file_owner(node.name, flat=flat)):
+            elif isinstance(node, File) and (owner := self._file_owner(node, flat=flat)):
                 files[owner][node.name] = node
             else:
                 strays.append(node.origin)
         submissions += [files_submission(owner, parts) for owner, parts in files.items()]
         return Download(submissions=tuple(submissions), strays=tuple(strays))
 
-    def _file_owner(self, name: str, *, flat: bool) -> str:
-        is_work = is_hand_in(name) if flat else is_archive(name)
-        return self.names.owner(name) if is_work else ""
+    def _file_owner(self, file: File, *, flat: bool) -> str:
+        counts = is_handed_in(file) if flat else is_archive(file.name)
+        return self.names.owner(file.name) if counts else ""
 
 
 def files_submission(student: str, parts: dict[str, Node]) -> Submission:
@@ -205,11 +231,7 @@ def files_submission(student: str, parts: dict[str, Node]) -> Submission:
 
 
 def entries(folder: Folder) -> Iterator[Node]:
-    return (node for node in folder.children() if not _is_results(node))
-
-
-def imported_modules(*programs: bytes) -> set[str]:
-    return {name.decode("ascii") for program in programs for name in _IMPORT.findall(program)}
+    return (node for node in folder.children() if not is_results(node))
 
 
 def join(downloads: Iterable[Download]) -> Download:
@@ -220,17 +242,29 @@ def join(downloads: Iterable[Download]) -> Download:
     )
 
 
+def is_handed_in(file: File) -> bool:
+    """Text without code, such as notes.md, is nobody's hand-in."""
+    return holds_code(file) if may_be_text_notebook(file.name) else is_hand_in(file.name)
+
+
+def _is_package(node: Node, programs: list[File]) -> bool:
+    if not isinstance(node, Folder) or names_a_class(node.name):
+        return False
+    drivers = map(peek, programs[:FILES_TO_COMPARE])
+    return bool(node.child("__init__.py")) or node.name in imported_modules(*drivers)
+
+
 def _label(node: Node) -> str:
     return stem(node.name) if isinstance(node, File) else node.name
 
 
 def _holds_work(node: Node) -> bool:
     if isinstance(node, Folder):
-        return any(is_program(file.name) or can_be_opened(file.name) for file in glance(node))
+        return any(map(is_work, glance(node)))
     return isinstance(node, File) and can_be_opened(node.name)
 
 
-def _is_results(node: Node) -> bool:
+def is_results(node: Node) -> bool:
     """Our own output folder, or the folder that holds one for each assignment."""
     if not isinstance(node, Folder):
         return False
@@ -239,5 +273,5 @@ def _is_results(node: Node) -> bool:
             return not any(is_program(n.name) for n in islice(node.children(), MAX_FILES))
         first = next(node.children(), None)
         if isinstance(first, Folder) and first.child("gradebook.sqlite"):
-            return all(map(_is_results, node.children()))
+            return all(map(is_results, node.children()))
     return False

@@ -83,8 +83,9 @@ class DiskFolder(Folder):
             raise cannot_read(self, error) from error
 
     def child(self, name: str) -> Node | None:
+        path = os.path.join(self.path, name)
         try:
-            return self._node(name, os.lstat(os.path.join(self.path, name)).st_mode)
+            return None if path in self.ignored else self._node(name, os.lstat(path).st_mode)
         except (OSError, ValueError):
             return None
 

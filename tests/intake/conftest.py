@@ -37,7 +37,9 @@ def tarred():
 
 @pytest.fixture(scope="session")
 def read():
-    return lambda *paths, **options: read_download(paths, assignment="line_fit", **options)
+    return lambda *paths, **options: read_download(
+        paths, assignment="line_fit", graded=["fit", "predict"], **options
+    )
 
 
 @pytest.fixture(scope="session")
