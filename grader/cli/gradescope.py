@@ -22,7 +22,8 @@ _SHOW_HIDDEN = {"published": "after_published", "due": "after_due_date", "at-onc
     "--show-hidden",
     type=click.Choice(list(_SHOW_HIDDEN)),
     default="published",
-    help="When students see their score and the hidden checks. Default: once grades are published.",
+    help="When students see their score and the hidden checks. Default: once grades are published. "
+    "`due` waits for the late due date, if there is one.",
 )
 @course_option
 def gradescope(name: str, to: Path | None, show_hidden: str, course: Path | None) -> None:

@@ -29,6 +29,9 @@ class _Reader(HTMLParser):
         self.blocks = [_Block("p")]
         self._left_out = ""
         self._in_code = False
+        # The open item of a list, whose points follow its other lines in the page.
+        self._item: _Block | None = None
+        self._in_points = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self._left_out or tag in _LEFT_OUT:
@@ -37,7 +40,11 @@ class _Reader(HTMLParser):
             # A check's name stays on the line of its mark.
             if not (tag == "div" and self.blocks[-1].tag == "li"):
                 self.blocks.append(_Block(tag))
-        elif self.blocks[-1].tag != "pre" and tag in ("td", "th", "span", "code", "br"):
+            self._item = self.blocks[-1] if tag == "li" else self._item
+        elif ("class", "number") in attrs or (tag == "td" and self.blocks[-1].text.strip()):
+            self._in_points = tag == "span"
+            self.handle_data(" · ")
+        elif self.blocks[-1].tag != "pre" and tag in ("span", "code", "br"):
             self._in_code |= tag == "code"
             self.handle_data(" " * (tag != "code"))
 
@@ -48,12 +55,15 @@ class _Reader(HTMLParser):
             self._in_code = False
         elif tag == "span" and self.blocks[-1].tag != "pre":
             self.handle_data(" ")
+            self._in_points = False
         elif _BLOCKS.fullmatch(tag) and tag != "div":
+            self._item = None if tag == "li" else self._item
             self.blocks.append(_Block("p"))
 
     def handle_data(self, data: str) -> None:
         if data and not self._left_out:
-            self.blocks[-1].pieces.append((data, self._in_code))
+            block = self._item if self._item and self._in_points else self.blocks[-1]
+            block.pieces.append((data, self._in_code))
 
 
 def _blocks(page: str) -> list[_Block]:

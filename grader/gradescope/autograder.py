@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.assignment import Assignment, load_assignment
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.gradescope import results
+from grader.gradescope import memory, results
 from grader.gradescope.layout import COURSE, OPTIONS, Layout, Options
 from grader.intake.contents import read_files
 from grader.intake.tree import open_path
@@ -70,7 +70,13 @@ class Autograder:
         # It goes first, so that the student's code cannot yet have seen any hidden data.
         public = self._grade(_as_handed_out(assignment), files) if assignment.public_tests else None
         seed = _seed(assignment, files)
+        killed = memory.processes_killed()
         result = self._grade(replace(assignment, seed=seed), files)
+        if result.score != result.max_score and memory.processes_killed() > killed:
+            advice = "The container ran out of memory. Choose a larger one, and regrade."
+            remarks = [advice, f"As it is, the score would be {result.score}."]
+            record = results.for_instructor(remarks, status=Status.GRADER_ERROR)
+            return results.not_graded(results.OUT_OF_MEMORY, record)
         public_flags = public.flags if public and public.status is not Status.GRADED else ()
         record = results.for_instructor(
             [*self._remarks(result, seed), *(flag.text for flag in public_flags)],

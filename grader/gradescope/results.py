@@ -14,12 +14,16 @@ from grader.student.summary import next_step
 OUR_FAULT = (
     "The autograder failed, through no fault of this submission. Please tell your instructor."
 )
+OUT_OF_MEMORY = "The machine that grades ran out of memory. Please tell your instructor."
 _NO_SCORE = (
     "Gradescope needs a number, so it records 0. That is a placeholder, not a grade for this work."
 )
 _WHEN = {
     Visibility.VISIBLE: "Your score is that of the entries with points.",
-    Visibility.AFTER_DUE_DATE: "Your score and the hidden checks appear after the due date.",
+    Visibility.AFTER_DUE_DATE: (
+        "Your score and the hidden checks appear after the due date, "
+        "or after the late due date if there is one."
+    ),
     Visibility.AFTER_PUBLISHED: "Your score and the hidden checks appear with the grades.",
 }
 

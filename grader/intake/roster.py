@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.errors import GraderError
 from grader.intake.headings import Field, header_score, meaning, squeezed
 from grader.intake.model import IdKind, Platform, Roster, RosterEntry
-from grader.intake.table import Table, read_table
+from grader.intake.table import Table, cell, read_table
 from grader.intake.times import read_time
 from grader.intake.worksheet import Worksheet, modified_columns
 
@@ -51,6 +51,7 @@ def read_roster(path: Path) -> Roster:
 
 def read_class_list(path: Path) -> ClassList:
     table = read_table(path, header_score=header_score)
+    _refuse_foreign_worksheet(table)
     if _is_autolabs(table.rows):
         header, start = list(_AUTOLAB_HEADER), 0
     elif table.header_index is not None:
@@ -67,7 +68,7 @@ def read_class_list(path: Path) -> ClassList:
     entries = {}
     for index, row in enumerate(table.rows[start:], start=start):
         where = f"{path}, row {index + 1}"
-        if any(cell.strip() for cell in row[len(header) :]):
+        if any(text.strip() for text in row[len(header) :]):
             raise GraderError(f"{where} has more cells than there are headings. Check its quotes.")
         if row != header and (entry := _entry(row, meanings, platform, where=where)):
             entries[index] = entry
@@ -82,6 +83,18 @@ def read_class_list(path: Path) -> ClassList:
     )
 
 
+def _refuse_foreign_worksheet(table: Table) -> None:
+    """Read in part, it would lose extensions and locks without a word."""
+    if len(table.rows) < 2 or len(header := table.rows[0]) <= 6 or not modified_columns(header):
+        return
+    is_participant = re.fullmatch(r"[^\d\s]{3,} ?\d+", cell(table.rows[1], 0))
+    if is_participant and meaning(header[0]) is None:
+        raise GraderError(
+            f"{table.path} looks like a Moodle worksheet in a language that is not understood. "
+            "Set your language in Moodle to English, and download it again."
+        )
+
+
 def _is_autolabs(rows: Sequence[Sequence[str]]) -> bool:
     return {len(row) == len(_AUTOLAB_HEADER) and "@" in row[1] for row in rows if any(row)} == {
         True
@@ -90,7 +103,7 @@ def _is_autolabs(rows: Sequence[Sequence[str]]) -> bool:
 
 def _is_list_of_ids(rows: Sequence[Sequence[str]]) -> bool:
     cells = [",".join(row).strip(", ") for row in rows if any(row)]
-    return all(re.fullmatch(r"[\w.+@-]*", cell) for cell in cells) and bool(
+    return all(re.fullmatch(r"[\w.+@-]*", text) for text in cells) and bool(
         cells and re.search(r"[\d@]", cells[0])
     )
 
@@ -104,9 +117,9 @@ def _platform(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Platform 
     has_assignment = any(re.search(r"\(\d+\)\s*$", heading) for heading in header)
     if {"id", "section"} <= headings and (has_assignment or "sisloginid" in headings):
         return Platform.CANVAS
-    cells = (cell for row in rows[:20] for cell in row)
+    cells = (text for row in rows[:20] for text in row)
     is_worksheet = any(map(_PARTICIPANT.fullmatch, cells)) or (
-        bool(modified_columns(header)) and len(header) > 6
+        bool(modified_columns(header)) and Field.STATUS in map(meaning, header)
     )
     return Platform.MOODLE if is_worksheet and IdKind.UNKNOWN in map(meaning, header) else None
 
@@ -139,8 +152,7 @@ def _entry(
 ) -> RosterEntry | None:
     ids: list[tuple[IdKind, str]] = []
     fields: dict[Field, str] = defaultdict(str)
-    for found, cell in zip(meanings, row, strict=False):
-        text = _clean(cell)
+    for found, text in zip(meanings, map(_clean, row), strict=False):
         if found is Field.STUDENT:
             found = Field.NAME if " " in text else IdKind.UNKNOWN
         if isinstance(found, Field):
@@ -179,14 +191,14 @@ def _is_no_student(
     """A platform's test account, or a note or a sum under the list."""
     if name == "Student, Test" or student.endswith("_previewuser"):
         return True
-    alone = sum(bool(cell.strip()) for cell in row) == 1
+    alone = sum(bool(text.strip()) for text in row) == 1
     is_note = alone and " " in student and (student != name or sum(map(bool, meanings)) > 1)
     is_sum = squeezed(student) in ("total", "totals", "sum", "average", "count")
     return is_sum or (is_note and (student != name or bool(re.search(r"[\d:]", student))))
 
 
-def _clean(cell: str) -> str:
-    text = re.sub("[\u200b\u200e\u200f\u2060\ufeff]", "", unicodedata.normalize("NFC", cell))
+def _clean(text: str) -> str:
+    text = re.sub("[\u200b\u200e\u200f\u2060\ufeff]", "", unicodedata.normalize("NFC", text))
     text = " ".join(text.split())
     return text if squeezed(text) and text.lower() not in _PLACEHOLDERS else ""
 

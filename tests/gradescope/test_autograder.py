@@ -4,7 +4,7 @@ from zipfile import ZipFile
 
 import pytest
 from courses import run_class, scores, write_class, write_course
-from support import grade
+from support import grade, write_tree
 
 MASTER = """
 def double(x):
@@ -154,6 +154,31 @@ def test_the_instructor_can_show_everything_at_once(make_platform, tmp_path):
     )
     assert seen_at_once(results)["score"] == 3
     assert "Secret reason." in json.dumps(seen_at_once(results))
+
+
+def test_after_the_due_date_means_the_late_one(make_platform, course):
+    results = make_platform(course, "demo", "--show-hidden", "due").submit({"demo.py": work()})
+    assert {e["visibility"] for e in results["tests"] if "score" in e} == {"after_due_date"}
+    assert "late due date" in seen_at_once(results)["output"]
+
+
+def test_a_container_that_is_too_small_costs_no_points(make_contained_platform, tmp_path):
+    # The container's /sys is a plain folder, in which this check plays the kernel.
+    kernel = """
+@check("double")
+def test_while_memory_runs_out(student):
+    from pathlib import Path
+    counter = Path("/sys/fs/cgroup/memory.events")
+    if counter.exists():
+        counter.write_text(f"oom_kill {int(counter.read_text().split()[-1]) + 1}")
+    expect(student.double(1), 2)
+"""
+    platform = make_contained_platform(write_demo(tmp_path, hidden=HIDDEN + kernel), "demo")
+    write_tree(platform.root.parent, {"sys/fs/cgroup/memory.events": "oom_kill 3"})
+    results = platform.submit({"demo.py": HALF_RIGHT})
+    assert_not_graded(results, "out of memory")
+    assert "Choose a larger one" in record(results)["text"]
+    assert platform.submit({"demo.py": work()})["score"] == 6
 
 
 def test_another_maximum_is_pointed_out(half_right):

@@ -78,6 +78,7 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
         ("Student,ID\nAda,7\n", "7", "Ada"),
         ("Course ID,Uni ID,Name\n1,7,Ada Sample\n", "7", "Ada Sample"),
         pytest.param(f"id,essay\n7,{'x' * 200_000}\n", "7", "", id="long cell"),
+        ("id,name,a,b,c,Phone (home),Phone (work)\ns7,Ada Sample,,,,,\n", "s7", "Ada Sample"),
         ("name\nAda Sample\n", "Ada Sample", "Ada Sample"),
         (
             "Student,ID,SIS User ID,SIS Login ID,Section,Lab (1)\n,,,,,Manual Posting\n"
@@ -135,6 +136,11 @@ def test_a_moodle_worksheet_says_when_work_came_in(roster, time):
         ("name\nAda Sample\nAda Sample\n", "rows 2 and 3"),
         ("name,id\nSample, Ada,1\n", "row 2 has more cells"),
         ('id,name\n1,"Ada\n2,Bo\n', "broken CSV"),
+        (
+            "Tanımlayıcı,Tam adı,Durum,Not,Enyüksek not,Son düzenleme (gönderim),"
+            "Son düzenleme (not)\nKatılımcı 1,Ada Sample,,,10,-,-\n",
+            "language in Moodle to English",
+        ),
         ("id\n1.23457E+11\n", "rounded"),
         (b"\xd0\xcf\x11\xe0", "old or locked"),
         (b"PK\x03\x04", "workbook"),
