@@ -96,9 +96,9 @@ def _refuse_foreign_worksheet(table: Table) -> None:
 
 
 def _is_autolabs(rows: Sequence[Sequence[str]]) -> bool:
-    return {len(row) == len(_AUTOLAB_HEADER) and "@" in row[1] for row in rows if any(row)} == {
-        True
-    }
+    filled = [row for row in rows if any(map(str.strip, row))]
+    fits = (len(row) >= len(_AUTOLAB_HEADER) and "@" in row[1] for row in filled)
+    return bool(filled) and all(fits)
 
 
 def _is_list_of_ids(rows: Sequence[Sequence[str]]) -> bool:
@@ -165,6 +165,8 @@ def _entry(
     keys = [value for wanted in (*order, IdKind.GITHUB) for kind, value in ids if kind is wanted]
     student = keys[0] if keys else name
     if not student or (platform and not keys) or _is_no_student(student, name, row, meanings):
+        return None
+    if platform is Platform.MOODLE and all(kind is not IdKind.MOODLE for kind, _ in ids):
         return None
     if platform is Platform.CANVAS and _is_canvas_test_student(name, ids):
         return None

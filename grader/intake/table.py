@@ -86,9 +86,11 @@ def _read_text(
     if "\0" in text:
         raise no_text
 
-    def score(delimiter: str) -> int:
+    def score(delimiter: str) -> tuple[int, int]:
         start = text[:100_000].splitlines()[:_ROWS_ABOVE_HEADER]
-        return _best_header(list(csv.reader(start, delimiter=delimiter)), header_score)[0]
+        rows = list(csv.reader(start, delimiter=delimiter))
+        # The number of cells decides for a list without headings.
+        return _best_header(rows, header_score)[0], max(map(len, rows), default=0)
 
     # A Moodle worksheet holds whole online-text submissions in one cell.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))

@@ -1,6 +1,7 @@
 """Times as platforms write them. One that cannot be read for certain is None."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -61,7 +62,7 @@ def find_time(text: str) -> datetime | None:
     """The time in a cell of Moodle's worksheet, which may have words around it."""
     if time := read_time(text):
         return time
-    text = " ".join(text[:200].lower().split())
+    text = " ".join(unicodedata.normalize("NFKC", text[:200]).lower().split())
     match = next(filter(None, (pattern.search(text) for pattern in _MOODLE_TIMES)), None)
     # A half of the day in other words would be lost.
     if match is None or re.search(r"[^\W\d_]", text[match.end() :]):

@@ -69,7 +69,8 @@ class Worksheet:
             if self._headings[index] in _SCALE or any("\n" in text for text in cells):
                 self.has_scale = True
                 return index
-            if len(cells) == 1 and re.fullmatch(r"[\d.,]+", cells.pop()):
+            numbers = [text for text in cells if re.fullmatch(r"[\d.,]+", text)]
+            if numbers and (self._can_change or len(cells) == 1):
                 return index
             if self._can_change and index < self._can_change - 1:
                 break

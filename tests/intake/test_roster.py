@@ -79,6 +79,8 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
         ("Course ID,Uni ID,Name\n1,7,Ada Sample\n", "7", "Ada Sample"),
         pytest.param(f"id,essay\n7,{'x' * 200_000}\n", "7", "", id="long cell"),
         ("id,name,a,b,c,Phone (home),Phone (work)\ns7,Ada Sample,,,,,\n", "s7", "Ada Sample"),
+        ("S27;ada@example.edu;Sample;Ada;;;;;;1;A;\n \n", "ada@example.edu", "Ada Sample"),
+        ("Identifier,ID number\nParticipant 1,770001\nTotal,770001\n", "1", ""),
         ("name\nAda Sample\n", "Ada Sample", "Ada Sample"),
         (
             "Student,ID,SIS User ID,SIS Login ID,Section,Lab (1)\n,,,,,Manual Posting\n"
@@ -113,6 +115,7 @@ def test_a_student_is_listed_under_the_id_that_a_download_gives(roster, content,
         "Wednesday, 4 March 2026, 9:15 PM",
         "Wednesday, March 4, 2026, 9:15 PM",
         "Mittwoch, 4. März 2026, 21:15",
+        "Mittwoch, 4. Ma\u0308rz 2026, 21:15",
         "mercredi 4 mars 2026, 21:15",
         "miércoles, 4 de marzo de 2026, 21:15",
         "quarta-feira, 4 de março de 2026 às 21:15",
