@@ -14,6 +14,7 @@ from grader.intake.canvas import report_suffix
 from grader.intake.model import IdKind, Platform
 from grader.reports import render_report, report_name
 from grader.result import Status
+from grader.text import with_name
 
 _RETURNS_FILES = (Platform.CANVAS, Platform.MOODLE, Platform.BRIGHTSPACE)
 _NOTHING_TO_RETURN = (Status.MISSING, Status.EXCUSED)
@@ -41,15 +42,17 @@ def write_feedback_zip(book: Grades, platform: Platform | None, *, to: Path) -> 
             "Export `reports` instead."
         )
     content = io.BytesIO()
-    unmatched = []
+    unmatched, differing = [], []
     written: dict[str, Student] = {}
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for recipient, name, result in zip(recipients, names, book.results(), strict=True):
             if result.status is Status.MISSING and result.score is None:
                 continue
+            shown = book.result(recipient) if recipient.has_groups_name else result
+            if name and shown.score != result.score:
+                differing.append(f"  {with_name(result.student, result.name)}")
             if name and name not in written:
                 written[name] = recipient
-                shown = book.result(recipient) if recipient.has_groups_name else result
                 page = render_report(book.outline, shown)
                 is_canvas = platform is Platform.CANVAS
                 archive.writestr(name, canvas.report_file(page, name) if is_canvas else page)
@@ -57,8 +60,10 @@ def write_feedback_zip(book: Grades, platform: Platform | None, *, to: Path) -> 
                 reason = _why_not(recipient, platform, by_group=by_group)
                 unmatched.append(LeftOut(result.student, result.name, reason))
     write_whole(to, content.getvalue())
-    notes = (f"The files are named for upload to {platform.title()}.",) if platform else ()
-    return Exported(path=to, count=len(written), notes=notes, unmatched=tuple(unmatched))
+    notes = [f"The files are named for upload to {platform.title()}."] if platform else []
+    if differing:
+        notes += ["A group's report has the group's score. These members have another:", *differing]
+    return Exported(path=to, count=len(written), notes=tuple(notes), unmatched=tuple(unmatched))
 
 
 def _recipient(student: Student, platform: Platform | None) -> Student:

@@ -104,9 +104,10 @@ def test_a_groups_report_holds_nothing_about_one_member(course):
     course.run("canvas.zip", "--roster", "roster.csv")
     course.grade("comment", "11", "Get well soon")
     course.grade("comment", "Red", "Tidy")
-    course.grade("export", "reports", "--to", "back.zip")
+    course.grade("overrule", "12", 3, "--reason", "Did less")
+    assert "another:\n  12 (Ben Sample)" in course.grade("export", "reports", "--to", "back.zip")
     (report,) = reupload(course.folder / "back.zip").values()
-    assert b"Tidy" in report and b"Get well" not in report
+    assert b"Tidy" in report and b"Get well" not in report and b"Did less" not in report
 
 
 def gradebook(*rows, names="Student"):
