@@ -101,11 +101,15 @@ def _canvas(named: list[Named], names: Names) -> Iterable[Submission]:
     for uploads in _grouped(named, lambda m: m["anon"] or f"{m['name']} {m['id']}").values():
         uploads.sort(key=lambda upload: int(upload[0]["attachment"] or 0))
         plain = Counter(_CANVAS_CLASH.sub("", m["file"]) for m, _ in uploads)
+        sent = {m["file"] for m, _ in uploads}
         parts = {}
         for match, node in uploads:
             # Canvas turns a second upload of lab.py into lab-1.py, which no import would find.
             name = _CANVAS_CLASH.sub("", match["file"])
-            restore = names.is_own_file(name) or (name.endswith(".py") and plain[name] == 1)
+            is_own, is_script = names.is_own_file(name), name.endswith(".py")
+            # lab-1.ipynb beside lab-2.ipynb may be two parts, so neither replaces the other.
+            is_newer = is_own and is_script and name in sent
+            restore = is_newer or ((is_own or is_script) and plain[name] == 1)
             parts[name if restore else match["file"]] = node
         last, node = min(reversed(uploads), key=lambda upload: canvas.rank(upload[0]["file"]))
         student = last["id"] or last["anon"]

@@ -241,6 +241,14 @@ def test_canvas_numbers_in_a_groups_name_and_in_a_files(tmp_path, read, files):
     assert {s.platform_key: s.student for s in found.submissions} == files
 
 
+@pytest.mark.parametrize(
+    "files", [["line_fit-1.py", "line_fit-2.py"], ["line_fit-1.ipynb", "line_fit.ipynb"]]
+)
+def test_numbered_parts_on_canvas_are_all_kept(tmp_path, work, files):
+    write_tree(tmp_path, {f"sampleada_4021_99{n}_{file}": "" for n, file in enumerate(files)})
+    assert work(tmp_path) == {"4021": files}
+
+
 def test_two_canvas_names_under_one_id_are_never_mixed(tmp_path, read):
     files = {f"ada_1_91_{OWN}": "a", f"bo_1_92_{OWN}": "b", f"cy_2_93_{OWN}": "c"}
     with pytest.raises(AmbiguousError):
