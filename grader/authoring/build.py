@@ -13,6 +13,7 @@ from grader.assignment.settings import Handout, TomlFile, read_settings
 from grader.authoring.handout import digest, handout_files
 from grader.errors import GraderError
 from grader.files import write_whole
+from grader.keeping import remember_written, was_written
 
 
 class Built(Struct, frozen=True, kw_only=True):
@@ -58,11 +59,16 @@ def _update(folder: Path, files: Mapping[str, bytes]) -> Built:
     changed, stale = _changed(folder, files), _stale(folder, files)
     untouched = _untouched(folder)
     edited = [name for name in changed if (folder / name).is_file() and name not in untouched]
+    if SETTINGS in untouched and SETTINGS in (*changed, *stale):
+        # The settings vouch for the other files, and nothing in the folder vouches for them.
+        edited += [] if was_written(SETTINGS, read_bytes(folder / SETTINGS)) else [SETTINGS]
     rescued = tuple(_rescue(folder, name) for name in edited)
     for name in stale:
         _remove(folder, name)
     for name in changed:
         write_whole(folder / name, files[name])
+    if SETTINGS in files:
+        remember_written(SETTINGS, read_bytes(folder / SETTINGS))
     return Built(folder=folder, written=tuple(changed), removed=tuple(stale), rescued=rescued)
 
 

@@ -52,6 +52,7 @@ def new(name: str, course: Path | None) -> None:
 def build(names: Sequence[str], course: Path | None) -> None:
     """Write the handouts in assignments/ from solutions/."""
     from grader.assignment import find_course
+    from grader.assignment.course import SETTINGS
     from grader.authoring import build as handouts
 
     builds = [handouts.build(assignment) for assignment in _load(names, course)]
@@ -65,7 +66,8 @@ def build(names: Sequence[str], course: Path | None) -> None:
         ]
         _say(f"{_near(built.folder)}: {'; '.join(changes) or 'up to date'}")
         for copy in built.rescued:
-            _say(f"  {copy.name} had been edited there. That version is now {_near(copy)}")
+            edited = "may have been edited" if copy.name == SETTINGS else "had been edited"
+            _say(f"  {copy.name} {edited} there. That version is now {_near(copy)}")
 
 
 @click.command()
@@ -140,12 +142,15 @@ def pack(name: str, to: Path | None, course: Path | None) -> None:
     """Zip a handout for students, with the checker inside."""
     from grader.authoring.pack import pack as zipped
     from grader.files import write_whole
+    from grader.keeping import replacing
 
     [assignment] = _load([name], course)
     if to is None or to.suffix.lower() != ".zip":
         to = (to or Path()) / f"{assignment.name}.zip"
-    write_whole(to, zipped(assignment))
-    _say(f"wrote {to}")
+    with replacing(to) as notes:
+        write_whole(to, zipped(assignment))
+    for line in (f"wrote {to}", *notes):
+        _say(line)
 
 
 @contextmanager

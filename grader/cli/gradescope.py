@@ -33,6 +33,7 @@ def gradescope(name: str, to: Path | None, show_hidden: str, course: Path | None
     from grader.files import write_whole
     from grader.gradescope.archive import autograder_zip
     from grader.gradescope.layout import Visibility
+    from grader.keeping import replacing
     from grader.run import Confinement, Graders
 
     assignment = load_assignment(name, course=course)
@@ -46,7 +47,9 @@ def gradescope(name: str, to: Path | None, show_hidden: str, course: Path | None
         graders.start()
         content = autograder_zip(assignment, show_hidden=Visibility(_SHOW_HIDDEN[show_hidden]))
         points = graders.outline().max_score
-    write_whole(to, content)
-    click.echo(inert(f"wrote {to}"))
+    with replacing(to) as notes:
+        write_whole(to, content)
+    for line in (f"wrote {to}", *notes):
+        click.echo(inert(line))
     click.echo("It holds the solutions, so keep it private.")
     click.echo(f"On Gradescope, set the autograder's points to {points:g} and upload it.")

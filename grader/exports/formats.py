@@ -1,6 +1,7 @@
 """One entry point for every format."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -8,6 +9,7 @@ from grader.exports.model import Exported, Format, Grades
 from grader.exports.plain import grades_csv, grades_json, grades_xlsx
 from grader.files import write_whole
 from grader.intake.model import Platform
+from grader.keeping import replacing
 
 _SHEETS = (Format.CANVAS, Format.MOODLE, Format.BLACKBOARD, Format.BRIGHTSPACE)
 _PLAIN: dict[Format, Callable[[Grades], str | bytes]] = {
@@ -47,21 +49,31 @@ def export(
             raise GraderError(
                 f"Writing {path} would replace your own file. Name another with --to."
             )
-        return fill_sheet(sheet, book, to=path, column=column)
+        return _keeping(path, lambda: fill_sheet(sheet, book, to=path, column=column))
     if file or column:
         raise GraderError(f"The format {format} fills in no file. To name its output, use --to.")
     if format in _PLAIN:
         path = _destination(book, to, f".{format}")
-        write_whole(path, _PLAIN[format](book))
-        return Exported(path=path, count=len(book.students()))
+        with replacing(path) as notes:
+            write_whole(path, _PLAIN[format](book))
+        return Exported(path=path, count=len(book.students()), notes=tuple(notes))
     if format is Format.REPORTS:
         platform = platform_of_class(book)
     else:
         platform = Platform(format.removesuffix("-feedback"))
-    return write_feedback_zip(book, platform, to=_destination(book, to, f"-{format}.zip"))
+    path = _destination(book, to, f"-{format}.zip")
+    return _keeping(path, lambda: write_feedback_zip(book, platform, to=path))
+
+
+def _keeping(path: Path, write: Callable[[], Exported]) -> Exported:
+    with replacing(path) as notes:
+        done = write()
+    return replace(done, notes=(*done.notes, *notes))
 
 
 def _destination(book: Grades, to: Path | None, ending: str) -> Path:
+    if to and to.suffix == ".sqlite":
+        raise GraderError(f"{to} is the name of a gradebook. Name another file with --to.")
     if to and not to.is_dir():
         return to
     return (to or book.folder / "exports") / f"{book.outline.assignment}{ending}"
