@@ -14,13 +14,21 @@ from grader.errors import GraderError
 from grader.gradebook import Gradebook, open_gradebook
 from grader.gradebook.basis import grader_fingerprint, installed_libraries
 from grader.gradebook.database import RESULTS, connect, create
-from grader.gradebook.model import Basis, Event
+from grader.gradebook.mixups import refuse_other_assignment
+from grader.gradebook.model import Basis, Event, Settings
 from grader.gradebook.outputs import Outputs
-from grader.gradebook.owners import given_to
+from grader.gradebook.owners import given_to, known_names
 from grader.gradebook.publish import Summary, publish
+from grader.gradebook.seeds import seed_for
 from grader.gradebook.store import Store
 from grader.gradebook.students import enrol
-from grader.gradebook.update import Update, adopt_basis, is_void, most_to_grade
+from grader.gradebook.update import (
+    Update,
+    adopt_basis,
+    is_void,
+    most_to_grade,
+    refuse_other_gradebook,
+)
 from grader.intake import Roster, read_download, read_roster
 from grader.result import ClassResult, SubmissionResult
 from grader.run import Confinement, Graders, Work
@@ -47,6 +55,8 @@ class Run(Struct, frozen=True, kw_only=True):
     older: tuple[str, ...]
     # The paths of an interrupted run that this one did not resume.
     abandoned: tuple[str, ...]
+    # The seed from an earlier run, where it was used in place of the assignment's.
+    remembered_seed: int | None = None
 
 
 def grade_class(
@@ -66,32 +76,42 @@ def grade_class(
     """Grade what has changed, into the gradebook in `out`, and write the reports and tables.
 
     `out` is `results/<assignment>` by default. `student` says whose a single submission is.
+    The gradebook remembers `seed` and `roster`.
     `even_if_older` lets the submissions replace later attempts. `cluster` is the address of a Dask
     scheduler. Raises GraderError.
     """
-    assignment = assignment if seed is None else replace(assignment, seed=seed)
     folder = RESULTS / assignment.name if out is None else Path(out)
     places = _as_paths(paths)
-    download = read_download(
-        places,
-        assignment=assignment.name,
-        graded=assignment.names,
-        ignore=[folder],
-        student=student,
-    )
     private = [folder, *_inputs(places, roster)]
+    class_list = None if roster is None else read_roster(Path(roster))
     with create(folder) as database:
         store = Store(database)
+        settings = store.setting(Settings)
+        refuse_other_gradebook(folder, settings, assignment.name)
+        listed = class_list or store.setting(Roster)
+        known = enrol(store.hand_ins(), listed)
+        download = read_download(
+            places,
+            assignment=assignment.name,
+            graded=assignment.names,
+            ignore=[folder],
+            student=student,
+            known=known_names(known),
+        )
+        if student is not None:
+            download = given_to(download, student, known, has_roster=listed is not None)
+        origin = f"{places[0]}{', with the other paths,' * (len(places) > 1)}"
+        refuse_other_assignment(assignment, download.submissions, store, origin=origin)
+        own_seed = assignment.seed
+        assignment = replace(assignment, seed=seed_for(settings, chosen=seed, assignments=own_seed))
         basis = _basis(assignment, confinement)
         most = most_to_grade(store, download, basis)
         with _graders(assignment, jobs, confinement, cluster, private, submissions=most) as graders:
             if is_void(store, basis):
                 graders.start()
-            class_list = None if roster is None else read_roster(Path(roster))
-            if student is not None:
-                known = enrol(store.hand_ins(), class_list or store.setting(Roster))
-                download = given_to(download, student, known)
-            book = adopt_basis(folder, store, assignment.name, basis, graders.outline)
+            book = adopt_basis(folder, store, basis, graders.outline)
+            follows = assignment.seed == own_seed
+            book.save_settings(replace(book.settings, follows_assignments_seed=follows))
             update = Update(book, download, places, class_list, even_if_older=even_if_older)
             outputs = Outputs(book)
             graded = _grade(update, graders, outputs.write_report, progress)
@@ -102,6 +122,7 @@ def grade_class(
             carried_over=len(update) - len(download.submissions),
             older=tuple(update.older),
             abandoned=update.abandoned,
+            remembered_seed=None if follows or seed is not None else assignment.seed,
         )
 
 
@@ -119,15 +140,18 @@ def grade_submissions(
     """Grade every submission and return the results. No file is kept. Raises GraderError."""
     assignment = assignment if seed is None else replace(assignment, seed=seed)
     places = _as_paths(paths)
-    download = read_download(places, assignment=assignment.name, graded=assignment.names)
     class_list = None if roster is None else read_roster(Path(roster))
+    known = known_names(enrol([], class_list))
+    download = read_download(
+        places, assignment=assignment.name, graded=assignment.names, known=known
+    )
     private, count = _inputs(places, roster), len(download.submissions)
     with (
         connect(None, write=True) as database,
         _graders(assignment, jobs, confinement, cluster, private, submissions=count) as graders,
     ):
         basis = _basis(assignment, confinement)
-        book = adopt_basis(Path(), Store(database), assignment.name, basis, graders.outline)
+        book = adopt_basis(Path(), Store(database), basis, graders.outline)
         _grade(Update(book, download, places, class_list), graders, None, progress)
         return _class_result(book)
 

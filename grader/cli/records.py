@@ -64,13 +64,14 @@ def _with_moves(events: "list[Event]") -> "list[Event]":
 @out_option
 def show(who: str, out: Path | None) -> None:
     """Write a student's files as a page, link to it from index.html, and print its path."""
+    from grader.cli.summary import print_kept
     from grader.gradebook import open_gradebook
     from grader.gradebook.outputs import Outputs
     from grader.gradebook.publish import publish
 
     with open_gradebook(out, write=True) as book:
         path = Outputs(book).write_submission(book.find(who))
-        publish(book)
+        print_kept(publish(book), stderr=True)
     click.echo(inert(str(path)))
 
 

@@ -27,7 +27,9 @@ from grader.cli.terminal import course_option, no_sandbox_option
 )
 @click.option("--jobs", type=click.IntRange(min=1), help="How many workers. Default: one a core.")
 @click.option(
-    "--seed", type=click.IntRange(0, 2**63 - 1), help="In place of the assignment's seed."
+    "--seed",
+    type=click.IntRange(0, 2**63 - 1),
+    help="In place of the assignment's seed. It is remembered.",
 )
 @course_option
 @click.option(
@@ -55,7 +57,7 @@ def run(
     cluster: str | None,
     no_sandbox: bool,
 ) -> None:
-    """Grade what has changed in PATH: one submission, or a folder or zip of a class.
+    """Grade what has changed in PATH: one submission, or a folder or archive of a class.
 
     Writes grades.csv, index.html and a report for each student. Students from earlier runs stay.
     The exit status is 1 when some submissions need you, and 2 for a wrong call.

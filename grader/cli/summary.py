@@ -13,6 +13,7 @@ from rich.text import Text
 from grader.gradebook.model import Event
 from grader.gradebook.outputs import CLASS_PAGE, GRADES
 from grader.gradebook.publish import Move, Standing, Summary
+from grader.keeping import kept_note
 from grader.result import FlagKind, Status
 from grader.text import counted, inert, with_name
 
@@ -52,6 +53,10 @@ def print_run(run: "Run", *, briefly: bool) -> None:
     if run.abandoned:
         text = f"The run on {_some(run.abandoned)} was interrupted. Repeat it to take in the rest."
         _line(console, text, "yellow")
+    if run.remembered_seed is not None:
+        text = f"The seed is still {run.remembered_seed}, not the assignment's. --seed changes it."
+        _line(console, text)
+    print_kept(summary, stderr=briefly)
     if run.carried_over:
         text = f"From earlier runs, not in these paths: {counted(run.carried_over, 'submission')}."
         _line(console, text)
@@ -66,7 +71,17 @@ def print_change(message: str, summary: Summary, *, about: str | None = None) ->
     _line(console, message)
     _print_moves(console, summary)
     _print_flags(console, [s for s in summary.standings if about in (None, s.student)], _DECIDED)
-    _line(console, f"\n{_where(summary)}")
+    console.line()
+    print_kept(summary)
+    _line(console, _where(summary))
+
+
+def print_kept(summary: Summary, *, stderr: bool = False) -> None:
+    console = _console(stderr=stderr)
+    for path, copy in summary.kept[:_NAMES]:
+        _line(console, kept_note(path, copy), "yellow")
+    if more := summary.kept[_NAMES:]:
+        _line(console, f"And {len(more)} more, each with .kept- in its name.", "yellow")
 
 
 def print_history(events: Sequence[Event]) -> None:

@@ -21,6 +21,8 @@ class Gradebook:
         self.folder = folder
         self.store = store
         self.settings = settings
+        # The outputs that this command found edited, or found to be another's, and their copies.
+        self.kept: dict[Path, Path] = {}
 
     @property
     def outline(self) -> Outline:

@@ -1,4 +1,6 @@
-"""What the gradebook keeps. These records are its format: changing one changes `FORMAT`."""
+"""What the gradebook keeps. These records are its format: changing one changes `FORMAT`,
+unless it only gains a field with a default.
+"""
 
 from datetime import datetime
 from enum import StrEnum
@@ -95,6 +97,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     strays: dict[str, tuple[str, ...]] = {}
     # The paths of a run that has begun to change the gradebook and has not ended.
     unfinished: tuple[str, ...] = ()
+    # Otherwise the seed in `basis` stays, whatever the assignment's is.
+    follows_assignments_seed: bool = False
 
 
 class Event(Struct, frozen=True, kw_only=True):

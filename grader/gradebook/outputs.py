@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -11,11 +12,13 @@ from msgspec import json
 from grader import reports
 from grader.errors import GraderError
 from grader.exports import grades_csv
-from grader.files import PARTIAL_SUFFIX, write_whole
+from grader.files import PARTIAL_SUFFIX
 from grader.gradebook.basis import grader_fingerprint
 from grader.gradebook.book import Gradebook
+from grader.gradebook.stamps import Stamp, read_stamps, save_stamp, size_and_time
 from grader.gradebook.store import digest
 from grader.gradebook.students import Student
+from grader.keeping import remove_keeping, write_keeping
 from grader.reports.names import REPORTS_FOLDER
 from grader.result import SubmissionResult
 
@@ -27,7 +30,7 @@ SUBMISSIONS_FOLDER = "submissions"
 class Outputs:
     def __init__(self, book: Gradebook) -> None:
         self._book = book
-        self._stamps = book.store.stamps()
+        self._stamps = read_stamps(book.store, self._path)
         # For each student, the digest of all that their report is made from.
         self._sources: dict[str, str] = {}
 
@@ -36,7 +39,7 @@ class Outputs:
         source = digest(json.encode([grader_fingerprint(), book.outline, result]))
         self._sources[result.student] = source
         name = _page(REPORTS_FOLDER, result.student)
-        self._keep(name, source, lambda: reports.render_report(book.outline, result))
+        self._update(name, source, lambda: reports.render_report(book.outline, result))
 
     def write_submission(self, student: Student) -> Path:
         """Render the work as it was handed in."""
@@ -48,7 +51,7 @@ class Outputs:
         name = _page(SUBMISSIONS_FOLDER, student.student)
         files = self._book.store.files(hand_in.work)
         title = f"{self._book.outline.title}: {student.name or student.student}"
-        self._keep(name, hand_in.work, lambda: reports.render_submission(files, title=title))
+        self._update(name, hand_in.work, lambda: reports.render_submission(files, title=title))
         return self._path(name)
 
     def write_class(self, students: list[Student]) -> None:
@@ -58,14 +61,14 @@ class Outputs:
             student.student: name
             for student in students
             if student.hand_in
-            and self._is_current(
+            and self._is_made_from(
                 name := _page(SUBMISSIONS_FOLDER, student.student), student.hand_in.work
             )
         }
         sources = [self._sources[student.student] for student in students]
         source = digest(json.encode([book.outline, sources]))
-        self._keep(GRADES, source, lambda: grades_csv(book.outline, map(book.result, students)))
-        self._keep(
+        self._update(GRADES, source, lambda: grades_csv(book.outline, map(book.result, students)))
+        self._update(
             CLASS_PAGE,
             digest(json.encode([source, book.strays, shown])),
             lambda: reports.render_class_page(
@@ -78,38 +81,41 @@ class Outputs:
         wanted = {_page(REPORTS_FOLDER, student.student) for student in students}
         self._remove_all_but({GRADES, CLASS_PAGE, *wanted, *shown.values()})
 
-    def _keep(self, name: str, source: str, render: Callable[[], str]) -> None:
-        if not self._is_current(name, source):
-            write_whole(self._path(name), render())
-            self._stamps[name] = self._stamp(name, source)
-            self._book.store.save_stamp(name, self._stamps[name])
+    def _update(self, name: str, source: str, render: Callable[[], str]) -> None:
+        path, stamp = self._path(name), self._stamps.get(name)
+        # With the file's size and time, since a killed run leaves files that it never recorded.
+        if stamp and (stamp.source, stamp.size, stamp.time) == (source, *size_and_time(path)):
+            return
+        content = render().encode()
+        if copy := write_keeping(path, content, partial(self._is_ours, name)):
+            self._book.kept[path] = copy
+        self._stamps[name] = Stamp(source, *size_and_time(path), digest(content))
+        save_stamp(self._book.store, name, self._stamps[name])
 
     def _path(self, name: str) -> Path:
         # The name on disk is UTF-8, as the links to it are, whatever the locale.
         return self._book.folder / os.fsdecode(name.encode())
 
-    def _is_current(self, name: str, source: str) -> bool:
-        return name in self._stamps and self._stamps[name] == self._stamp(name, source)
+    def _is_made_from(self, name: str, source: str) -> bool:
+        stamp = self._stamps.get(name)
+        return stamp is not None and stamp.source == source and self._path(name).is_file()
 
-    def _stamp(self, name: str, source: str) -> str:
-        """With the file's size and time, since a killed run leaves files that it never recorded."""
-        try:
-            found = self._path(name).stat()
-        except OSError:
-            return ""
-        return f"{source} {found.st_size} {found.st_mtime_ns}"
+    def _is_ours(self, name: str, content: bytes) -> bool:
+        return name in self._stamps and self._stamps[name].content == digest(content)
 
     def _remove_all_but(self, wanted: set[str]) -> None:
         """Of the files that were written here, that is. The instructor's own are left alone."""
-        folder = self._book.folder
         for name in self._stamps.keys() - wanted:
+            path = self._path(name)
             with suppress(OSError):
-                self._path(name).unlink(missing_ok=True)
+                if copy := remove_keeping(path, partial(self._is_ours, name)):
+                    self._book.kept[path] = copy
                 self._book.store.drop_stamp(name)
-        for place in (folder, folder / REPORTS_FOLDER, folder / SUBMISSIONS_FOLDER):
-            for partial in place.glob(f".*{PARTIAL_SUFFIX}"):
+        pages = (f"{folder}/.*.html" for folder in (REPORTS_FOLDER, SUBMISSIONS_FOLDER))
+        for pattern in (f".{GRADES}", f".{CLASS_PAGE}", *pages):
+            for unfinished in self._book.folder.glob(pattern + PARTIAL_SUFFIX):
                 with suppress(OSError):
-                    partial.unlink()
+                    unfinished.unlink()
 
 
 def _page(folder: str, student: str) -> str:

@@ -1,25 +1,62 @@
 """Work that comes by another route than before must land with the same student."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from grader.errors import GraderError
 from grader.gradebook.model import HandIn
 from grader.gradebook.students import Student, find_student
 from grader.intake import Download, Roster, RosterEntry, match_roster
+from grader.intake.model import IdKind
+
+_ALIKE = 0.85
 
 
-def given_to(download: Download, who: str, students: list[Student]) -> Download:
-    """The instructor says whose the one submission is. In an empty class, any id will do."""
+def known_names(students: list[Student]) -> set[str]:
+    """Every id and name under which these students' work could come."""
+    ids = {id_.partition(":")[2] for student in students for id_ in student.ids}
+    return {*ids, *(text for s in students for text in (s.student, s.name))} - {""}
+
+
+def given_to(
+    download: Download, who: str, students: list[Student], *, has_roster: bool
+) -> Download:
+    """The instructor says whose the one submission is. Without a roster, they may be new."""
+    if not who.strip():
+        raise GraderError("--student needs an id or a name.")
     if len(download.submissions) != 1:
         first, second, *others = (submission.student for submission in download.submissions)
         raise GraderError(
             f"--student is for one submission, and this looks like a class: {first}, {second}"
             f"{', ...' * bool(others)}. Give the one file, or a folder named '{who}'."
         )
-    owner = find_student(students, who) if students else Student(student=who)
-    submission = replace(download.submissions[0], student=owner.student, name="", ids=owner.ids)
+    (submission,) = download.submissions
+    try:
+        owner = find_student(students, who)
+    except GraderError as error:
+        if has_roster:
+            raise
+        if submission.student != who and any(_may_mean(who, n) for n in known_names(students)):
+            raise GraderError(
+                f"{error} To add a student, put their work in a folder named '{who}'."
+            ) from error
+        owner = Student(student=who)
+    ids = owner.ids or (IdKind.UNKNOWN.of(who),)
+    submission = replace(submission, student=owner.student, name="", ids=ids)
     return replace(download, submissions=(submission,))
+
+
+def _may_mean(who: str, known: str) -> bool:
+    """A part of their name, or a slip of the keyboard. Numbered ids are alike by design."""
+    words, known_words = (re.split(r"[\s,]+", text.strip().casefold()) for text in (who, known))
+    if set(words) <= set(known_words):
+        return True
+    if re.findall(r"\d+", who) != re.findall(r"\d+", known):
+        return False
+    likeness = SequenceMatcher(None, " ".join(sorted(words)), " ".join(sorted(known_words)))
+    return likeness.ratio() >= _ALIKE
 
 
 def under_known_ids(download: Download, hand_ins: list[HandIn], roster: Roster | None) -> Download:

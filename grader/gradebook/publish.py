@@ -47,6 +47,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     moves: tuple[Move, ...]
     # Files that belong to nobody.
     strays: tuple[str, ...]
+    # Each file that was replaced although it was not as we wrote it, and its copy.
+    kept: tuple[tuple[Path, Path], ...] = ()
 
     @property
     def needs_instructor(self) -> bool:
@@ -73,6 +75,7 @@ def publish(book: Gradebook, *, cause: str | None = None) -> Summary:
         standings=tuple(standings),
         moves=tuple(moves),
         strays=book.strays,
+        kept=tuple(book.kept.items()),
     )
 
 

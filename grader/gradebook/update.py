@@ -36,16 +36,19 @@ def most_to_grade(store: Store, download: Download, basis: Basis) -> int:
     return len(ungraded.union(submission.student for submission in download.submissions))
 
 
-def adopt_basis(
-    folder: Path, store: Store, assignment: str, basis: Basis, outline: Callable[[], Outline]
-) -> Gradebook:
-    """A new basis voids every result, so that a class never mixes two versions of the tests."""
-    settings = store.setting(Settings)
+def refuse_other_gradebook(folder: Path, settings: Settings | None, assignment: str) -> None:
     if settings and settings.outline.assignment != assignment:
         raise GraderError(
             f"{folder} holds the grades of {settings.outline.assignment}, not of {assignment}. "
             "Choose another --out."
         )
+
+
+def adopt_basis(
+    folder: Path, store: Store, basis: Basis, outline: Callable[[], Outline]
+) -> Gradebook:
+    """A new basis voids every result, so that a class never mixes two versions of the tests."""
+    settings = store.setting(Settings)
     if settings is None:
         settings = Settings(outline=outline(), basis=basis)
     elif settings.basis != basis:

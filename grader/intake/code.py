@@ -46,11 +46,16 @@ def definitions(text: bytes) -> set[str]:
     return _decoded(_DEFINITION.findall(text))
 
 
+def assigned_names(text: bytes) -> set[str]:
+    """At the top level."""
+    return _decoded(_ASSIGNMENT.findall(text))
+
+
 def answers(text: bytes, graded: frozenset[str]) -> set[str]:
     """The graded names that it defines or assigns. If none is known, any definition counts."""
     if not graded:
         return definitions(text)
-    return (definitions(text) | _decoded(_ASSIGNMENT.findall(text))) & graded
+    return (definitions(text) | assigned_names(text)) & graded
 
 
 def imported_modules(*texts: bytes) -> set[str]:
