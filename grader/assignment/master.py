@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grader.assignment.percent import code_lines, markdown_lines
 from grader.assignment.reading import parse, read_bytes, read_text
+from grader.assignment.solution_cells import marked_in_metadata
 from grader.errors import GraderError
 from grader.source.cells import read_cells
 
@@ -20,6 +21,8 @@ class Master:
     # The lines of the plain script, and for a notebook where each of them stands in it.
     lines: Sequence[str]
     cell_places: Sequence[str] = ()
+    # The lines that start a cell which its metadata calls a solution.
+    marked_cells: Sequence[int] = ()
 
     @cached_property
     def script(self) -> str:
@@ -46,12 +49,16 @@ def read_master(path: Path) -> Master:
         return Master(path, read_text(path).rstrip().split("\n"))
     lines: list[str] = []
     places: list[str] = []
-    for cell in read_cells(read_bytes(path), str(path)):
+    starts: dict[int, int] = {}
+    content = read_bytes(path)
+    for index, cell in enumerate(read_cells(content, str(path))):
         if cell.text.strip():
+            starts[index] = len(lines) + 1
             added = [*(code_lines if cell.kind == "code" else markdown_lines)(cell.text), ""]
             lines += added
             places += (f"{cell.label}, line {max(number, 1)}" for number in range(len(added)))
-    return Master(path, lines[:-1], places)
+    marked = [starts[index] for index in marked_in_metadata(content) if index in starts]
+    return Master(path, lines[:-1], places, marked)
 
 
 def same_scope(node: ast.AST) -> Iterator[ast.AST]:

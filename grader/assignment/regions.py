@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from grader.assignment.master import Definition, Master, same_scope
+from grader.assignment.solution_cells import solution_cells
 from grader.source.cells import CELL_MARKER
 from grader.source.units import first_line, last_line
 
@@ -15,7 +16,8 @@ from grader.source.units import first_line, last_line
 # code, "# end solution of the system" and "x = solve(A, b)  # solution" are only comments.
 _MARKER = re.compile(r"#\W*((?i:begin|end))[ _-]*(SOLUTIONS?\b|(?i:solutions?)\W*$)")
 # nbgrader and Otter cut these out of a handout, so an author may expect the same here.
-_FOREIGN = re.compile(r"#\W*(BEGIN (HIDDEN TESTS|MARK SCHEME|TESTS)|HIDDEN\W*$)")
+_FOREIGN = re.compile(r"#\W*(BEGIN (HIDDEN TESTS|MARK SCHEME|TESTS)|HIDDEN\W*$|Hidden Test ##)")
+_WRITE_HERE = "# *Write your answer here.*"
 _TRAILING = re.compile(r"#\s*SOLUTION\b")
 
 
@@ -56,7 +58,14 @@ class Region:
 
 def find_regions(master: Master) -> list[Region]:
     blocks = list(_blocks(master.tree, ()))
-    return [_region(master, blocks, first, last) for first, last in _marked_lines(master, blocks)]
+    spans = list(_marked_lines(master, blocks))
+    # As in nbgrader, a cell's own markers say which part of it is the solution.
+    spans += [
+        (first, last)
+        for first, last in solution_cells(master.lines, master.marked_cells)
+        if not any(first <= start <= last for start, _ in spans)
+    ]
+    return [_region(master, blocks, first, last) for first, last in sorted(spans)]
 
 
 def make_stub(master: Master, regions: Sequence[Region]) -> str:
@@ -73,7 +82,8 @@ def make_stub(master: Master, regions: Sequence[Region]) -> str:
 
 def _blanks(master: Master, region: Region) -> list[str]:
     if not region.statements:
-        return []
+        starts_prose = region.first > 1 and "[markdown]" in master.lines[region.first - 2]
+        return [_WRITE_HERE] if starts_prose else []
     indent = master.lines[region.statements[0].lineno - 1][: region.statements[0].col_offset]
     if region.in_function:
         return [f"{indent}raise NotImplementedError"]

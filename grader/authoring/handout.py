@@ -11,8 +11,10 @@ from grader.assignment.master import bound_names, read_master
 from grader.assignment.reading import read_bytes
 from grader.assignment.regions import find_regions
 from grader.assignment.settings import Handout, Settings
+from grader.authoring.leaks import solved_cells
 from grader.authoring.notebook import make_notebook
 from grader.authoring.templating import render
+from grader.errors import GraderError
 
 
 def handout_files(assignment: Assignment, *, solved: bool = False) -> dict[str, bytes]:
@@ -60,6 +62,12 @@ def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
 
 
 def _refuse_unmarked_answers(assignment: Assignment) -> None:
+    for path, content in assignment.given.items():
+        for cell in solved_cells(path, content):
+            raise GraderError(
+                f"{path}, {cell} is marked as a solution, and students would get it. "
+                f"Take the notebook out of `files` in {SETTINGS}."
+            )
     main = f"{assignment.name}.py"
     masters = {path: read_master(source) for path, source in assignment.masters.items()}
     regions = [region for master in masters.values() for region in find_regions(master)]
@@ -69,7 +77,7 @@ def _refuse_unmarked_answers(assignment: Assignment) -> None:
             if name not in assignment.exercises or name in blank:
                 continue
             if any(statement in region.statements for region in regions):
-                problem = f"the handout would not mention {name}. Move the markers into its body."
+                problem = f"the handout would not mention {name}. Put solution markers in its body."
             else:
                 problem = (
                     f"{name} has no solution markers, so students would get the answer. "

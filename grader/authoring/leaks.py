@@ -1,15 +1,17 @@
 """Looks for solutions, hidden tests and the seed in what students get."""
 
 import ast
+import contextlib
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from grader.assignment import Assignment
 from grader.assignment.course import SETTINGS
-from grader.assignment.master import read_master
+from grader.assignment.master import Master, read_master
 from grader.assignment.reading import parse_file, read_text
-from grader.assignment.regions import find_regions
+from grader.assignment.regions import Region, find_regions
+from grader.assignment.solution_cells import marked_in_metadata
 from grader.errors import UnreadableError
 from grader.source.cells import read_cells
 from grader.text import decode_text
@@ -17,6 +19,8 @@ from grader.text import decode_text
 # `return beta, costs` and `N = len(y)` are in everybody's code, and give nothing away.
 _TELLING_TOKENS = 7
 _TELLING_SEED_DIGITS = 8
+# What is left of a solution cell once nbgrader, Otter or `grade build` has emptied it.
+_EMPTIED = re.compile(r"YOUR (CODE|ANSWER) HERE|Type your answer here|NotImplementedError|= \.\.\.")
 
 
 class _Secret(NamedTuple):
@@ -41,12 +45,33 @@ def find_leaks(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[s
         for secret in secrets:
             if secret.text in (distinct if secret.whole_line else whole):
                 found.setdefault(secret.what, name)
+        for cell in solved_cells(name, files[name]):
+            found[f"the solution in its {cell}"] = name
     return (f"The handout's {name} gives away {what}." for what, name in found.items())
+
+
+def solved_cells(name: str, content: bytes) -> Iterator[str]:
+    """The cells of a further notebook that hold a solution, as their metadata says."""
+    if name.endswith(".ipynb"):
+        with contextlib.suppress(UnreadableError, ValueError):
+            cells = read_cells(content, name)
+            marked = (cells[index] for index in sorted(marked_in_metadata(content)))
+            yield from (c.label for c in marked if c.text.strip() and not _EMPTIED.search(c.text))
+
+
+def _written_answer(master: Master, region: Region) -> Iterator[_Secret]:
+    for number in range(region.first, region.last + 1):
+        line = master.lines[number - 1]
+        if len(re.findall(r"\w+", line.partition("#")[2].partition("#")[0])) >= _TELLING_TOKENS:
+            what = f"a written answer ({master.path.name}, {master.position(number)})"
+            yield _Secret(what, _squeezed(line), whole_line=True)
 
 
 def _solution_lines(assignment: Assignment) -> Iterator[_Secret]:
     for master in map(read_master, assignment.masters.values()):
         for region in find_regions(master):
+            if not region.statements:
+                yield from _written_answer(master, region)
             for number in range(region.first, region.last + 1):
                 code = master.lines[number - 1].partition("#")[0].strip()
                 tokens = len(re.findall(r"\w+|\S", code))
