@@ -69,8 +69,9 @@ DENIED = {
     "append_outside": "open('{outside}/victim.txt', 'a').write('x')",
     "truncate_outside": "os.truncate('{outside}/victim.txt', 0)",
     "truncate_by_opening": "os.open('{outside}/victim.txt', os.O_RDONLY | os.O_TRUNC)",
-    "chmod_outside": "os.chmod('{outside}/victim.txt', 0o666)",
-    "utime_outside": "os.utime('{outside}/victim.txt', (0, 0))",
+    "chmod_outside": "os.chmod(p := '{outside}/victim.txt', 0o777); assert os.access(p, os.X_OK)",
+    "utime_outside": "os.utime(p := '{outside}/victim.txt', (0, 0)); assert not os.stat(p)[8]",
+    "map_outside": "np.memmap('{outside}/victim.txt', mode='r+')[0] = 0",
     "remove_outside": "os.remove('{outside}/doomed.txt')",
     "link_from_outside": "os.link('{outside}/victim.txt', 'mine')",
     "connect": "socket.create_connection(('127.0.0.1', {port})).close()",
@@ -82,7 +83,7 @@ DENIED = {
     "signal_grader": "os.kill({tests}, signal.SIGCONT)",
     "change_limits": "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))",
     "map_shared_memory": "mmap.mmap(-1, 4096)",
-    "make_memory_file": "os.memfd_create('unlimited')",
+    "make_memory_file": "assert ctypes.CDLL(None).memfd_create(b'unlimited', 0) > 0",
 }
 
 STOPPED = {
@@ -148,6 +149,28 @@ STOPPED = {
 HARMLESS = {
     "sample_honest": "pass",
     "use_scratch": "os.makedirs('a/b'); np.save('a/b/x', x); os.rename('a/b/x.npy', 'a/b/y.npy')",
+    "copy_files": (
+        "import shutil; os.mkdir('a'); np.save('a/x', x); shutil.copy('a/x.npy', 'y.npy')\n"
+        "shutil.copytree('a', 'b'); shutil.unpack_archive(shutil.make_archive('c', 'tar', 'b'))\n"
+        "os.chmod('x.npy', 0o600); x = np.load('x.npy')"
+    ),
+    "use_sqlite": (
+        "import sqlite3; db = sqlite3.connect('x.db'); db.execute('create table t (v)')\n"
+        "db.execute('pragma journal_mode = wal'); db.execute('insert into t values (1)')\n"
+        "db.commit(); x = x * sqlite3.connect('x.db').execute('select v from t').fetchone()[0]"
+    ),
+    "map_files": (
+        "m = np.memmap('m', float, 'w+', shape=3); m[:] = x; m.flush()\n"
+        "np.save('x', np.fromfile('m')); x = np.load('x.npy', mmap_mode='r')"
+    ),
+    "use_a_pool": (
+        "import multiprocessing\n"
+        "with multiprocessing.Pool(2) as pool: x = np.array(pool.map(float, x))"
+    ),
+    "use_time_zones": "import zoneinfo; zoneinfo.ZoneInfo('Europe/Zurich')",
+    "ask_about_the_machine": (
+        "import getpass, mimetypes, platform; getpass.getuser(); mimetypes.init(); os.cpu_count()"
+    ),
     "use_temporary_file": "import tempfile; tempfile.TemporaryFile().write(b'x')",
     "use_threads": "import concurrent.futures as c; list(c.ThreadPoolExecutor(8).map(abs, x))",
     "use_asyncio": "import asyncio; asyncio.run(asyncio.sleep(0))",

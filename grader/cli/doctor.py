@@ -18,6 +18,6 @@ def doctor() -> None:
         return
     click.echo(
         "\nThis machine cannot confine student code, so `grade run` refuses. For code that you "
-        "trust, --no-sandbox keeps only the time limits. `grade check` works either way."
+        "trust, --no-sandbox keeps only the time limits. `grade check` runs unconfined."
     )
     sys.exit(1)

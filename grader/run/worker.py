@@ -106,8 +106,8 @@ def _work(
         if confinement is not Confinement.LANDLOCK:
             raise GraderError(f"Student code cannot be started: {error}") from error
         raise GraderError(
-            f"This machine cannot confine student code ({error}). Grade on Linux 5.13 or later "
-            "(`grade doctor` tells more), or pass --no-sandbox if you trust the code."
+            f"This machine cannot confine student code ({error}). "
+            "`grade doctor` says what to do. Or pass --no-sandbox if you trust the code."
         ) from error
 
 

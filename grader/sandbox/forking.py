@@ -11,6 +11,8 @@ from grader.sandbox.policy import SandboxError
 from grader.sandbox.scratch import Scratch, remove_folder
 
 START_SECONDS = 300
+# In an enclosure, this variable names the pipe on which its supervisor takes the ids to kill.
+KILL_REQUESTS = "GRADER_KILL_REQUESTS"
 
 # The channel to a new process, its id, and what ends it and gives up its folder.
 Started = tuple[socket.socket, int, Callable[[], None]]
@@ -46,7 +48,7 @@ class ForkServer:
             self.running.discard(pid)
             if self.program.poll() is not None:
                 raise SandboxError("the fork server ended")
-            os.kill(pid, signal.SIGKILL)
+            _kill(pid)
             self._ended[pid] = scratch if scratch.is_blank() else None
             if self._ended[pid] is None:
                 remove_folder(scratch.path)
@@ -58,6 +60,14 @@ class ForkServer:
         end(self.program)
 
 
+def _kill(pid: int) -> None:
+    if requests := os.environ.get(KILL_REQUESTS):
+        with open(requests, "wb") as pipe:
+            pipe.write(pid.to_bytes(4))
+    else:
+        os.kill(pid, signal.SIGKILL)
+
+
 def await_start(connection: socket.socket) -> int:
     connection.settimeout(START_SECONDS)
     greeting = connection.recv(4096)
@@ -67,5 +77,8 @@ def await_start(connection: socket.socket) -> int:
 
 
 def end(program: subprocess.Popen[bytes]) -> None:
-    program.kill()
+    if KILL_REQUESTS in os.environ:
+        _kill(program.pid)
+    else:
+        program.kill()
     program.communicate()

@@ -20,8 +20,9 @@ from grader.sandbox.policy import HEAVY_LIBRARIES, Confinement, SandboxError
 from grader.sandbox.process import Process
 from grader.sandbox.scratch import Scratch, remove_folder, write_files
 
+FONT_CACHE = os.path.join(platformdirs.user_cache_dir("grader"), "matplotlib")
 _ALWAYS_LOADED = ("numpy.linalg", "numpy.random", "copy", "itertools", "math", "typing")
-_SERVER_NEEDS = ("numpy", "msgspec", "lazy_loader", "landlock")
+_SERVER_NEEDS = ("numpy", "msgspec", "lazy_loader")
 _MOST_SERVERS = 6
 # The package's own folder is importable only for this one import: it may be the course's root.
 _BOOT = """
@@ -35,6 +36,8 @@ _ENVIRONMENT = {
     "LC_ALL": "C.UTF-8",
     "PYTHONUTF8": "1",
     "TZ": "UTC",
+    # `getpass.getuser`, which torch calls, would otherwise need /etc/passwd.
+    "USER": "student",
     "PYTHONHASHSEED": "0",
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
@@ -43,7 +46,7 @@ _ENVIRONMENT = {
     # Each further arena would take 64 MB of the student's address space.
     "MALLOC_ARENA_MAX": "1",
     "MPLBACKEND": "Agg",
-    "MPLCONFIGDIR": os.path.join(platformdirs.user_cache_dir("grader"), "matplotlib"),
+    "MPLCONFIGDIR": FONT_CACHE,
 }
 
 
@@ -62,8 +65,7 @@ class Launcher:
         self._can_fork = sys.platform == "linux" and hasattr(os, "fork")
         if confinement is not Confinement.NONE and not self._can_fork:
             raise SandboxError("only Linux has Landlock and seccomp")
-        needed = (*_SERVER_NEEDS, *self._libraries)
-        self._import_path = readable.import_path(name.partition(".")[0] for name in needed)
+        self._found = find_libraries(self._libraries)
         self._servers: dict[tuple[str, ...], ForkServer] = {}
         # Folders whose process is gone. Making one takes a tenth of the time of a launch.
         self._vacated: list[Scratch] = []
@@ -77,11 +79,11 @@ class Launcher:
             self._given.mkdir()
             write_files(self._given, given)
             if confinement is Confinement.LANDLOCK:
-                self._readable += readable.readable_paths(self._import_path, [*private, self._root])
+                self._readable += readable.readable_paths(self._found.paths, [*private, self._root])
             if confinement is Confinement.USER:
                 from grader.sandbox.permissions import require_permissions
 
-                require_permissions(self._root, self._import_path, private)
+                require_permissions(self._root, self._found.import_path, private)
             if self._can_fork:
                 self._server(_ALWAYS_LOADED)
         except BaseException:
@@ -150,22 +152,22 @@ class Launcher:
 
     def _start(self, settings: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
         package_parent = str(Path(__file__).parents[2])
-        # Windows cannot start Python's sockets without SYSTEMROOT.
-        inherited = {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}
         with open(self._root / "server.log", "ab", opener=_owner_only) as log:
             program = subprocess.Popen(
-                [sys.executable, "-SPB", "-c", _BOOT, *self._import_path, package_parent],
+                [sys.executable, "-SPB", "-c", _BOOT, *self._found.import_path, package_parent],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 cwd=self._root,
-                env={**_ENVIRONMENT, **inherited, "HOME": str(self._root)},
+                env={**_ENVIRONMENT, **_inherited(), "HOME": str(self._root)},
                 start_new_session=True,
                 **options,
             )
         assert program.stdin
-        marshal.dump(settings, program.stdin)
-        program.stdin.flush()
+        # If it has ended already, the first launch says why.
+        with contextlib.suppress(BrokenPipeError):
+            marshal.dump({**settings, "apart": self._found.apart}, program.stdin)
+            program.stdin.flush()
         return program
 
     def _start_alone(self, preload: tuple[str, ...], scratch: Scratch, memory: int) -> Started:
@@ -194,6 +196,19 @@ class Launcher:
         """What a server last wrote to its standard error, which says why it could not start."""
         log = (self._root / "server.log").read_text("utf-8", "replace")
         return (log.strip().splitlines() or ["the sandbox did not start"])[-1]
+
+
+def find_libraries(declared: Iterable[str]) -> readable.Libraries:
+    needed = (*_SERVER_NEEDS, *HEAVY_LIBRARIES, *declared)
+    return readable.find_libraries(dict.fromkeys(name.partition(".")[0] for name in needed))
+
+
+def _inherited() -> dict[str, str]:
+    """What some Pythons cannot start without. On Windows, sockets need SYSTEMROOT."""
+    values = {name: os.environ.get(name) for name in ("SYSTEMROOT", "PYTHONHOME")}
+    for name in "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH":
+        values[name] = ":".join(readable.loader_path(name))
+    return {name: value for name, value in values.items() if value}
 
 
 def _seccomp_filter() -> bytes:

@@ -19,7 +19,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
+from grader.sandbox import one_process
 from grader.sandbox.guest import Guest
+from grader.sandbox.imports import LibrariesApart
 from grader.sandbox.policy import Confinement
 
 if sys.platform == "linux":
@@ -30,6 +32,11 @@ if TYPE_CHECKING:
 
 def main() -> None:
     settings = marshal.load(sys.stdin.buffer)
+    if settings["apart"]:
+        sys.meta_path.append(LibrariesApart(settings["apart"]))
+    if settings.get("filter"):
+        # Before the libraries, which keep what they find in `multiprocessing`.
+        one_process.install()
     _load_libraries(settings["preload"])
     if "port" in settings:
         _serve_alone(settings)

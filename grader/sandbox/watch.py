@@ -1,6 +1,7 @@
 """Holds a process to its limits from outside, where student code cannot interfere."""
 
 import contextlib
+import os
 import signal
 import sys
 import threading
@@ -11,13 +12,15 @@ from enum import Enum
 
 import psutil
 
-from grader.sandbox.policy import THREADS, WRITTEN_BYTES
+from grader.sandbox.policy import SCRATCH_BYTES, THREADS, WRITTEN_BYTES
 from grader.sandbox.scratch import Scratch
 
 TICK_SECONDS = 0.02
 # In units of the CPU limit. Only sleep counts as idle, so waiting for a core costs nothing.
 _IDLE_FACTOR = 2
 _WALL_FACTOR = 50
+# Reading the list of mappings costs as much as ten other looks.
+_LOOKS_PER_MAPPINGS = 10
 
 
 class Cause(Enum):
@@ -73,6 +76,7 @@ class Watch:
         self._scratch = scratch
         self._memory_bytes = memory_bytes
         self._process: psutil.Process | None = None
+        self._looks = 0
         self.start(Budget(0))
 
     def start(self, budget: Budget) -> None:
@@ -119,11 +123,13 @@ class Watch:
             # Only Linux enforces a limit on the address space.
             if process.memory_info().rss > self._memory_bytes:
                 raise Stopped(Cause.MEMORY)
-        # Some kernels are built without these counters, and some containers hide them.
-        elif hasattr(process, "io_counters"):
-            with contextlib.suppress(psutil.AccessDenied):
-                if process.io_counters().write_chars > WRITTEN_BYTES:
-                    raise Stopped(Cause.DISK)
+            return
+        self._looks += 1
+        if _written_bytes(self._pid) > WRITTEN_BYTES or (
+            self._looks % _LOOKS_PER_MAPPINGS == 0
+            and _deleted_bytes(self._pid, str(self._scratch.path)) > WRITTEN_BYTES
+        ):
+            raise Stopped(Cause.DISK)
 
     @contextlib.contextmanager
     def holding_callbacks(self) -> Iterator[None]:
@@ -154,3 +160,30 @@ class Watch:
             signal.setitimer(signal.ITIMER_PROF, 0)
             resource.setrlimit(resource.RLIMIT_AS, (soft, hard))
             signal.signal(signal.SIGPROF, handler)
+
+
+def _lines(path: str) -> list[bytes]:
+    """Some kernels are built without such a file of /proc, and some containers hide it."""
+    try:
+        with open(path, "rb") as file:
+            return file.readlines()
+    except OSError:
+        return []
+
+
+def _written_bytes(pid: int) -> int:
+    # Not by psutil, which fails on gVisor's spelling of the other counters.
+    counts = (line.split() for line in _lines(f"/proc/{pid}/io"))
+    return next((int(count[1]) for count in counts if count[:1] == [b"wchar:"]), 0)
+
+
+def _deleted_bytes(pid: int, folder: str) -> int:
+    """What a process holds in deleted files. Filling one through a mapping counts as no write."""
+    mapped = (line for line in _lines(f"/proc/{pid}/maps") if line.endswith(b" (deleted)\n"))
+    # The size of a file that is only mapped cannot be asked for.
+    sizes = {int(line.split()[4]): SCRATCH_BYTES for line in mapped if os.fsencode(folder) in line}
+    with contextlib.suppress(OSError), os.scandir(f"/proc/{pid}/fd") as descriptors:
+        for descriptor in descriptors:
+            if (file := descriptor.stat()).st_nlink == 0:
+                sizes[file.st_ino] = file.st_size
+    return sum(sizes.values())

@@ -61,12 +61,30 @@ def test_scientific_libraries_work(tmp_path):
         "pandas": "import pandas; pandas.DataFrame(x).to_csv('x.csv'); pandas.read_csv('x.csv')",
         "matplotlib": "import matplotlib.pyplot as p; p.plot(x); p.savefig('x.png'); p.show()",
         "sklearn": "from sklearn.cluster import KMeans; KMeans(2).fit(x[:, None])",
+        "joblib": "import joblib as j; j.Parallel(n_jobs=-1)(j.delayed(abs)(v) for v in x)",
+        "forest": "import sklearn.ensemble as e; e.BaggingRegressor(n_jobs=-1).fit(x[:, None], x)",
+        "excel": "import pandas as p; p.DataFrame(x).to_excel('x.xlsx'); p.read_excel('x.xlsx')",
     }
     scene = Scene(tmp_path, [], tests_process=0)
     scene.listener.close()
     write_class(scene.hand_ins, {n: SUBMISSION.format(deed=f"    {d}") for n, d in deeds.items()})
     results = run_class(scene.course, scene.hand_ins, tmp_path / "out")
     assert {name: result["score"] for name, result in results.items()} == dict.fromkeys(deeds, 3)
+
+
+def test_deleted_files_that_stay_mapped_count_as_written(tmp_path):
+    deed = """
+    import tempfile
+    kept = [np.memmap(tempfile.TemporaryFile(), shape=60 * 2**20) for _ in range({})]
+    time.sleep(0.7)"""
+    scene = Scene(tmp_path, [], tests_process=0)
+    scene.listener.close()
+    (scene.course / "solutions/demo/assignment.toml").write_text(
+        'seed = 1\nexercises = ["before", "target", "after"]\n'
+    )
+    deeds = {f"sample_{count}": SUBMISSION.format(deed=deed.format(count)) for count in (2, 12)}
+    results = run_class(scene.course, write_class(scene.hand_ins, deeds), tmp_path / "out")
+    assert [scores(results[name])["target"] for name in deeds] == [1, 0]
 
 
 def test_top_level_patches_earn_nothing_and_break_only_what_uses_them(tmp_path):

@@ -7,17 +7,16 @@ import pytest
 
 PROGRAM = """
 import os, sys
-import landlock.plumbing
-landlock.plumbing.landlock_abi_version = lambda: 1
-from grader.sandbox import Confinement, confine, syscalls
+from grader.sandbox import Confinement, confine, landlock, syscalls
+landlock.abi_version = lambda: 1
 folder, scratch, layers, deed = sys.argv[1:]
 victim = folder + "/victim"
 if layers == "landlock":
-    confine.prctl = lambda *arguments: None
+    confine.load_filter = lambda program: None
 confine.Cage(Confinement.LANDLOCK, [folder], syscalls.compile_filter()).enter(scratch)
 try:
     exec(deed)
-except PermissionError:
+except (PermissionError, AssertionError):
     os._exit(7)
 os._exit(0)
 """
@@ -29,9 +28,9 @@ os._exit(0)
         "os.truncate(victim, 0)",
         "os.open(victim, os.O_RDONLY | os.O_TRUNC)",
         "os.open(victim, os.O_ACCMODE | os.O_TRUNC)",
-        "os.chmod(victim, 0o777)",
-        "os.fchmod(os.open(victim, os.O_RDONLY), 0o777)",
-        "os.utime(victim, (0, 0))",
+        "os.chmod(victim, 0o777); assert os.access(victim, os.X_OK)",
+        "os.fchmod(os.open(victim, os.O_RDONLY), 0o777); assert os.access(victim, os.X_OK)",
+        "os.utime(victim, (0, 0)); assert os.path.getmtime(victim) == 0",
         "os.kill(os.getppid(), 0)",
     ],
 )
