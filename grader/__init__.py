@@ -4,7 +4,11 @@
 starts quickly.
 """
 
-import lazy_loader
+from grader import startup
+
+startup.leave_current_folder()
+
+import lazy_loader  # noqa: E402
 
 __version__ = "0.1.0"
 

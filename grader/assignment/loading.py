@@ -1,6 +1,7 @@
 """From a folder to an `Assignment` whose parts agree with each other."""
 
 import importlib.util
+import os
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -31,6 +32,8 @@ def load_assignment(name: str, *, course: Path | None = None) -> Assignment:
     folder = absolute(Path(name))
     is_path = Path(name).name != name or (course is None and folder.parent.name == SOLUTIONS)
     if not is_path or not (folder / SETTINGS).is_file():
+        if course is None:
+            _refuse_another_course(Path(name).name, find_course())
         course = find_course(course)
         names = assignment_names(course)
         folder = course / SOLUTIONS / name
@@ -55,6 +58,8 @@ def load_folder(folder: Path) -> Assignment:
     settings = read_settings(file)
     _refuse_missing_libraries(file, settings.libraries)
     given = given_paths(file, settings.files)
+    if settings.handout:
+        _refuse_outside_files(file, given)
     name = settings.handout.name if settings.handout else folder.name
     assignment = Assignment(
         name=name,
@@ -143,6 +148,20 @@ def _import_paths(folder: Path, given: Mapping[str, Path]) -> tuple[Path, ...]:
     # Public tests import a shared file by the name that it has in the handout.
     roots = (path.parents[name.count("/")] for name, path in given.items() if path.suffix == ".py")
     return tuple(dict.fromkeys((folder, folder.parent, *roots)))
+
+
+def _refuse_outside_files(file: TomlFile, given: Mapping[str, Path]) -> None:
+    """A handout may come back from a student, with any settings."""
+    for path in given.values():
+        if not path.resolve().is_relative_to(file.path.parent.resolve()):
+            raise file.error("files", problem=f"{path} leads out of the handout's folder.")
+
+
+def _refuse_another_course(name: str, course: Path) -> None:
+    """Called in a student's folder, the nearest `solutions/` may be the student's own."""
+    for outer in course.parents:
+        if os.path.isfile(outer / SOLUTIONS / name / SETTINGS):
+            raise GraderError(f"Both {outer} and {course} have {name}. Name yours with --course.")
 
 
 def _refuse_missing_libraries(file: TomlFile, libraries: Sequence[str]) -> None:

@@ -52,6 +52,7 @@ def zip_entry(name: str) -> ZipInfo:
 
 
 def _package_files() -> Iterator[tuple[str, bytes]]:
+    yield "grader.pth", Path(grader.__file__).with_name("grader.pth").read_bytes()
     for prefix, root in (("grader", Path(grader.__file__).parent), ("grader/templates", TEMPLATES)):
         for path in files_under(root):
             yield f"{prefix}/{path.relative_to(root).as_posix()}", path.read_bytes()

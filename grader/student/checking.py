@@ -1,15 +1,18 @@
-"""Runs the public tests through the same workers as a class run, without confinement."""
+"""Runs the public tests through the same workers as a class run."""
 
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from grader.assignment import Assignment
+from grader.assignment.course import nearest_course
 from grader.errors import GraderError
 from grader.result import Status, SubmissionResult
 from grader.run import Confinement, Graders, Work
-from grader.sandbox.policy import HEAVY_LIBRARIES
+from grader.sandbox.policy import HEAVY_LIBRARIES, SandboxError
 from grader.student.handout import find_handout, modules_in, own_work
 from grader.student.summary import has_passed, summarize
 
@@ -17,10 +20,11 @@ _LIVE_SCRIPT = "your notebook.py"
 _LIVE_VALUES = "your notebook.pickle"
 
 
-def check_file(file: Path | None = None) -> tuple[str, bool]:
+def check_file(file: Path | None = None, *, confined: bool) -> tuple[str, bool]:
     """The summary for a saved file, and whether all passed. By default, the one that holds work."""
     assignment = find_handout(*([file.resolve().parent] if file else []), Path.cwd())
-    result = _check(assignment, lambda: own_work(assignment, file))
+    work = own_work(assignment, file)
+    result = _check_enclosed(assignment, work) if confined else _check(assignment, lambda: work)
     return f"Checked {result.file}\n\n{summarize(result, assignment)}", has_passed(result)
 
 
@@ -35,8 +39,37 @@ def check_work() -> None:
         print(error, file=sys.stderr)
 
 
-def _check(assignment: Assignment, make_work: Callable[[], Work]) -> SubmissionResult:
-    with Graders(assignment, jobs=1, confinement=Confinement.NONE) as graders:
+def _check_enclosed(assignment: Assignment, work: Work) -> SubmissionResult:
+    """The folder may be somebody else's, and then its tests and conftest.py are theirs too."""
+    from grader.sandbox.enclosure import run_enclosed
+
+    def check() -> bytes:
+        try:
+            return msgspec.json.encode(_check(assignment, lambda: work, Confinement.LANDLOCK))
+        except GraderError as error:
+            return msgspec.json.encode(str(error))
+
+    courses = filter(None, map(nearest_course, (assignment.folder.parent, Path.cwd())))
+    try:
+        answer = run_enclosed(
+            check, folder=assignment.folder, libraries=assignment.libraries, private=courses
+        )
+        result: SubmissionResult | str = msgspec.json.decode(answer, type=SubmissionResult | str)
+    except (SandboxError, OSError, msgspec.DecodeError) as error:
+        raise GraderError(
+            f"The check failed in its sandbox ({error}). For your own work, pass --no-sandbox."
+        ) from error
+    if isinstance(result, str):
+        raise GraderError(result)
+    return result
+
+
+def _check(
+    assignment: Assignment,
+    make_work: Callable[[], Work],
+    confinement: Confinement = Confinement.NONE,
+) -> SubmissionResult:
+    with Graders(assignment, jobs=1, confinement=confinement) as graders:
         graders.start()
         (result,) = graders.grade([make_work()])
     if result.status is not Status.GRADED:

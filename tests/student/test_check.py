@@ -19,7 +19,7 @@ NO_HALF = "\ndef computeCost(y, tX, beta):\n    return ((y - tX @ beta) ** 2).me
 WITHOUT_FORK = """
 import os, sys
 del os.fork
-sys.modules["landlock"] = sys.modules["pyseccomp"] = None
+sys.modules["pyseccomp"] = None
 """
 
 
