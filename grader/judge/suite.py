@@ -131,7 +131,8 @@ def _direct_run(item: pytest.Function) -> Callable[[], None] | None:
         mark.name not in ("check", "parametrize") or mark.kwargs.get("indirect") for mark in marks
     ):
         return None
-    definitions = item._fixtureinfo.name2fixturedefs
+    # pytest has no public way to ask whose fixture a name is. If this one goes, so does only speed.
+    definitions = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     makers = {}
     for name in item.fixturenames:
