@@ -10,13 +10,13 @@ from nbformat import NotebookNode, v4
 
 from grader.assignment.percent import restore_magics
 from grader.assignment.reading import read_text
+from grader.authoring.templating import render
 from grader.source.cells import read_cells
 
 _CLOSING_TEXT = """## Check your work
 
 This runs the public checks on your code as you last ran it.
 Your grade comes from hidden checks too."""
-_CLOSING_CODE = "import grader\n\ngrader.check_work()"
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -44,7 +44,8 @@ def make_notebook(script: bytes, master: Path) -> bytes:
         v4.new_code_cell(cell.text) if cell.kind == "code" else v4.new_markdown_cell(cell.text)
         for cell in read_cells(script, f"{master.stem}.py")
     ]
-    cells += [v4.new_markdown_cell(_CLOSING_TEXT), v4.new_code_cell(_CLOSING_CODE)]
+    checking = render("handout/check_cell.py", name=master.stem).decode().strip()
+    cells += [v4.new_markdown_cell(_CLOSING_TEXT), v4.new_code_cell(checking)]
     notebook = v4.new_notebook(cells=cells, metadata=nbformat.from_dict(_METADATA))
     notebook, _ = _FinishCells().preprocess(notebook, {"pictures": _pictures(master)})
     return f"{nbformat.writes(notebook)}\n".encode()
