@@ -2,16 +2,17 @@
 
 import site
 import venv
+from pathlib import Path
 
 
 def borrowing_environment(folder):
     """A venv with this one's libraries but no `grader`. Returns its python and its packages."""
     venv.create(folder, symlinks=True)
     [packages] = folder.glob("lib/python*/site-packages")
-    # Not their .pth files, which lead to the checkout.
+    # Links, as in a Spack view. A folder that a .pth file names has its own .pth files ignored.
     lent = folder / "lent" / "site-packages"
     lent.mkdir(parents=True)
-    for source in map(type(folder), site.getsitepackages()):
+    for source in map(Path, site.getsitepackages()):
         for entry in source.glob("*"):
             if "grader" not in entry.name and not (lent / entry.name).exists():
                 (lent / entry.name).symlink_to(entry)

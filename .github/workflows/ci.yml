@@ -16,4 +16,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
       - run: bash .ci/run

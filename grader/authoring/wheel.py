@@ -26,6 +26,7 @@ _KEPT_FIELDS = {
     "Requires-Dist",
     "Provides-Extra",
 }
+_START_UP = "grader.pth"
 _WHEEL = "Wheel-Version: 1.0\nGenerator: grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -52,10 +53,14 @@ def zip_entry(name: str) -> ZipInfo:
 
 
 def _package_files() -> Iterator[tuple[str, bytes]]:
-    yield "grader.pth", Path(grader.__file__).with_name("grader.pth").read_bytes()
-    for prefix, root in (("grader", Path(grader.__file__).parent), ("grader/templates", TEMPLATES)):
+    package = Path(grader.__file__).parent
+    # A checkout has it in the package, and an installation beside it.
+    if not (package / _START_UP).exists():
+        yield _START_UP, (package.parent / _START_UP).read_bytes()
+    for prefix, root in (("grader", package), ("grader/templates", TEMPLATES)):
         for path in files_under(root):
-            yield f"{prefix}/{path.relative_to(root).as_posix()}", path.read_bytes()
+            name = f"{prefix}/{path.relative_to(root).as_posix()}"
+            yield _START_UP if path.name == _START_UP else name, path.read_bytes()
 
 
 def _descriptions() -> Iterator[tuple[str, str]]:

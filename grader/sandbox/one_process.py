@@ -19,6 +19,7 @@ Task = Callable[..., Any]
 def install() -> None:
     after_import("multiprocessing", _replace_primitives)
     after_import("multiprocessing.pool", _replace_pool)
+    after_import("multiprocessing.heap", lambda heap: vars(heap).update(Arena=_Arena))
     after_import("concurrent.futures.process", _replace_executor)
 
 
@@ -138,6 +139,13 @@ class _Manager(contextlib.AbstractContextManager["_Manager"]):
         pass
 
     __exit__ = shutdown
+
+
+class _Arena:
+    """The memory behind `Value` and `Array`."""
+
+    def __init__(self, size: int) -> None:
+        self.size, self.buffer = size, bytearray(size)
 
 
 def _replace_primitives(multiprocessing: ModuleType) -> None:

@@ -1,5 +1,6 @@
 """Which paths student code may read: Python and its libraries, with no secret among them."""
 
+import contextlib
 import csv
 import importlib.util
 import os
@@ -47,8 +48,23 @@ def find_libraries(names: Iterable[str]) -> Libraries:
             if outside := [path for path in found if os.path.dirname(path) not in whole]:
                 apart[name] = file, inside
                 pieces += outside
+    linked = {target for path in whole for target in _linked_from(path)}
     used = {*whole, *map(os.path.dirname, pieces)}
-    return Libraries([path for path in folders if path in used], [*whole, *pieces], apart)
+    return Libraries([path for path in folders if path in used], [*whole, *pieces, *linked], apart)
+
+
+def _linked_from(folder: str) -> Iterator[str]:
+    """Spack, Nix and uv can fill a folder with links to packages, or to each of their files."""
+    with contextlib.suppress(OSError):
+        for name in os.listdir(folder):
+            entry = os.path.join(folder, name)
+            if os.path.islink(entry):
+                target = Path(os.path.realpath(entry))
+            elif os.path.islink(start := os.path.join(entry, "__init__.py")):
+                target = Path(os.path.realpath(start)).parent
+            else:
+                continue
+            yield str(target.parent if target.parent.name in _PACKAGE_FOLDERS else target)
 
 
 def _installed_in(folder: str) -> set[str]:

@@ -58,7 +58,7 @@ def test_the_projects_wheel_has_the_templates_and_nothing_of_the_course(tmp_path
     [path] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     names = set(ZipFile(path).namelist())
     assert "grader/templates/scaffold/assignment/master.py.j2" in names
-    assert {name.split("/")[0].split("-")[0] for name in names} == {"grader"}
+    assert {name.split("/")[0].split("-")[0] for name in names} == {"grader", "grader.pth"}
     contents = b"".join(ZipFile(path).read(name) for name in names)
     hidden = list(ROOT.glob("solutions/*/test_hidden.py"))
     assert hidden

@@ -70,7 +70,6 @@ def test_a_python_that_needs_ld_library_path(tmp_path):
     python, packages = borrowing_environment(tmp_path / "venv")
     shutil.copytree(ROOT / "grader", packages / "grader")
     shutil.copytree(ROOT / "templates", packages / "grader/templates")
-    write_tree(packages, {"real.pth": sysconfig.get_path("purelib")})
     # A stand-in for its program: it needs a library that only the variable leads to.
     real = python.with_name("real")
     real.symlink_to(os.path.realpath(sys.executable))

@@ -33,6 +33,7 @@ BODIES = {
     "manager": "with mp.Manager() as m, mp.Pool() as p:\n"
     "        d = m.dict(); p.apply(store, (d, x)); return d['v']",
     "threads": "with mp.pool.ThreadPool(2) as p: return p.map(double, [x.copy()])[0]",
+    "value": "v = mp.Value('d', 2.0); a = mp.Array('d', x); return v.value * np.array(a[:])",
     "lock": "with mp.Lock(): return 2 * x",
 }
 

@@ -6,7 +6,6 @@ import shutil
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
@@ -113,14 +112,13 @@ def test_a_machine_that_cannot_confine_says_so(ada):
 @pytest.fixture(scope="module", params=["released", "handed out"])
 def python(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
-    python, packages = borrowing_environment(folder / "venv")
+    python, _ = borrowing_environment(folder / "venv")
     if request.param == "released":
         [wheel] = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
     else:
         name, content = build_wheel()
         wheel = write_tree(folder, {name: content}) / name
     subprocess.run([python, "-m", "installer", wheel], check=True)
-    write_tree(packages, {"real.pth": str(Path(pytest.__file__).parents[1])})
     return python
 
 
