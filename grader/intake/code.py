@@ -10,7 +10,7 @@ from grader.intake.tree import File
 # In a notebook's JSON, a line starts after a quotation mark or a spelt-out line break.
 _LINE_START = rb'(?:^|"|\\n)[ \t]*'
 _DEFINITION = re.compile(rb"(?:def|class) +(?!main\b|__)(\w+) *[(:]")
-_ASSIGNMENT = re.compile(rb'(?:^|"|\\n)(\w{1,100}) *=(?!=)', re.MULTILINE)
+_ASSIGNMENT = re.compile(rb"\n(\w{1,100}) *=(?!=)")
 _IMPORT = re.compile(rb"(?:import|from) +(\w[\w.]*(?:(?: +as +\w+)? *, *\w[\w.]*)*)")
 _CODE_CELL = re.compile(
     rb"^(?:`{3,}|:{3,}) *\{ *(?:python|code-cell)\b|^ {0,2}jupytext:", re.MULTILINE | re.IGNORECASE
@@ -48,7 +48,9 @@ def definitions(text: bytes) -> set[str]:
 
 def assigned_names(text: bytes) -> set[str]:
     """At the top level."""
-    return _decoded(_ASSIGNMENT.findall(text))
+    # A search for one character is many times faster than one for any start of a line.
+    lines = b"\n" + text.replace(b'"', b"\n").replace(b"\\n", b"\n")
+    return _decoded(_ASSIGNMENT.findall(lines))
 
 
 def answers(text: bytes, graded: frozenset[str]) -> set[str]:

@@ -57,7 +57,11 @@ class Evidence:
         if self._give_the_same_answers(others):
             return True
         first = list(parts)[:FILES_TO_SEARCH]
-        answering = [name for name in first if self.answers_in(parts[name])] or first
+        answering = [name for name in first if self.answers_in(parts[name])]
+        if not answering and len(others) >= _FEW and not self._are_topics(list(others)):
+            # Such as the class of another assignment, which is refused as that.
+            return True
+        answering = answering or first
         if any(name not in others for name in answering) or self._are_topics(answering):
             return False
         if self.student is not None:
@@ -98,6 +102,8 @@ class Evidence:
             if not any(are_variants(student, other) for other in given if given[other]):
                 given[student] = self.answers_in(work[student])
                 if alike(given[name] for name in given if not self._may_be_a_part(name, loose)):
+                    return True
+                if len(given) == FILES_TO_COMPARE and set.intersection(*given.values()):
                     return True
         # One student's notebooks from a whole course have a few names in common too.
         most = max(map(len, given.values()), default=0)

@@ -9,7 +9,7 @@ from itertools import islice
 
 from grader.archives import can_be_opened, is_archive
 from grader.errors import GraderError, UnreadableError
-from grader.intake.code import answers, holds_code, imported_modules, peek
+from grader.intake.code import answers, definitions, holds_code, imported_modules, peek
 from grader.intake.contents import MAX_FILES, glance, is_work, read_files
 from grader.intake.evidence import FILES_TO_COMPARE, FILES_TO_SEARCH, Evidence, alike, code_in
 from grader.intake.model import Download, IdKind, Platform, Submission
@@ -133,10 +133,17 @@ class Layout:
             alone = not (beside_folders or has_unowned)
             return bool(by_owner) and alone and names_a_class(folder.name)
         # Students' files give the same answers, and one student's files import each other.
+        first = [
+            self.evidence.answers_in(file) for file in islice(by_owner.values(), FILES_TO_COMPARE)
+        ]
+        if len(first) == FILES_TO_COMPARE and set.intersection(*first):
+            return True
         texts = {owner: peek(file) for owner, file in islice(by_owner.items(), FILES_TO_SEARCH)}
         drivers = (file for file in programs if not self.names.owner(file.name))
         imported = imported_modules(*texts.values(), *map(peek, islice(drivers, FILES_TO_COMPARE)))
         given = {owner: answers(text, self.evidence.graded) for owner, text in texts.items()}
+        if not (beside_folders or any(given.values())):
+            given = {owner: definitions(text) for owner, text in texts.items()}
         rivals = [given[owner] for owner in texts if owner not in imported]
         if imported & by_owner.keys():
             # A module that was handed out may lie among a class's files, and one may copy another.

@@ -50,6 +50,13 @@ def test_a_flat_class_may_import_what_lies_in_it(tmp_path, work, folder):
     assert {"ada", "bo", "cy"} <= set(work(tmp_path / folder))
 
 
+@pytest.mark.parametrize("ending", [".py", "/work.py"])
+def test_a_class_without_a_graded_name_is_still_a_class(tmp_path, work, ending):
+    files = {student + ending: "def other():\n    pass\n" for student in ("ada", "bo", "cy")}
+    write_tree(tmp_path / "spring", files | {"helpers.py": ""})
+    assert list(work(tmp_path / "spring")) == ["ada", "bo", "cy"]
+
+
 DOUBTFUL = [
     {"regression/line_fit.py": CODE},
     {"regression/line_fit.py": CODE, "algebra/sums.py": "x = 1"},
