@@ -35,14 +35,17 @@ def one_of(answer, *options):
 
 
 class Side:
-    def __init__(self, names, reference=None):
-        self.names, self.reference = names, reference
+    def __init__(self, names, reference=None, **tolerances):
+        self.names, self.reference, self.tolerances = names, reference, tolerances
+
+    def __call__(self, **tolerances):
+        return Side(self.names, self.reference, **tolerances)
 
     def __getattr__(self, name):
         def call(*args, shared=False):
             expected = self.reference and getattr(self.reference, name)(*args)
             actual = self.names[name](*(args if shared else copy.deepcopy(args)))
-            return expect(actual, expected) if self.reference else actual
+            return expect(actual, expected, **self.tolerances) if self.reference else actual
 
         return call if callable(self.names[name]) else self.names[name]
 

@@ -10,11 +10,13 @@
 # notebook or in the script, and hand in that file. `grade check` runs the public tests. Hidden
 # tests then try your functions on other data, within these rules:
 #
-# - Vectors and matrices may have any size from 1 up. Take sizes from the arguments, never from the
-#   variables of this page.
+# - Vectors and matrices may have any size from 1 up, and a matrix of one entry is still a matrix.
+#   Take sizes from the arguments, never from the variables of this page.
 # - Arrays arrive as numpy arrays of floats. A vector is flat: its shape is `(n,)`, not `(n, 1)`.
+# - Values may be huge or tiny. Do not round or clip them, and allow no tolerance but `tol`.
 # - An argument `f` or `hessian` is a function. Call it on one point at a time.
-# - `tol` and `h` may differ from their defaults. Pass them on when you call an earlier function.
+# - `tol` and `h` may differ from their defaults, and `tol` may be 0. Pass them on when you call an
+#   earlier function.
 # - No function may change its arguments. Beware that `x[i] += h` changes the array `x`.
 #
 # This assignment follows lecture 5 of UC San Diego's DSC 140A and Mohammad Emtiyaz Khan's lecture
@@ -129,8 +131,8 @@ with demo():
 # $$f''(x) \approx \frac{f(x + h) - 2 f(x) + f(x - h)}{h^2}.$$
 #
 # This **central difference** is of second order: its error shrinks like $h^2$, and on a cubic it
-# is exact for any $h$. Any other scheme of second order is right too, if it uses the given `h`.
-# Do not round the result.
+# is exact for any $h$. Any other scheme of second order is right too, if it uses the given `h`,
+# however large or small that is. Do not round the result.
 #
 # **Example.** For $x^3$ at $x = 1$ with $h = 0.5$, it gives $(3.375 - 2 + 0.125) / 0.25 = 6$.
 

@@ -59,6 +59,12 @@ def tries_neighbours_only(f, points, tol=1e-9):
 
 
 @mistake(of="findViolation")
+def tries_near_pairs_only(f, points, tol=1e-9):
+    """You try only points that are close in the list. Try the chord between every two of them."""
+    return search(f, [*pairwise(points), *zip(points, points[2:], strict=False)], tol)
+
+
+@mistake(of="findViolation")
 def stops_after_the_first_point(f, points, tol=1e-9):
     """You find only chords from the first point.
 
@@ -144,6 +150,12 @@ def divides_by_two_h(f, x, h=1e-4):
 def fixed_step(f, x, h=1e-4):
     """Your step does not depend on the argument h. Use h instead of a fixed number."""
     return secondDerivative(f, x)
+
+
+@mistake(of="secondDerivative")
+def wider_step_by_default(f, x, h=1e-2):
+    """Unless h is given, you take a step of 1e-2. Its default is 1e-4."""
+    return secondDerivative(f, x, h)
 
 
 @mistake(of="numericalHessian")
@@ -279,6 +291,12 @@ def accepts_tol_itself(M, tol=1e-9):
 def entries_positive(M, tol=1e-9):
     """You judge by the entries of M. It is the eigenvalues that must be above tol."""
     return bool(np.all(tol < M))
+
+
+@mistake(of="isPositiveDefinite")
+def three_rows_only(M, tol=1e-9):
+    """You miss what lies beyond the first three rows and columns. M can have any size."""
+    return isPositiveDefinite(M[:3, :3], tol)
 
 
 @mistake(of="isConvexByHessian")

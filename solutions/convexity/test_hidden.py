@@ -3,9 +3,9 @@
 import itertools
 
 import numpy as np
-from common.regression import regression
+from common.regression import HUGE, MANY_FEATURES, MANY_ROWS, TINY, regression
 
-from grader import check, curves, expect, fail, keeps_arguments, shaped
+from grader import Portable, check, curves, expect, fail, keeps_arguments, keeps_defaults, shaped
 
 FRACTIONS = (0.25, 0.5, 0.75)
 DEFAULT_TOL = 1e-9
@@ -17,7 +17,7 @@ def gap(f, a, b, t):
 
 def violations(f, points, tol=DEFAULT_TOL):
     pairs = itertools.permutations(points.tolist(), 2)
-    return [(a, b, t) for a, b in pairs for t in FRACTIONS if gap(f, a, b, t) < -tol]
+    return ((a, b, t) for a, b in pairs for t in FRACTIONS if gap(f, a, b, t) < -tol)
 
 
 def wave(rng):
@@ -28,43 +28,65 @@ def wave(rng):
 
 @check("chordGap")
 def test_gap_of_numbers(compare, rng):
-    """Numbers, with the chord below and above the graph"""
+    """Numbers, with the chord below and above the graph, on any scale, and at its end"""
     a, b = rng.uniform(0.1, 1), rng.uniform(2, 3)
     compare.chordGap(wave(rng), a, b, rng.uniform(0.1, 0.4))
     compare.chordGap(wave(rng), -a, -b, rng.uniform(0.6, 0.9))
+    cube = Portable(np.polyval, [1, 0, 0, 0])
+    for scale, t in [(TINY, 0.03), (-TINY, 0.3), (HUGE, 0.7), (-HUGE, 0.97), (1, 0.0)]:
+        compare(atol=1e-9 * abs(scale) ** 3).chordGap(cube, scale * a, scale * b, t)
 
 
 @check("chordGap")
 def test_gap_of_vectors(compare, rng):
     """Vectors, which stay unchanged"""
     keeps_arguments(compare.chordGap, wave(rng), *rng.normal(size=(2, 3)), rng.uniform(0.1, 0.4))
+    compare.chordGap(Portable(np.linalg.norm), *rng.normal(size=(2, MANY_FEATURES)), 0.5)
 
 
-def spiked(rng, offsets, spikes, *, bend=0.0):
-    """`(f, points)`: a line or parabola with narrow spikes, given as `{offset: height}`.
+def places_between(points):
+    """All the places at which a search may call f, the points included."""
+    return points[:, None] + np.multiply.outer(FRACTIONS, points - points[:, None])
+
+
+def spiked(rng, offsets, spikes, *, bend=0.0, level=0):
+    """`(f, points)`: a line or a bowl with narrow spikes, given as `{offset: height}`.
 
     All numbers are small binary fractions, so each gap is exact however it is computed.
     """
     origin, slope = int(rng.integers(-64, 64)) / 8, int(rng.integers(-8, 9)) / 32
+    offsets = np.array(offsets, dtype=float)
+    corners = np.add.outer(list(spikes), [-0.25, 0, 0.25])
+    u = np.union1d(places_between(offsets), corners)
+    values = level + slope * u + bend * (u - 8) ** 2
+    for offset, height in spikes.items():
+        values += height * np.maximum(0, 1 - 4 * abs(u - offset))
+    return Portable(np.interp, xp=origin + u, fp=values), origin + offsets
 
-    def f(x):
-        u = x - origin
-        value = slope * u + bend * (u - 8) ** 2
-        for offset, height in spikes.items():
-            tent = 1 - 4 * abs(u - offset)
-            value = value + height * tent * (tent > 0)
-        return value
 
-    return f, origin + np.array(offsets, dtype=float)
+def one_spike(points, first, second, t, *, height=1.0):
+    """`(f, points)`: f is 0 but for a spike that only the chord between those two points meets."""
+    peak = (1 - t) * points[first] + t * points[second]
+    distances = np.abs(places_between(points) - peak)
+    width = distances[distances > 1e-12].min() / 2
+    knots = peak + np.array([-width, 0, width])
+    return Portable(np.interp, xp=knots, fp=np.array([0, height, 0])), points
 
 
 def well_hidden_spikes(rng):
     """Calls with one violation among many chords."""
+    many = np.array([-10.0, *rng.uniform(-9, 9, 20), 10.0]) + rng.normal()
+    close = rng.uniform(1e-4, 9e-4, 9)
+    close[:2] = 0, 1e-3
     return [
         # Only the outer pair, at t = 0.75.
         spiked(rng, [0, 5, 16], {12: 3}, bend=1 / 32),
         # Only the last pair, which is listed in falling order.
         spiked(rng, [0, 16, 5], {13.25: 3}, bend=1 / 32),
+        # The two points that are farthest apart, on the line and in the list.
+        one_spike(many, 0, -1, 0.25),
+        # Two that are at no end of either, and that most searches reach late.
+        one_spike(close, -3, -2, 0.75),
     ]
 
 
@@ -79,7 +101,8 @@ def around_the_tolerance(rng):
     return [
         (*spiked(rng, [16, 0], {8: tol + 1 / 64}), tol),
         (*spiked(rng, [16, 0], {4: tol}), tol),
-        spiked(rng, [0, 16], {4: 9 * 2.0**-33}),  # 1.05e-9
+        spiked(rng, [0, 16], {4: 9 * 2.0**-33}, level=1024),  # 1.05e-9
+        (*one_spike(rng.integers(1, 99) + np.array([0.0, 4.0]), 0, 1, 0.5, height=1e-14), 0.0),
     ]
 
 
@@ -87,22 +110,30 @@ def chord_and_graph(call):
     f, points = call.args[:2]
     xs = np.linspace(points.min(), points.max(), 129)
     lines = {"f": (xs, f(xs))}
-    for a, b, t in violations(*call.args)[:1]:
+    for a, b, t in itertools.islice(violations(*call.args), 1):
+        # A spike can be narrower than the steps of xs.
+        xs = np.union1d(xs, (1 - t) * a + t * b)
+        lines["f"] = (xs, f(xs))
         lines[f"a chord that is below f at t = {t}"] = ([a, b], [f(a), f(b)])
     return curves("The function and its chords", lines, x_label="x", y_label="f(x)")
 
 
 def expect_violation(returned, f, points, tol=DEFAULT_TOL):
-    right = violations(f, points, tol)
-    if not right:
-        assert returned is None, f"No gap is below -tol = {-tol:g}, so the answer is None."
-        return
-    example = f"{right[0]} is a violation: its gap is {gap(f, *right[0]):.4g}."
-    assert returned is not None, f"You found none, but {example}"
-    a, b, t = shaped(returned, (0.0, 0.0, 0.0), what="the violation (a, b, t)")
-    assert a in points and b in points, f"a and b must be values from points. {example}"
-    assert t in FRACTIONS, f"t must be 0.25, 0.5 or 0.75. {example}"
-    assert (a, b, t) in right, f"Your gap is {gap(f, a, b, t):.4g}, not below -tol. {example}"
+    problem = "You found none, but"
+    if returned is not None:
+        a, b, t = shaped(returned, (0.0, 0.0, 0.0), what="the violation (a, b, t)")
+        if not (a in points and b in points):
+            problem = "a and b must be values from points."
+        elif t not in FRACTIONS:
+            problem = "t must be 0.25, 0.5 or 0.75."
+        elif gap(f, a, b, t) < -tol:
+            return
+        else:
+            problem = f"Your gap is {gap(f, a, b, t):.4g}, not below -tol."
+    # Searched only now, since a right triple speaks for itself.
+    if right := next(violations(f, points, tol), None):
+        fail(f"{problem} {right} is a violation: its gap is {gap(f, *right):.4g}.")
+    assert returned is None, f"No gap is below -tol = {-tol:g}, so the answer is None."
 
 
 @check("findViolation", points=2, plot=chord_and_graph)
@@ -146,9 +177,13 @@ def with_step(estimate, f, x, h):
 
     returned = estimate(watched, x, h)
     # A distance below 1e-9 is x itself, but for rounding.
-    if tiny := [distance for distance in distances if 1e-9 < distance < h / 500]:
+    strays = [distance for distance in distances if 1e-9 < distance < h / 500]
+    # A scheme may take halves and multiples of h, but not a step of another order.
+    if distances and not h / 2.01 < max(distances) < 20 * h:
+        strays.append(max(distances))
+    if strays:
         fail(
-            f"h is {h}, but f was called only {tiny[0]:.2g} away from x.",
+            f"h is {h:.3g}, but f was called {strays[0]:.2g} away from x.",
             hint="A step of yours does not depend on the argument h. Use h, and pass it on.",
         )
     return returned
@@ -163,32 +198,44 @@ DEFAULT_STEP_TOLERANCE = 1e-4
 def test_second_derivative(student, rng):
     """A wave, with the default h"""
     height, rate, x = rng.uniform(1, 2), rng.uniform(1.5, 2), rng.uniform(0.3, 0.6)
-    returned = student.secondDerivative(lambda x: height * np.sin(np.multiply(rate, x)), x)
+    returned = keeps_defaults(
+        student.secondDerivative, lambda x: height * np.sin(np.multiply(rate, x)), x
+    )
     exact = -height * rate**2 * np.sin(rate * x)
     expect(returned, exact, atol=DEFAULT_STEP_TOLERANCE, what="the second derivative")
 
 
 @check("secondDerivative")
 def test_second_derivative_of_cubic(student, rng):
-    """A cubic, with a large h"""
-    c, x, h = rng.uniform(1, 2, 4), rng.uniform(-3, -1.5), rng.uniform(0.2, 0.4)
+    """A cubic with a large h, and a very flat one with a tiny h"""
+    c, x, h = HUGE * rng.uniform(1, 2, 4), rng.uniform(-3, -1.5), rng.uniform(2.5, 4)
     returned = with_step(student.secondDerivative, lambda x: np.polyval(c, x), x, h)
     expect(returned, 6 * c[0] * x + 2 * c[1], what="the second derivative")
+    # At 0, where the values are as small as their differences, rounding loses nothing.
+    c, h = 1e-13 * rng.uniform(1, 2, 2), rng.uniform(1e-8, 2e-8)
+    returned = with_step(student.secondDerivative, lambda x: (c[0] * x + c[1]) * x**2, 0.0, h)
+    expect(returned, 2 * c[1], atol=0, what="the second derivative")
 
 
 @check("numericalHessian")
 def test_hessian(student, rng):
-    """A wave in one variable, with the default h"""
+    """A wave in one variable and a cone in eleven, with the default h"""
     f, x = wave(rng), rng.uniform(0.5, 2.5, 1)
     exact = np.array([[-f(x)]])
-    expect(student.numericalHessian(f, x), exact, atol=DEFAULT_STEP_TOLERANCE, what="the Hessian")
+    returned = keeps_defaults(student.numericalHessian, f, x)
+    expect(returned, exact, atol=DEFAULT_STEP_TOLERANCE, what="the Hessian")
+
+    x = rng.uniform(0.3, 0.6, 11)
+    exact = (np.eye(11) - np.outer(x, x) / (x @ x)) / np.linalg.norm(x)
+    returned = student.numericalHessian(Portable(np.linalg.norm), x)
+    expect(returned, exact, atol=DEFAULT_STEP_TOLERANCE, what="the Hessian")
 
 
 @check("numericalHessian", points=2)
 def test_hessian_of_cubic(student, rng):
-    """A cubic in three variables with a large h, and x stays unchanged"""
+    """Cubics with a large and with a tiny h, and x stays unchanged"""
     # Binary fractions: adding h to x in place and taking it off again restores x exactly.
-    w, x, h = rng.uniform(0.5, 1.5, 3), rng.integers(8, 32, 3) / 16, rng.integers(3, 8) / 16
+    w, x, h = rng.uniform(0.5, 1.5, 3), rng.integers(8, 32, 3) / 16, rng.integers(40, 64) / 16
 
     def estimate(*arguments):
         return keeps_arguments(student.numericalHessian, *arguments)
@@ -196,9 +243,18 @@ def test_hessian_of_cubic(student, rng):
     returned = with_step(estimate, lambda x: float(w @ x) ** 3, x, h)
     expect(returned, 6 * (w @ x) * np.outer(w, w), what="the Hessian")
 
+    c, h = 1e-13 * rng.uniform(1, 2, 2), rng.uniform(1e-8, 2e-8)
+    returned = with_step(
+        student.numericalHessian, lambda x: (c[0] * x[0] + c[1]) * x[0] ** 2, np.zeros(1), h
+    )
+    expect(returned, np.array([[2 * c[1]]]), atol=0, what="the Hessian")
+
 
 @check("computeHessianMSE")
 def test_hessian_of_cost(compare, rng):
-    """Tall and square matrices and a single row, which stay unchanged"""
-    for n, d in [(20, 3), (3, 2), (1, 1)]:
+    """Tall and square matrices, which stay unchanged, and a single row of any values"""
+    for n, d in [(20, 3), (3, 2), (2, 0), (MANY_ROWS, 1)]:
         keeps_arguments(compare.computeHessianMSE, regression(rng, n, d)[1])
+    compare(atol=0).computeHessianMSE(
+        regression(rng, 1, 11)[1] * [1, *np.geomspace(TINY, HUGE, 11)]
+    )

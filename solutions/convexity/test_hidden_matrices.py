@@ -9,10 +9,12 @@ M + tol * I is a right test of it, and differs from the eigenvalues at that one 
 
 import numpy as np
 
-from grader import check, keeps_arguments
+from grader import Portable, check, keeps_arguments
 
 # Just outside and just inside the default tol. Rounding moves an eigenvalue by about 1e-15.
 OUTSIDE, INSIDE = 1.05e-9, 0.95e-9
+# Beyond a tol of 0, on a diagonal, where nothing is rounded.
+BARELY = 1e-13
 REFLECTION = np.eye(3) - 2 / 3
 
 
@@ -32,6 +34,17 @@ def with_eigenvalues(rng, *eigenvalues):
     return symmetric(reflection(rng), rng.permutation([*eigenvalues, *others]))
 
 
+def large_matrix(rng, lowest):
+    """Twelve rows, with eigenvalues from 0.1 to 0.2 but for `lowest`.
+
+    That one's direction is spread over all axes, so without any one row and column a matrix with
+    a `lowest` of -0.002 is definite.
+    """
+    direction = rng.choice([-1, 1], 12) / np.sqrt(12)
+    basis = np.linalg.qr(np.column_stack([direction, rng.normal(size=(12, 11))]))[0]
+    return symmetric(basis, np.append(lowest, np.linspace(0.1, 0.2, 11)))
+
+
 def misleading_matrices(rng):
     """Matrices that the signs of the entries, the diagonal or the determinant would misjudge."""
     small, large = rng.uniform(0.5, 1), rng.uniform(2, 3)
@@ -44,7 +57,7 @@ def misleading_matrices(rng):
         np.array([[-small]]),
     ]
     rng.shuffle(matrices)
-    return matrices
+    return [*matrices, np.zeros((1, 1)), large_matrix(rng, -0.002), large_matrix(rng, 0.002)]
 
 
 def exact_tol(rng):
@@ -67,6 +80,7 @@ def test_semidefinite_tolerance(compare, rng):
     compare.isPositiveSemidefinite(with_eigenvalues(rng, -1.1 * tol), tol)
     for lowest in (-INSIDE, -OUTSIDE):
         compare.isPositiveSemidefinite(with_eigenvalues(rng, lowest))
+    compare.isPositiveSemidefinite(np.diag([tol, -BARELY]), 0.0)
 
 
 @check("isPositiveDefinite", points=2)
@@ -84,6 +98,7 @@ def test_definite_tolerance(compare, rng):
     compare.isPositiveDefinite(np.diag([2.0, tol]), tol)
     for lowest in (INSIDE, OUTSIDE):
         compare.isPositiveDefinite(with_eigenvalues(rng, lowest))
+    compare.isPositiveDefinite(np.array([[BARELY * (1 + tol)]]), 0.0)
 
 
 def cubic(rng, *lowest):
@@ -95,11 +110,16 @@ def cubic(rng, *lowest):
 
 @check("isConvexByHessian", points=2)
 def test_hessian_at_every_point(compare, rng):
-    """Convex everywhere, or not at the first, the middle or the last point"""
+    """Convex everywhere, or not at one point of few or of many, or along one of many axes"""
     cases = [(1,), (1, 0), (-0.2, 1), (1, -0.2, 1), (1, 1, 1, -0.2)]
     rng.shuffle(cases)
     for lowest in cases:
         compare.isConvexByHessian(*cubic(rng, *lowest))
+    # Sums of cubes again, whose Hessian is the diagonal matrix of the point.
+    for shape, place in [((105, 1), (103, 0)), ((2, 12), (1, 11))]:
+        points = rng.uniform(1, 2, shape)
+        points[place] = -0.2
+        compare.isConvexByHessian(Portable(np.diag), points)
 
 
 @check("isConvexByHessian")
@@ -109,6 +129,7 @@ def test_hessian_tolerance(compare, rng):
     keeps_arguments(compare.isConvexByHessian, *cubic(rng, 1, -0.9 * tol), tol)
     for lowest in (-INSIDE, -OUTSIDE):
         compare.isConvexByHessian(*cubic(rng, lowest))
+    compare.isConvexByHessian(Portable(np.diag), np.array([[tol, -BARELY]]), 0.0)
 
 
 @check("classifyPoint")
@@ -123,6 +144,9 @@ def test_clear_points(compare, rng):
     for H in hessians:
         compare.classifyPoint(np.zeros(len(H)), H)
     compare.classifyPoint(np.array([0, -small, 0]), bowl)
+    compare.classifyPoint(np.zeros(12), large_matrix(rng, -0.002))
+    compare.classifyPoint(np.zeros(12), -large_matrix(rng, 0.002))
+    compare.classifyPoint(np.append(np.zeros(11), small), large_matrix(rng, 0.002))
 
 
 @check("classifyPoint")
@@ -143,3 +167,5 @@ def test_point_tolerance(compare, rng):
     for eigenvalues in ([2, tol], [-2, -tol], [2, -tol / 2], [-2, tol / 2]):
         compare.classifyPoint(np.zeros(2), np.diag(eigenvalues), tol)
     compare.classifyPoint(np.array([INSIDE, 0, 0]), with_eigenvalues(rng, OUTSIDE))
+    compare.classifyPoint(np.array([0, BARELY]), bowl, 0.0)
+    compare.classifyPoint(np.zeros(2), np.diag([BARELY, -BARELY * tol]), 0.0)

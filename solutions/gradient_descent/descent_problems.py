@@ -1,12 +1,12 @@
 """Random arguments for the hidden tests, each built to bring out one kind of mistake."""
 
 import numpy as np
-from common.regression import regression
+from common.regression import TINY, regression
 
 
-def grid_problem(rng, sizes):
+def grid_problem(rng, sizes, n=8):
     """Uneven, unsorted grids over a narrow valley, where no parameter can be chosen alone."""
-    y, tX, beta = regression(rng, n=8, d=len(sizes) - 1)
+    y, tX, beta = regression(rng, n=n, d=len(sizes) - 1)
     y += 5 * beta[1:].sum()
     tX[:, 1:] += 5
     # With an outlier, the MAE prefers other points than the cost does.
@@ -59,5 +59,26 @@ def start_with_slope(rng, squared_length):
 def halving_gradient(rng):
     """With step size 0.5, g @ g is exactly 16, 4, 1, 0.25, ... however it is summed."""
     y = rng.integers(-99, 100, 4).astype(float)
-    tX = np.array([[1.0, 1.0], [1.0, -1.0]] * 2)
-    return y, tX, tX.T @ y / 4 + [4, 0]
+    # All of the gradient is in the last of twelve entries.
+    tX = np.column_stack([np.ones(4), np.zeros((4, 10)), [1, -1, 1, -1]])
+    return y, tX, tX.T @ y / 4 + 4 * np.eye(12)[-1]
+
+
+def long_flat_grid(rng):
+    """One long grid of tiny costs that agree to six digits. The lowest comes near its end."""
+    y = rng.normal(3, 1, 12)
+    y[-1] += 6
+    offsets = rng.permutation(np.arange(1, 105)) * rng.choice([-1e-5, 1e-5], 104)
+    grid = y.mean() + np.insert(offsets, 103, 0)
+    return TINY * y, np.ones((12, 1)), [TINY * grid]
+
+
+def perfect_fit(rng):
+    """No feature, and a start from which a step of size 1 leads to a cost of exactly 0."""
+    level = float(rng.integers(-999, 1000))
+    return np.full(2, level), np.ones((2, 1)), np.array([level + 4])
+
+
+def long_way_down(rng):
+    """Two rows, to keep each step cheap. At step size 0.01 the way takes over 600 steps."""
+    return rng.uniform(2, 4, 2), np.ones((2, 1)), -rng.uniform(2, 4, 1)

@@ -5,14 +5,15 @@
 # downhill. The second way trains most of today's models.
 #
 # Replace each `raise NotImplementedError` with your code, and each `...` with your answer. Keep
-# the names of the functions and the order of their arguments. Work in the notebook or in the
-# script, and hand in that file. `grade check` runs the public tests. Hidden tests then try your
-# functions on other data, within these rules:
+# the names of the functions, the order of their arguments and their defaults. Work in the notebook
+# or in the script, and hand in that file. `grade check` runs the public tests. Hidden tests then
+# try your functions on other data, within these rules:
 #
 # - There may be any number $N \ge 1$ of data points and any number of features, even none. Take
 #   sizes from the arguments, never from the variables of this page.
 # - Arrays arrive as numpy arrays of floats, with one exception that section 6 announces.
-# - A vector is flat: its shape is `(N,)`, not `(N, 1)`.
+# - A vector is flat: its shape is `(N,)`, not `(N, 1)`, and it stays an array when $N = 1$.
+# - Values may be huge or tiny. Do not round or clip them, and do not take a tiny one for 0.
 # - No function may change its arguments. Beware that `a -= b` changes the array `a`.
 # - Loops are as good as matrix products, and later functions may call earlier ones.
 #
@@ -215,7 +216,7 @@ with demo():
 #
 # **Example.** From $(0, 0)$ with $\alpha = 0.1$, the first step leads to $(0.083333, -0.15)$, at a
 # cost of $0.932778$. With the default `tol`, the loop stops after 74 steps, at
-# $(0.378010, -1.371946)$.
+# $(0.378010, -1.371946)$. With $\alpha = 1$ it stops after 7, at $(0.375629, -1.375171)$.
 #
 # > **If you have the lecture notes:** one loop there returns the point before the last step, and
 # > never ends when the steps diverge. Return the newest point, and respect `maxIters`.

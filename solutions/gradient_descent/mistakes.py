@@ -270,6 +270,12 @@ def gradient_with_the_examples_n(y, tX, beta):
     return -tX.T @ (y - tX @ beta) / 3
 
 
+@mistake(of="computeGradient")
+def squeezes_the_gradient(y, tX, beta):
+    """With no feature you return a number, as np.squeeze does. Return an array of shape (1,)."""
+    return np.squeeze(computeGradient(y, tX, beta))
+
+
 def walk(y, tX, beta, alpha, steps, is_flat):
     """The start and every later point of a descent that ends once `is_flat(gradient)`."""
     points = [beta]
@@ -404,3 +410,9 @@ def updates_in_place(y, tX, beta, alpha, maxIters, tol=1e-5):
     end, costs = gradientDescent(y, tX, beta, alpha, maxIters, tol)
     beta -= beta - end
     return beta, costs
+
+
+@mistake(of="gradientDescent")
+def at_most_a_hundred_steps(y, tX, beta, alpha, maxIters, tol=1e-5):
+    """Your descent ends after 100 steps, though maxIters allows more. Drop that limit."""
+    return gradientDescent(y, tX, beta, alpha, min(maxIters, 100), tol)

@@ -1,9 +1,12 @@
 import numpy as np
-from common.regression import regression
+from common.regression import HUGE, MANY_FEATURES, MANY_ROWS, TINY, regression, scaled
 from descent_problems import (
     distant_grids,
     grid_problem,
     halving_gradient,
+    long_flat_grid,
+    long_way_down,
+    perfect_fit,
     start_with_slope,
     tied_grids,
     valley_with_dents,
@@ -25,10 +28,12 @@ def test_intercept_one_feature(compare, rng):
 
 @check("addIntercept")
 def test_intercept_shapes(compare, rng):
-    """A square X, a single row, and a feature that is all ones"""
+    """A square X, a single row of any values, a feature of ones, and many rows of no feature"""
     compare.addIntercept(rng.standard_normal((4, 4)))
-    compare.addIntercept(rng.standard_normal((1, 2)))
+    sizes = np.geomspace(TINY**2, HUGE**2, MANY_FEATURES)
+    compare(rtol=1e-12, atol=0).addIntercept(sizes * rng.normal(size=(1, MANY_FEATURES)))
     compare.addIntercept(regression(rng, n=5, d=1)[1])
+    compare.addIntercept(np.empty((rng.integers(130, 140), 0)))
 
 
 @check("addIntercept")
@@ -41,14 +46,15 @@ def test_intercept_keeps_arguments(compare, rng):
 def test_cost_one_feature(compare, rng):
     """One feature, far from the best line"""
     y, tX, beta = regression(rng, n=12, d=1)
-    compare.computeCost(y, tX, 100 * beta)
+    compare.computeCost(y, tX, HUGE * beta)
 
 
 @check("computeCost", points=2)
 def test_cost_shapes(compare, rng):
-    """A square tX, a single data point, and no feature but the intercept"""
-    for n, d in [(5, 4), (1, 2), (6, 0)]:
-        compare.computeCost(*regression(rng, n, d))
+    """A square tX, one data point with a tiny residual, and many with no feature"""
+    compare.computeCost(*regression(rng, n=5, d=4))
+    compare(atol=1e-27).computeCost(*scaled(regression(rng, n=1, d=MANY_FEATURES), TINY))
+    compare.computeCost(*regression(rng, n=MANY_ROWS, d=0))
 
 
 @check("computeCost")
@@ -61,14 +67,15 @@ def test_cost_keeps_arguments(compare, rng):
 def test_mae_one_feature(compare, rng):
     """One feature, far from the best line"""
     y, tX, beta = regression(rng, n=20, d=1)
-    compare.computeMAE(y, tX, 100 * beta)
+    compare.computeMAE(y, tX, HUGE * beta)
 
 
 @check("computeMAE")
 def test_mae_shapes(compare, rng):
-    """A square tX, and a single data point"""
+    """A square tX, one data point with a tiny residual, and many with no feature"""
     compare.computeMAE(*regression(rng, n=5, d=4))
-    compare.computeMAE(*regression(rng, n=1, d=2))
+    compare(atol=1e-18).computeMAE(*scaled(regression(rng, n=1, d=MANY_FEATURES), TINY))
+    compare.computeMAE(*regression(rng, n=MANY_ROWS, d=0))
 
 
 @check("computeMAE")
@@ -80,16 +87,15 @@ def test_mae_keeps_arguments(compare, rng):
 @check("gridSearch", points=2)
 def test_grid_two_parameters(compare, rng):
     """Two parameters, with grids of equal and of different lengths"""
-    compare.gridSearch(*grid_problem(rng, sizes=(4, 4)))
     compare.gridSearch(*valley_with_dents(rng))
     compare.gridSearch(*grid_problem(rng, sizes=(3, 5)))
 
 
 @check("gridSearch")
 def test_grid_one_parameter(compare, rng):
-    """One parameter, and a grid of a single point"""
-    compare.gridSearch(*grid_problem(rng, sizes=(7,)))
-    compare.gridSearch(*grid_problem(rng, sizes=(1,)))
+    """One parameter: a grid of a single point, and a long one of tiny, nearly equal costs"""
+    compare.gridSearch(*grid_problem(rng, sizes=(1,), n=130))
+    compare(atol=0).gridSearch(*long_flat_grid(rng))
 
 
 @check("gridSearch")
@@ -118,14 +124,15 @@ def test_grid_tie(student, reference, rng):
 def test_gradient_one_feature(compare, rng):
     """One feature, far from the best line"""
     y, tX, beta = regression(rng, n=12, d=1)
-    compare.computeGradient(y, tX, 100 * beta)
+    compare.computeGradient(y, tX, HUGE * beta)
 
 
 @check("computeGradient", points=2)
 def test_gradient_shapes(compare, rng):
-    """A square tX, and a single data point"""
+    """A square tX, one data point with a tiny residual, and many with no feature"""
     compare.computeGradient(*regression(rng, n=5, d=4))
-    compare.computeGradient(*regression(rng, n=1, d=2))
+    compare(atol=1e-14).computeGradient(*scaled(regression(rng, n=1, d=MANY_FEATURES), TINY))
+    compare.computeGradient(*regression(rng, n=MANY_ROWS, d=0))
 
 
 @check("computeGradient")
@@ -145,36 +152,37 @@ def test_descent_final_point(student, reference, rng):
 
 @check("gradientDescent", plot=cost_curve)
 def test_descent_keeps_arguments(compare, rng):
-    """Three features, and the arguments stay unchanged"""
-    keeps_arguments(compare.gradientDescent, *regression(rng, n=12, d=3), rng.uniform(0.2, 0.3), 6)
+    """Eleven features, and the arguments stay unchanged"""
+    keeps_arguments(compare.gradientDescent, *regression(rng, n=9, d=11), rng.uniform(0.1, 0.2), 3)
 
 
 @check("gradientDescent", plot=cost_curve)
 def test_descent_integer_start(compare, rng):
     """A start that is an array of integers"""
-    y, tX, _ = regression(rng, n=8, d=1)
-    compare.gradientDescent(y, tX, rng.integers(2, 9, 2), rng.uniform(0.2, 0.3), 3)
+    y, tX, _ = regression(rng, n=103, d=1)
+    compare.gradientDescent(y, tX, rng.integers(2, 9, 2), rng.uniform(0.2, 0.3), 2)
 
 
 @check("gradientDescent", plot=cost_curve)
 def test_descent_default_tol(compare, rng):
     """Stops by the default tol, after one step if the start is flat already"""
-    compare.gradientDescent(*start_with_slope(rng, 2.5e-5), 0.05, 30)
+    compare.gradientDescent(*start_with_slope(rng, 1.25e-5), 0.05, 30)
     compare.gradientDescent(*start_with_slope(rng, 0.95e-5), 0.5, 30)
 
 
 @check("gradientDescent", plot=cost_curve)
 def test_descent_given_tol(compare, rng):
     """Stops by a given tol, and only when g @ g is strictly below it"""
-    compare.gradientDescent(*start_with_slope(rng, 1e-4), 0.5, 30, 1e-8)
-    compare.gradientDescent(*halving_gradient(rng), 0.5, 30, 0.25)
+    compare.gradientDescent(*start_with_slope(rng, 1e-7), 0.5, 30, 1e-8)
+    compare.gradientDescent(*halving_gradient(rng), 0.5, 30, 4.0)
 
 
 @check("gradientDescent", plot=cost_curve)
 def test_descent_diverges(compare, rng):
-    """Takes exactly maxIters steps when the step size is too large, or tol is 0"""
-    compare.gradientDescent(*start_with_slope(rng, 1.0), rng.uniform(30, 40), 10)
-    compare.gradientDescent(*start_with_slope(rng, 1e-6), 0.1, 3, 0.0)
+    """Takes exactly maxIters steps when the step size is too large or too small, or tol is 0"""
+    compare.gradientDescent(*start_with_slope(rng, 1.0), rng.uniform(3e13, 4e13), 5)
+    compare.gradientDescent(*perfect_fit(rng), 1.0, 4, 0.0)
+    compare.gradientDescent(*long_way_down(rng), 0.01, 103)
 
 
 @check("questions")

@@ -38,7 +38,7 @@ def test_mae_example(student):
 @check("gridSearch")
 def test_grid_example(student):
     """The running example, on a part of the handout's fine grid"""
-    grids = [np.array([0.2, 0.3, 0.4, 0.5]), np.array([-1.5, -1.4, -1.3])]
+    grids = [np.array([0.3, 0.4, 0.5]), np.array([-1.5, -1.4])]
     expect(student.gridSearch(y, tX, grids), (np.array([0.4, -1.4]), 0.0216667), atol=1e-6)
 
 
@@ -50,14 +50,13 @@ def test_gradient_example(student):
 
 @check("gradientDescent")
 def test_descent_example(student):
-    """The running example: the first step, then all 74"""
+    """The running example: one step of size 0.1, then all seven of size 1"""
     first = (np.array([0.083333, -0.15]), [0.932778])
     expect(student.gradientDescent(y, tX, np.zeros(2), 0.1, 1), first, atol=1e-6)
-    # On this data the cost above its minimum is two parts, which shrink at their own rates.
-    steps = np.arange(1, 75)
-    costs = 1 / 48 + (14 / 15) ** (2 * steps) / 6 + (13 / 15) ** (2 * steps) * 49 / 48
-    last = (np.array([0.378010, -1.371946]), costs)
-    expect(student.gradientDescent(y, tX, np.zeros(2), 0.1, 1000), last, atol=1e-6)
+    # On this data each step of size 1 leaves a ninth of the cost above its minimum.
+    costs = 1 / 48 + 57 / 48 / 9.0 ** np.arange(1, 8)
+    last = (np.array([0.375629, -1.375171]), costs)
+    expect(student.gradientDescent(y, tX, np.zeros(2), 1.0, 1000), last, atol=1e-6)
 
 
 @check("questions")

@@ -116,6 +116,18 @@ def random_slice(N, batchSize, rng):
     return rng.integers(N - batchSize + 1) + np.arange(batchSize)
 
 
+@mistake(of="sampleBatch")
+def never_the_last_row(N, batchSize, rng):
+    """You leave out the last row unless the batch needs it. Draw from all of 0, ..., N - 1."""
+    return sampleBatch(max(N - 1, batchSize), batchSize, rng)
+
+
+@mistake(of="sampleBatch")
+def always_row_zero(N, batchSize, rng):
+    """Row 0 is in every batch of yours. Every row must be equally likely."""
+    return np.append(0, 1 + rng.permutation(N - 1)[: batchSize - 1])
+
+
 @mistake(of="computeStochasticGradient")
 def sums_the_batch(y, tX, beta, batch):
     """You sum over the batch, as the lecture notes do. Take the mean: divide by len(batch)."""
@@ -315,6 +327,23 @@ def fixed_order(y, tX, beta, stepSize, batchSize, maxIters, rng):
 def updates_beta_in_place(y, tX, beta, stepSize, batchSize, maxIters, rng):
     """You change the caller's beta, as `beta -= ...` does. Write `beta = beta - ...`."""
     beta[:] = stochasticGradientDescent(y, tX, beta, stepSize, batchSize, maxIters, rng)
+    return beta
+
+
+@mistake(of="stochasticGradientDescent")
+def at_most_a_hundred_steps(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """Your descent ends after 100 steps, though maxIters asks for more. Drop that limit."""
+    return stochasticGradientDescent(y, tX, beta, stepSize, batchSize, min(maxIters, 100), rng)
+
+
+@mistake(of="stochasticGradientDescent")
+def stops_on_flat_ground(y, tX, beta, stepSize, batchSize, maxIters, rng):
+    """You stop when a gradient is tiny. Take all maxIters steps."""
+    for k in range(maxIters):
+        g = computeStochasticGradient(y, tX, beta, sampleBatch(len(y), batchSize, rng))
+        if np.linalg.norm(g) < 1e-8:
+            break
+        beta = beta - stepSize(k) * g
     return beta
 
 

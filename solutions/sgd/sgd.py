@@ -10,10 +10,11 @@
 # script, and hand in that file. `grade check` runs the public tests. Hidden tests then try your
 # functions on other data, within these rules:
 #
-# - There may be any number $N \ge 1$ of data points and any number of features. Take sizes from
-#   the arguments, never from the variables of this page.
+# - There may be any number $N \ge 1$ of data points and any number of features, even none. Take
+#   sizes from the arguments, never from the variables of this page.
 # - Arrays arrive as numpy arrays of floats, except row indices, which are integers.
-# - A vector is flat: its shape is `(N,)`, not `(N, 1)`.
+# - A vector is flat: its shape is `(N,)`, not `(N, 1)`, and it stays an array when $N = 1$.
+# - Values may be huge or tiny. Do not round or clip them, and do not take a tiny one for 0.
 # - No function may change the arrays that it is given. Beware that `a -= b` and `rng.shuffle(a)`
 #   change the array `a`.
 # - Loops are as good as matrix products, and later functions may call earlier ones.
@@ -58,6 +59,7 @@ from demo import demo
 # \text{any number in } [-1, 1] & \text{if } e_n = 0. \end{cases}$$
 #
 # Residuals of exactly 0 do occur in the tests, and every choice of $s_n$ in that range is right.
+# Any other residual has its sign, however small it is.
 #
 # **Example.** At $\beta = (0, 0)$ the signs are $(1, -1, 1)$, so
 # $g = -\frac{1}{3} (1, -3) = (-0.333333, 1)$.
@@ -284,9 +286,9 @@ with demo():
 #
 # $$g = \texttt{subgradient}(x), \qquad x \leftarrow x - \frac{\alpha}{\sqrt t} \, g.$$
 #
-# Always go on from the newest point, even if it is worse. At the end, return the point of
-# **lowest** $f$ among all that you visited, the start and the last point included. If several
-# tie, return any one of them.
+# Always go on from the newest point, even if it is worse, and do not give up: a better one may
+# come much later. At the end, return the point of **lowest** $f$ among all that you visited, the
+# start and the last point included. If several tie, return any one of them.
 #
 # `x` is a flat array. `f(x)` returns a number, which may be negative, and `subgradient(x)` returns
 # an array like `x`.

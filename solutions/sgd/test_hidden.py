@@ -2,15 +2,18 @@
 
 import numpy as np
 import pytest
-from common.regression import regression
+from common.regression import HUGE, MANY_FEATURES, MANY_ROWS, TINY, regression, scaled
 
-from grader import check, choice, fail, keeps_arguments, shaped
+from grader import Portable, check, choice, fail, keeps_arguments, shaped
 
 SHAPES = [
     pytest.param(30, 4, id="four features"),
     pytest.param(3, 2, id="a square tX"),
-    pytest.param(1, 1, id="a single row"),
+    pytest.param(1, MANY_FEATURES, id="a single row"),
+    pytest.param(MANY_ROWS, 0, id="many rows and no feature"),
 ]
+# Some 6e-14, and still exact when added to the predictions below.
+BARELY = 2.0**-44
 
 
 def with_predictions(rng, predictions):
@@ -56,8 +59,8 @@ def test_mae_between_kinks(compare, rng, n, d):
 
 @check("computeSubgradientMAE")
 def test_mae_at_kinks(student, rng):
-    """Two residuals are exactly zero, and the arguments stay unchanged"""
-    e = rng.permutation([0, 0, 1 / 64, 0.5, 3, -0.25, -2])
+    """Two residuals are exactly zero, two are tiny, and the arguments stay unchanged"""
+    e = rng.permutation([0, 0, BARELY, 0.5, 3, -BARELY, -2])
     tX, beta = with_predictions(rng, rng.integers(-16, 17, len(e)) / 8)
     g = keeps_arguments(student.computeSubgradientMAE, tX @ beta + e, tX, beta)
     rows = -tX / len(e)
@@ -66,9 +69,13 @@ def test_mae_at_kinks(student, rng):
 
 @check("computeStochasticGradient", points=2)
 def test_batches(compare, rng):
-    """Batches of one row, of as many rows as parameters, and of all rows"""
-    for size in (4, 1, 10):
-        compare.computeStochasticGradient(*regression(rng, 10, 3), rng.permutation(10)[:size])
+    """Batches of as many rows as parameters, of all rows, of row 0 alone, and of many rows"""
+    compare.computeStochasticGradient(*regression(rng, 10, 3), rng.permutation(10)[:4])
+    compare.computeStochasticGradient(*scaled(regression(rng, 10, 3), HUGE), rng.permutation(10))
+    tiny = scaled(regression(rng, 2, MANY_FEATURES), TINY)
+    compare(atol=1e-14).computeStochasticGradient(*tiny, np.array([0]))
+    batch = rng.permutation(MANY_ROWS)[:260]
+    compare.computeStochasticGradient(*regression(rng, MANY_ROWS, 0), batch)
 
 
 @check("computeStochasticGradient")
@@ -84,25 +91,27 @@ def test_schedule(compare, rng):
     compare.robbinsMonro(int(rng.integers(2, 10)), rng.uniform(0.55, 0.95))
     compare.robbinsMonro(int(rng.integers(100, 1000)), rng.uniform(0.1, 0.45))
     compare.robbinsMonro(0, rng.uniform(1.1, 2))
-    compare.robbinsMonro(1, rng.uniform(1.1, 2))
+    compare.robbinsMonro(1, -rng.uniform(1.1, 2))
+    compare.robbinsMonro(int(rng.integers(2, 10)), 0.0)
+    compare(atol=0).robbinsMonro(int(rng.integers(10**9, 2 * 10**9)), rng.uniform(2.1, 3))
 
 
 @check("satisfiesRobbinsMonro")
 def test_exponents(compare, rng):
     """Exponents inside, outside and on the ends of the range"""
-    near = rng.uniform(1e-4, 1e-3)
+    near = rng.uniform(1e-13, 2e-13)
     for r in (0.5 - near, 0.5 + near, 1 - near, 1 + near, -rng.uniform(0.6, 0.9), 0.5, 1.0):
         compare.satisfiesRobbinsMonro(r)
 
 
-def towards_a_kink(rng, d, distance):
+def towards_a_kink(rng, d, distance, steepness=1.0):
     """`(f, subgradient, x, alpha)` for a weighted sum of |x_i - center_i|.
 
     Every coordinate moves as x does on |x| from `distance` with alpha 1, so `distance` decides
     which iterate is best, and no two are tied.
     """
-    weights, center = rng.uniform(1.5, 3, d), rng.normal(size=d)
-    alpha, floor = rng.uniform(0.2, 0.6), rng.uniform(-20, -15)
+    weights, center = steepness * rng.uniform(1.5, 3, d), rng.normal(size=d)
+    alpha, floor = rng.uniform(0.2, 0.6) / steepness, steepness * rng.uniform(-20, -15)
 
     def f(x):
         return floor + float(np.sum(weights * np.abs(x - center)))
@@ -115,23 +124,35 @@ def towards_a_kink(rng, d, distance):
 
 @check("subgradientDescent")
 def test_last_point_is_best(compare, rng):
-    """Every step goes downhill, and the start stays unchanged"""
+    """Every step goes downhill, on any scale, and the start stays unchanged"""
     keeps_arguments(compare.subgradientDescent, *towards_a_kink(rng, 3, rng.uniform(3, 4)), 3)
+    compare.subgradientDescent(*towards_a_kink(rng, 12, rng.uniform(3, 4), steepness=1e-13), 2)
+    far = rng.uniform(1e20, 2e20, 2)
+    compare.subgradientDescent(Portable(np.linalg.norm, ord=1), Portable(np.sign), far, 1e19, 2)
 
 
 @check("subgradientDescent", points=2)
 def test_earlier_point_is_best(compare, rng):
-    """Steps that overshoot: the best point comes in the middle, or is the start"""
+    """Steps that overshoot: the best point comes in the middle, at the start, or very late"""
     # On |x| from 0.31, the iterates are -0.69, 0.02, -0.56 and -0.06.
     compare.subgradientDescent(*towards_a_kink(rng, 2, rng.uniform(0.3, 0.32)), 4)
     compare.subgradientDescent(*towards_a_kink(rng, 1, rng.uniform(0.02, 0.1)), 2)
+    # From here, over 130 steps in a row bring nothing better. The best is step 258 or 260.
+    alpha = TINY * rng.uniform(1, 2)
+    x = alpha * rng.uniform(1.5907, 1.5909, 1)
+    absolute = Portable(np.linalg.norm), Portable(np.sign)
+    compare(atol=alpha * 1e-9).subgradientDescent(*absolute, x, alpha, 261)
 
 
 @check("perceptronLoss")
 def test_perceptron_loss(compare, rng):
-    """Several features, a square tX and a single row"""
-    for n, d in [(30, 4), (3, 2), (1, 1)]:
-        compare.perceptronLoss(*classification(rng, n, d))
+    """Huge margins, a square tX, a single row with a tiny margin, and many rows"""
+    y, tX, beta = classification(rng, 30, 4)
+    compare.perceptronLoss(y, tX, HUGE * beta)
+    compare.perceptronLoss(*classification(rng, 3, 2))
+    y, tX, beta = classification(rng, 1, MANY_FEATURES)
+    compare(atol=1e-22).perceptronLoss(y, tX, 1e-13 * beta)
+    compare.perceptronLoss(*classification(rng, MANY_ROWS, 0))
 
 
 @check("perceptronLoss")
@@ -145,17 +166,18 @@ def test_perceptron_loss_keeps_arguments(compare, rng):
 @check("perceptronSubgradient", points=2)
 def test_perceptron_off_the_boundary(compare, rng):
     """No row is on the boundary"""
-    for n, d in [(30, 4), (3, 2), (1, 1)]:
+    for n, d in [(30, 4), (3, 2), (1, MANY_FEATURES)]:
         y, tX, beta = classification(rng, n, d)
         compare.perceptronSubgradient(y, tX, beta)
     compare.perceptronSubgradient(-y, tX, beta)
+    compare.perceptronSubgradient(*classification(rng, MANY_ROWS, 0))
 
 
 @check("perceptronSubgradient")
 def test_perceptron_on_the_boundary(student, rng):
-    """Rows exactly on the boundary, and the arguments stay unchanged"""
+    """Rows exactly on the boundary or barely off it, and the arguments stay unchanged"""
     y = np.array([1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 1.0])
-    margins = np.append([0, 0], rng.permutation([1 / 64, 0.5, 2, -1 / 64, -1.5]))
+    margins = np.append([0, 0], rng.permutation([BARELY, 0.5, 2, -BARELY, -1.5]))
     tX, beta = with_predictions(rng, y * margins)
     rows = -y[:, None] * tX / len(y)
     g = keeps_arguments(student.perceptronSubgradient, y, tX, beta)

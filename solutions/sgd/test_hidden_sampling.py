@@ -1,17 +1,39 @@
 """The randomized exercises, judged by what any right way of drawing must satisfy.
 
-Each statistical check derives how often it fails a right solution. Together: under 1e-7 a run.
+Each statistical check derives how often it fails a right solution. Together: under 3e-7 a run.
 """
+
+from itertools import combinations
 
 import numpy as np
 
-from grader import check, curves, expect, fail, keeps_arguments, shaped
+from grader import (
+    Portable,
+    check,
+    curves,
+    draws,
+    expect,
+    expect_frequency,
+    fail,
+    keeps_arguments,
+    shaped,
+)
 
 NEVER_DRAWN = "Some rows are never drawn. Draw from all of 0, ..., N - 1."
+FAVOURS = "Your batches favour some rows. Every row must be equally likely."
+PATTERN = (
+    "Your batches follow a pattern, such as a slice of neighbouring rows. "
+    "Every set of batchSize rows must be equally likely."
+)
 
 
 def generator(rng):
     return np.random.default_rng(rng.integers(2**63))
+
+
+def schedule_of(*sizes):
+    """A stepSize with these sizes for k = 0, 1, ..., and the last from then on."""
+    return Portable(np.interp, xp=np.arange(len(sizes)), fp=np.array(sizes))
 
 
 def expect_driven_by_generator(run, rng):
@@ -34,17 +56,21 @@ def expect_driven_by_generator(run, rng):
         fail("A second call with the same generator repeated the first result.", hint=hint)
 
 
-def draw(student, n, size, rng):
-    """The student's batch, which must hold `size` distinct rows out of n."""
-    batch = shaped(student.sampleBatch(n, size, rng), np.zeros(size, int), what="the batch")
-    if batch.min() < 0 or batch.max() >= n:
-        fail(f"The indices go from {batch.min()} to {batch.max()}; the rows are 0 to {n - 1}.")
-    if len(np.unique(batch)) < size:
+def draw(student, n, size, rng, times=1):
+    """A row of True and False for each of the student's batches of `size` distinct rows."""
+    returned = draws(student.sampleBatch, n, size, rng, times=times)
+    shaped(returned[0], np.zeros(size, int), what="the batch")
+    batches = shaped(returned, np.zeros((times, size), int), what="the list of several batches")
+    if batches.min() < 0 or batches.max() >= n:
+        fail(f"The indices go from {batches.min()} to {batches.max()}; the rows are 0 to {n - 1}.")
+    chosen = np.zeros((times, n), bool)
+    np.put_along_axis(chosen, batches, True, axis=1)
+    if chosen.sum() < times * size:
         fail(
             "An index appears more than once.",
             hint="Your batch can hold a row twice. Draw without replacement.",
         )
-    return batch
+    return chosen
 
 
 @check("sampleBatch")
@@ -69,32 +95,49 @@ def spread_of_batch(call):
 @check("sampleBatch", points=2, plot=spread_of_batch)
 def test_batch_is_uniform(student, rng):
     """Every set of rows is equally likely"""
-    n, size, draws = 800, 200, 4
     source = generator(rng)
-    chosen = np.zeros((draws, n), bool)
-    for rows in chosen:
-        rows[draw(student, n, size, source)] = True
+    expect_no_pattern(student, source)
+    expect_no_favourites(student, source)
+
+
+def expect_no_favourites(student, source):
+    """A right solution fails the first count under 2e-7 of the time, and each other under 1e-9."""
+    # With few rows, every set can be counted.
+    chosen = draw(student, 4, 2, source, times=320)
+    expect_frequency(
+        chosen.sum(axis=0), 320, 1 / 2, what="row {}", hint=FAVOURS, false_failures=2e-7
+    )
+    pairs = [chosen[:, pair].all(axis=1).sum() for pair in combinations(range(4), 2)]
+    expect_frequency(pairs, 320, 1 / 6, what="one of the six pairs of rows", hint=PATTERN)
+    # With many, a row that is never drawn shows in nearly full batches, and the reverse in small.
+    for n, size, times in [(103, 102, 6), (130, 2, 7)]:
+        counts = draw(student, n, size, source, times).sum(axis=0)
+        expect_frequency(counts, times, size / n, what="row {}", hint=FAVOURS)
+
+
+def expect_no_pattern(student, source):
+    n, size, times = 2400, 600, 2
+    chosen = draw(student, n, size, source, times)
 
     # In a uniform batch, the number of rows from a fixed range is hypergeometric. So is the
     # number of runs of neighbouring rows: P(r) = C(n - size + 1, r) C(size - 1, size - r) /
     # C(n, size). By Hoeffding's inequality, which holds without replacement too, the sum over the
-    # draws strays from its mean by more than t with probability below 2 exp(-2 t² / (draws size)).
+    # draws strays from its mean by more than t with probability below 2 exp(-2 t² / (times size)).
     # That is 2 exp(-20) = 4.1e-9 for this t, and 1.7e-8 for the four counts.
-    t = np.sqrt(10 * draws * size)
+    t = np.sqrt(10 * times * size)
     for end in (n // 4, n // 2, 3 * n // 4):
-        count, mean = chosen[:, :end].sum(), draws * size * end // n
+        count, mean = chosen[:, :end].sum(), times * size * end // n
         if abs(count - mean) > t:
             fail(
-                f"In {draws} batches, {count} indices were below {end}, instead of about {mean}.",
-                hint="Your batches favour some rows. Every row must be equally likely.",
+                f"In {times} batches, {count} indices were below {end}, instead of about {mean}.",
+                hint=FAVOURS,
             )
-    runs = draws * size - (chosen[:, 1:] & chosen[:, :-1]).sum()
-    mean = draws * size * (n - size + 1) / n
+    runs = times * size - (chosen[:, 1:] & chosen[:, :-1]).sum()
+    mean = times * size * (n - size + 1) / n
     if abs(runs - mean) > t:
         fail(
-            f"{draws} batches held {runs} runs of neighbouring rows, instead of about {mean:.0f}.",
-            hint="Your batches follow a pattern, such as a slice of neighbouring rows. "
-            "Every set of batchSize rows must be equally likely.",
+            f"{times} batches held {runs} runs of neighbouring rows, instead of about {mean:.0f}.",
+            hint=PATTERN,
         )
 
 
@@ -140,26 +183,42 @@ def test_sgd_steps(student, rng):
     n, size, iterations = 12, 3, 5
     problem, curvature = identical_rows(rng, n, rng.uniform(1, 2))
     first = rng.uniform(0.2, 0.3) / curvature
-
-    def step_size(k):
-        return first * 0.8**k
-
+    step_size = schedule_of(*first * 0.8 ** np.arange(iterations + 1))
     steps = step_size(np.arange(iterations))
     returned = student.stochasticGradientDescent(
         *problem, step_size, size, iterations, generator(rng)
     )
     beta = shaped(returned, problem[2], what="beta")
-    for wrong_steps, hint in slips(steps, step_size(iterations), n=n, size=size):
-        if np.allclose(beta, descend(*problem, wrong_steps), rtol=1e-9, atol=0):
-            expected = descend(*problem, steps).round(6).tolist()
-            fail(f"All rows are the same, so any batches lead to {expected}.", hint=hint)
-    expect(beta, descend(*problem, steps), what="beta")
+    right = descend(*problem, steps)
+    if not np.allclose(beta, right, rtol=1e-9, atol=0):
+        for wrong_steps, hint in slips(steps, step_size(iterations), n=n, size=size):
+            if np.allclose(beta, descend(*problem, wrong_steps), rtol=1e-9, atol=0):
+                shown = right.round(6).tolist()
+                fail(f"All rows are the same, so any batches lead to {shown}.", hint=hint)
+    expect(beta, right, what="beta")
 
     # Tiny gradients and a rising cost are no reason to stop, or to return an earlier point.
     problem, curvature = identical_rows(rng, 4, rng.uniform(1e-4, 2e-4))
     step = rng.uniform(2.2, 2.8) / curvature
-    returned = student.stochasticGradientDescent(*problem, lambda k: step, 2, 2, generator(rng))
+    returned = student.stochasticGradientDescent(*problem, schedule_of(step), 2, 2, generator(rng))
     expect(returned, descend(*problem, [step, step]), what="beta")
+    expect_every_step(student, rng)
+
+
+def expect_every_step(student, rng):
+    """A long run with no feature, on a tiny scale, and a short one that flies off."""
+    y, tX = np.full(2, rng.uniform(1e-12, 2e-12)), np.ones((2, 1))
+    # The first two steps have size 0, and leave beta as it is.
+    knots, sizes = [1, 103], [0, rng.uniform(0.01, 0.02)]
+    schedule = Portable(np.interp, xp=np.array(knots, float), fp=np.array(sizes))
+    returned = student.stochasticGradientDescent(y, tX, -y[:1], schedule, 1, 103, generator(rng))
+    end = y[:1] - 2 * y[:1] * np.prod(1 - schedule(np.arange(103)))
+    expect(returned, end, atol=0, what="beta")
+
+    problem, _ = identical_rows(rng, 1, rng.uniform(1, 2))
+    schedule = Portable(np.add, rng.uniform(1e40, 2e40))
+    returned = student.stochasticGradientDescent(*problem, schedule, 1, 3, generator(rng))
+    expect(returned, descend(*problem, schedule(np.arange(3))), what="beta")
 
 
 def one_feature_per_row(rng, n):
@@ -176,10 +235,7 @@ def recover_batches(student, rng, *, n, size, iterations):
     beta moved. The residuals start at 1 or more and change by under 0.21, so with size <= 20 all
     later steps add less than 20 * 1.27 / 63 < 0.5 to a digit, and rounding finds it.
     """
-
-    def step_size(k):
-        return 0.05 / 64.0**k
-
+    step_size = schedule_of(*0.05 / 64.0 ** np.arange(iterations + 1))
     y, tX, beta = problem = one_feature_per_row(rng, n)
     steps = step_size(np.arange(iterations))
     returned = student.stochasticGradientDescent(
@@ -244,9 +300,28 @@ def test_sgd_batches(student, rng):
 
     # Only draws with replacement can miss a row here, with probability 2 / 2^26 = 3e-8.
     y, tX, beta = one_feature_per_row(rng, 2)
-    returned = student.stochasticGradientDescent(y, tX, beta, lambda k: 0.01, 2, 13, generator(rng))
+    returned = student.stochasticGradientDescent(
+        y, tX, beta, schedule_of(0.01), 2, 13, generator(rng)
+    )
     for row in np.flatnonzero(shaped(returned, beta, what="beta")[1:] == beta[1:]):
         fail(f"Row {row} was in none of the 13 batches.", hint=NEVER_DRAWN)
+
+    expect_large_batch(student, rng)
+
+
+def expect_large_batch(student, rng):
+    """One step of size 1 from zero, with outputs of 1, ends at the mean of the batch's rows."""
+    n, size = 2060, 103
+    tX = np.column_stack([np.ones(n), np.arange(n) >= n // 2, rng.integers(1000, size=(n, 2))])
+    returned = student.stochasticGradientDescent(
+        np.ones(n), tX, np.zeros(4), schedule_of(1.0), size, 1, generator(rng)
+    )
+    sums = size * shaped(returned, np.zeros(4), what="beta")
+    # The size is a prime, so means of any other number of whole numbers give fractions here.
+    if not (np.allclose(sums, sums.round(), rtol=0, atol=1e-4) and 0 <= round(sums[1]) <= size):
+        fail(f"No step on a batch of {size} rows leads to this beta.")
+    what = f"a row from {n // 2} on"
+    expect_frequency(round(sums[1]), size, 1 / 2, what=what, hint=FAVOURS)
 
 
 @check("stochasticGradientDescent")
@@ -257,7 +332,7 @@ def test_sgd_follows_generator(student, rng):
     def run(source):
         # The result shows the first batch, one of at least C(40, 20) = 1.4e11.
         returned = keeps_arguments(
-            student.stochasticGradientDescent, y, tX, beta, lambda k: 0.1, 20, 2, source
+            student.stochasticGradientDescent, y, tX, beta, schedule_of(0.1), 20, 2, source
         )
         return shaped(returned, beta, what="beta")
 

@@ -44,7 +44,7 @@ def column_by_column(X):
 def by_moments(X):
     mean = np.ones(len(X)) @ X / len(X)
     std = np.sqrt((X**2).mean(axis=0) - mean**2)
-    std = np.where(np.isclose(std, 0), 1, std)
+    std = np.where(std < 1e-12, 1, std)
     return X / std - mean / std, mean, std
 
 
@@ -60,6 +60,15 @@ def by_recursion_on_lists(f, x, g, t=1, factor=0.5, share=0.0001):
     if f(trial) <= f(list(x)) - share * t * sum(slope * slope for slope in g):
         return t
     return by_recursion_on_lists(f, x, g, t * factor, factor, share)
+
+
+@alternative(of="backtrackingLineSearch")
+def with_the_tightest_guard_allowed(f, x, g, alpha=1.0, shrink=0.5, c=1e-4):
+    for _ in range(100):
+        if alpha < 1e-12 or f(x - alpha * g) <= f(x) - c * alpha * (g @ g):
+            break
+        alpha *= shrink
+    return alpha
 
 
 @alternative(of="minimize")

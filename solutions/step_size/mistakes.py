@@ -142,6 +142,13 @@ def range_for_deviation(X):
     return (X - X.mean(axis=0)) / spread, X.mean(axis=0), spread
 
 
+@mistake(of="normalizeFeatures")
+def tiny_counts_as_constant(X):
+    """You take a column of tiny values for a constant one. Replace only a deviation of 0."""
+    std = X.std(axis=0)
+    return scaled(X, X.mean(axis=0), np.where(np.isclose(std, 0), 0, std))
+
+
 @mistake(of="backtrackingLineSearch")
 def shrinks_first(f, x, g, alpha=1.0, shrink=0.5, c=1e-4):
     """You shrink before the first try. Try alpha itself first."""
@@ -260,6 +267,12 @@ def updates_in_place(gradient, x, learningRate=0.01, threshold=1e-5, maxIters=10
     """You change the caller's x, as `x -= ...` does. Write `x = x - ...`, or copy it first."""
     x[:], converged = minimize(gradient, x, learningRate, threshold, maxIters)
     return x, converged
+
+
+@mistake(of="minimize")
+def fewer_steps_by_default(gradient, x, learningRate=0.01, threshold=1e-5, maxIters=100):
+    """Unless maxIters is given, you stop after 100 steps. Its default is 10000."""
+    return minimize(gradient, x, learningRate, threshold, maxIters)
 
 
 @mistake(of="assessConvergence")

@@ -1,7 +1,9 @@
 """Random arguments for the hidden tests, each built to bring out one kind of mistake."""
 
 import numpy as np
-from common.regression import regression
+from common.regression import MANY_FEATURES, MANY_ROWS, TINY, regression
+
+from grader import Portable
 
 
 def scaled_regression(rng, scales):
@@ -11,17 +13,35 @@ def scaled_regression(rng, scales):
     return y, tX
 
 
+def nearly_round_bowl(rng):
+    """A wide tX whose two largest eigenvalues are 1% apart, which a few rounds cannot separate."""
+    _, tX, _ = regression(rng, n=16, d=12)
+    eigenvalues = np.append(rng.uniform(1, 3, 10), np.array([0.99, 1]) * rng.uniform(4, 5))
+    tX[:, 1:] = np.linalg.qr(tX)[0][:, 1:] * np.sqrt(16 * eigenvalues)
+    return tX
+
+
 def dependent_columns(rng):
-    """`(y, tX)` with a repeated feature and a column of zeros, all exact in floating point."""
+    """`(y, tX)` with a repeated feature, a sum of two and zeros, all exact in floating point."""
     feature = rng.permutation(np.arange(-3.0, 5.0))
     other = rng.integers(-5, 6, 8)
-    return rng.normal(1, 3, 8), np.column_stack([np.ones(8), feature, feature, 0 * other, other])
+    columns = [np.ones(8), feature, feature, 0 * other, other, feature + other]
+    return rng.normal(1, 3, 8), np.column_stack(columns)
 
 
 def with_constant_columns(rng):
     """Eight rows, so that a constant column's mean is exact however it is summed."""
-    X = rng.normal(3, 2, (8, 4))
+    X = rng.normal(3, 2, (8, 5))
     X[:, 1], X[:, 3] = rng.integers(2, 10), 0
+    # Constant but for one row.
+    X[:, 4] = rng.integers(2, 10) + (np.arange(8) == 5)
+    return X
+
+
+def with_an_outlier(rng):
+    """Many rows of one feature. One of the last lies some 30 deviations out."""
+    X = rng.normal(3, 2, (MANY_ROWS, 1))
+    X[-3] = rng.uniform(200, 300)
     return X
 
 
@@ -35,6 +55,11 @@ def bowl(curvatures, bottom):
         return curvatures * (x - bottom)
 
     return f, gradient
+
+
+def slope_of_bowl(curvature, bottom):
+    """The same gradient, at a fraction of the cost of a callback."""
+    return Portable(np.polyval, [np.full_like(bottom, curvature), -curvature * bottom])
 
 
 def search_problem(rng, curvature):
@@ -52,16 +77,48 @@ def exact_search_problem(rng):
     return f, x, gradient(x)
 
 
-def descent_problem(rng, curvature, distance):
-    """`(gradient, x)` on a round bowl in four dimensions, this far from its bottom."""
-    bottom = rng.standard_normal(4)
-    return bowl(curvature, bottom)[1], bottom + rng.choice([-0.5, 0.5], 4) * distance
+def long_search(rng):
+    """Arguments for which the 67th try is the first to pass, at a step size of some 2e-11."""
+    alpha, shrink = rng.uniform(0.9e7, 1.1e7), 0.54
+    # On f = |x|, steps pass up to about twice the distance from 0. Only the last entry counts.
+    g = np.append(np.zeros(MANY_FEATURES), rng.choice([-1.0, 1.0]))
+    return Portable(np.linalg.norm), g * alpha * shrink**65.5 / 2, g, alpha, shrink
+
+
+def shallow_search(rng):
+    """`(f, x, g)` with a tiny gradient and tiny values, on which the third try passes."""
+    f, gradient = bowl(rng.uniform(5, 7), np.zeros(2))
+    x = rng.uniform(1, 2, 2) * TINY**1.5
+    return f, x, gradient(x)
+
+
+def bumpy_search(rng):
+    """`(f, x, g)` with negative values, on which the second try passes and the third would not."""
+    start, depth = rng.integers(-99, 100), rng.uniform(5, 9)
+    knots = start + np.array([-1, -0.5, -0.25, -0.125, 0.125])
+    heights = np.array([1e-4, -0.01, 1, -0.125, 0.125]) - depth
+    return lambda x: np.interp(x[0], knots, heights), np.array([float(start)]), np.ones(1)
+
+
+def descent_problem(rng, curvature, distance, size=4):
+    """`(gradient, x)` on a round bowl in `size` dimensions, this far from its bottom."""
+    bottom = rng.standard_normal(size)
+    return slope_of_bowl(curvature, bottom), bottom + rng.choice(
+        [-1, 1], size
+    ) * distance / size**0.5
+
+
+def long_descent(rng):
+    """`(gradient, x, learningRate, threshold)` whose 1,003rd tiny step is the first short one."""
+    curvature, x = rng.uniform(1, 2), rng.uniform(1, 2, 1) * TINY / 10
+    return Portable(np.multiply, curvature), x, 0.002 / curvature, 0.002 * x[0] * 0.998**1001.5
 
 
 def halving_steps(rng):
     """`(gradient, x, learningRate)` whose steps are exactly 4, 2, 1, 0.5, ... long."""
-    bottom = rng.integers(-999, 1000, 1).astype(float)
-    return bowl(2.0, bottom)[1], bottom + 8, 0.25
+    # Only the last of twelve entries moves.
+    bottom = rng.integers(-999, 1000, 12).astype(float)
+    return slope_of_bowl(2.0, bottom), bottom + 8 * np.eye(12)[-1], 0.25
 
 
 def escape_to_infinity(rng):

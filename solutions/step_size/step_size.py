@@ -9,9 +9,11 @@
 # or in the script, and hand in that file. `grade check` runs the public tests. Hidden tests then
 # try your functions on other data, within these rules:
 #
-# - There may be any number $N \ge 1$ of data points and any number of features. Optional
-#   arguments may have other values than their defaults.
-# - Arrays arrive as numpy arrays of floats. A vector is flat: its shape is `(N,)`.
+# - There may be any number $N \ge 1$ of data points and any number of features, even none.
+#   Optional arguments may have other values than their defaults.
+# - Arrays arrive as numpy arrays of floats. A vector is flat: its shape is `(N,)`, also when
+#   $N = 1$.
+# - Values may be huge or tiny. Do not round or clip them, and do not take a tiny one for 0.
 # - No function may change its arguments. Beware that `a -= b` changes the array `a`.
 # - You may use loops, all of numpy, and your earlier functions.
 #
@@ -119,7 +121,8 @@ with demo():
 #
 # Note the $N$, not $N - 1$. A constant column has $\sigma_j = 0$: use **and return** 1 in its
 # place, so that the column becomes zeros. In the tests, a constant column holds a small whole
-# number, so its $\sigma_j$ is exactly 0.
+# number, so its $\sigma_j$ is exactly 0. A real spread can be as small as $10^{-11}$, and stays as
+# it is.
 #
 # **Example.** Our feature has $\mu = -0.333333$ and $\sigma = 0.942809$, and becomes
 # $(-0.707107, 1.414214, -0.707107)$.
@@ -152,7 +155,8 @@ with demo():
 #
 # Try `alpha`, then `alpha * shrink`, then `alpha * shrink**2`, and so on for as long as it takes.
 # Return the **first** step size that meets the condition. `f` takes a flat array and returns a
-# number; `shrink` and `c` lie between 0 and 1.
+# number; `shrink` and `c` lie between 0 and 1. The loop needs no guard. If you want one, it must
+# allow at least 100 tries, and step sizes down to $10^{-12}$.
 #
 # **Example.** For $f(x) = 5x^2$ at $x = (1)$ we have $f(x) = 5$ and $g = (10)$. With the defaults,
 # the right-hand side is just below 5, and the answer is $0.125$:
@@ -190,7 +194,8 @@ with demo():
 # 3. If the Euclidean length of **the step** is below `threshold`, return `(x, True)`. This holds
 #    for the last allowed step too.
 #
-# When the steps are used up, return `(x, False)`. In every case `x` is the newest point.
+# When the steps are used up, return `(x, False)`. In every case `x` is the newest point. Do not
+# stop for any other reason, even if the steps grow.
 #
 # **Example.** With the gradient $2x$ and a learning rate of $0.25$, each step halves $x$. From
 # $(1)$, the seventh step is the first that is shorter than $0.01$. With that threshold, the result

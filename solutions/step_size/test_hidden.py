@@ -1,35 +1,42 @@
 import numpy as np
-from common.regression import regression
+from common.regression import HUGE, MANY_FEATURES, MANY_ROWS, TINY, regression
 from course_data import rents
 from linear_model import cost
 from numpy import inf, nan
 from step_problems import (
+    bumpy_search,
     dependent_columns,
     descent_problem,
     escape_to_infinity,
     exact_search_problem,
     halving_steps,
+    long_descent,
+    long_search,
+    nearly_round_bowl,
     scaled_regression,
     search_problem,
+    shallow_search,
     step_out_of_the_domain,
+    with_an_outlier,
     with_constant_columns,
 )
 
-from grader import check, choice, expect, fail, keeps_arguments, shaped
+from grader import check, choice, expect, fail, keeps_arguments, keeps_defaults, shaped
 
 
 @check("oneParameterIterate", points=2)
 def test_iterate_step_sizes(compare, rng):
     """Step sizes that overshoot, diverge, or arrive at once"""
-    for alpha, k in [(rng.uniform(1.5, 1.9), 5), (rng.uniform(2.1, 3), 8), (1.0, 2)]:
+    for alpha, k in [(rng.uniform(1.5, 1.9), 5), (rng.uniform(3, 4), 50), (1.0, 2)]:
         compare.oneParameterIterate(rng.normal(5, 2, 7), alpha, k)
 
 
 @check("oneParameterIterate")
 def test_iterate_first_steps(compare, rng):
-    """No step, and one step on a single data point"""
+    """No step, one step on many data points, and many steps on a single tiny one"""
     compare.oneParameterIterate(rng.normal(5, 2, 4), rng.uniform(0.1, 0.4), 0)
-    compare.oneParameterIterate(rng.normal(-5, 1, 1), rng.uniform(0.1, 0.4), 1)
+    compare.oneParameterIterate(rng.normal(-5, 1, MANY_ROWS), rng.uniform(0.1, 0.4), 1)
+    compare(atol=0).oneParameterIterate(TINY * rng.uniform(1, 2, 1), rng.uniform(1e-4, 2e-4), 520)
 
 
 @check("oneParameterIterate")
@@ -40,18 +47,20 @@ def test_iterate_keeps_arguments(compare, rng):
 
 @check("maxStepSize", points=2)
 def test_limit_scales(compare, rng):
-    """One feature, on a large and on a small scale"""
+    """One feature, on a large, a small and a huge scale"""
     compare(rtol=1e-6).maxStepSize(scaled_regression(rng, [10])[1])
     compare(rtol=1e-6).maxStepSize(scaled_regression(rng, [0.2])[1])
+    compare(rtol=1e-6, atol=0).maxStepSize(scaled_regression(rng, [HUGE])[1])
 
 
 @check("maxStepSize")
 def test_limit_shapes(compare, rng):
-    """A square tX, a single row, and a repeated feature"""
+    """A square tX, a single row, a repeated feature or none, many columns and many rows"""
     # At most one eigenvalue is 0: with more, eigvals may round them to complex numbers.
     tX = scaled_regression(rng, [1, 2, 3])[1]
-    for part in (tX[:4], tX[:1, :2], tX[:, [0, 2, 2]]):
+    for part in (tX[:4], tX[:1, :2], tX[:, [0, 2, 2]], tX[:, :1], nearly_round_bowl(rng)):
         compare(rtol=1e-6).maxStepSize(part)
+    compare(rtol=1e-6).maxStepSize(regression(rng, n=MANY_ROWS, d=1)[1])
 
 
 @check("maxStepSize")
@@ -62,9 +71,10 @@ def test_limit_keeps_arguments(compare, rng):
 
 @check("normalizeFeatures", points=2)
 def test_normalize_shapes(compare, rng):
-    """One feature, and a square X"""
-    compare.normalizeFeatures(rng.normal(3, 2, (7, 1)))
+    """A square X, many features, and many rows of one feature"""
     compare.normalizeFeatures(rng.normal(-1, 2, (4, 4)))
+    compare.normalizeFeatures(rng.normal(0, 2, (8, MANY_FEATURES)))
+    compare.normalizeFeatures(with_an_outlier(rng))
 
 
 @check("normalizeFeatures", points=2)
@@ -77,7 +87,7 @@ def test_normalize_constant_columns(compare, rng):
 @check("normalizeFeatures")
 def test_normalize_keeps_arguments(compare, rng):
     """Features on very different scales, and X stays unchanged"""
-    keeps_arguments(compare.normalizeFeatures, rng.normal(1, 1, (9, 3)) * [1e-4, 1, 1e3])
+    keeps_arguments(compare.normalizeFeatures, rng.normal(1, 1, (9, 3)) * [5e-11, 1, HUGE])
 
 
 @check("backtrackingLineSearch")
@@ -89,42 +99,48 @@ def test_search_defaults(compare, rng):
 
 @check("backtrackingLineSearch", points=2)
 def test_search_options(compare, rng):
-    """Other values of alpha, shrink and c"""
+    """Other values of alpha, shrink and c, and a long search"""
     compare.backtrackingLineSearch(*search_problem(rng, 1.5), rng.uniform(2, 3), 0.7, 0.6)
     compare.backtrackingLineSearch(*search_problem(rng, 3.0), rng.uniform(0.1, 0.2), 0.3, 0.4)
+    compare.backtrackingLineSearch(*search_problem(rng, 1.0), rng.uniform(0.081, 0.085), 0.96, 0.96)
+    compare(atol=0).backtrackingLineSearch(*long_search(rng))
 
 
 @check("backtrackingLineSearch")
 def test_search_extremes(compare, rng):
-    """A step that meets the condition with equality, and a very steep function"""
+    """A step that passes with equality, a bumpy function, and tiny values"""
     compare.backtrackingLineSearch(*exact_search_problem(rng), 1.0, 0.5, 0.5)
-    compare(atol=0).backtrackingLineSearch(*search_problem(rng, rng.uniform(5e6, 3e7)))
+    compare.backtrackingLineSearch(*bumpy_search(rng))
+    compare.backtrackingLineSearch(*shallow_search(rng))
 
 
 @check("backtrackingLineSearch")
 def test_search_keeps_arguments(compare, rng):
     """A few shrinks, and the arguments stay unchanged"""
-    keeps_arguments(compare.backtrackingLineSearch, *search_problem(rng, rng.uniform(5, 60)))
+    keeps_arguments(compare.backtrackingLineSearch, *search_problem(rng, rng.uniform(4.5, 7.5)))
 
 
 @check("minimize")
 def test_minimize_defaults(compare, rng):
-    """The default learning rate and threshold"""
-    compare.minimize(*descent_problem(rng, curvature=5.0, distance=2.8e-4))
+    """The default learning rate, threshold and maxIters"""
+    keeps_defaults(compare.minimize, *descent_problem(rng, curvature=5.0, distance=2.8e-4))
 
 
 @check("minimize", points=2)
 def test_minimize_runs_out(compare, rng):
-    """maxIters ends a slow run and a diverging one"""
+    """maxIters ends a slow run, a diverging one, a bouncing one and one with threshold 0"""
     compare.minimize(*descent_problem(rng, curvature=1.0, distance=3), 0.1, 1e-3, 4)
-    compare.minimize(*descent_problem(rng, curvature=1.0, distance=3), 200.0, 1e-3, 7)
+    compare.minimize(*descent_problem(rng, curvature=1.0, distance=3), 2e17, 1e-3, 7)
+    compare.minimize(*halving_steps(rng)[:2], 1.0, 1e-3, 5)
+    compare.minimize(*descent_problem(rng, curvature=1.0, distance=0), 0.5, 0.0, 1)
 
 
 @check("minimize")
 def test_minimize_last_step(compare, rng):
-    """The last allowed step is below the threshold, or exactly as long"""
+    """The last allowed step is below the threshold or exactly as long, and a run of many steps"""
     compare.minimize(*halving_steps(rng), 1.0, 4)
     compare.minimize(*halving_steps(rng), 1.0, 3)
+    compare(atol=0).minimize(*long_descent(rng))
 
 
 def expect_no_convergence(result):
@@ -142,8 +158,8 @@ def test_minimize_not_finite(student, compare, rng):
 
 @check("minimize")
 def test_minimize_keeps_arguments(compare, rng):
-    """A run that converges in four dimensions, and x stays unchanged"""
-    problem = descent_problem(rng, curvature=1.0, distance=rng.uniform(2, 3))
+    """A run that converges in twelve dimensions, and x stays unchanged"""
+    problem = descent_problem(rng, curvature=1.0, distance=rng.uniform(2, 3), size=12)
     keeps_arguments(compare.minimize, *problem, 0.3, 0.05, 50)
 
 
@@ -154,16 +170,22 @@ def costs(rng, *shape):
 
 @check("assessConvergence", points=2)
 def test_verdict_shapes(compare, rng):
-    """Curves that fall, rise, pause or jump on the way"""
+    """Curves that fall, rise, pause or jump on the way, at any height"""
     for shape in [(5, 3), (3, 5), (5, 5), (5, 1, 3), (5, 7, 5), (5, 9, 2, 2), (5, 4, 4, 3)]:
         compare.assessConvergence(costs(rng, *shape))
     compare.assessConvergence(costs(rng, 5, 9, 7, 7))
+    for shape in [(1e200, 1e250, 1e150, 1e150), (-1, -2, -2), (1, 0.5, 0), (1e-14, 2e-14)]:
+        compare.assessConvergence(np.array(shape) * rng.uniform(1, 2))
 
 
 @check("assessConvergence")
 def test_verdict_not_finite(compare, rng):
-    """Curves with and without infinity or NaN"""
+    """Short and long curves, with and without infinity or NaN"""
     for shape in [(5, 3, nan), (5, nan, 2, 2), (inf, 3, 2), (5, 3, -inf), (5, 2, 2), (5, 3, 2)]:
+        compare.assessConvergence(costs(rng, *shape))
+    # A NaN far from both ends, a rise that only the first cost shows, and a late arrival.
+    fall = np.linspace(9, 5, MANY_ROWS)
+    for shape in [(*fall, nan, *fall), (4, *fall), (*fall, 5)]:
         compare.assessConvergence(costs(rng, *shape))
 
 
@@ -172,7 +194,7 @@ def test_verdict_tolerance(compare, rng):
     """Differences close to the default tol and to a given one"""
     for shape in [(5, 0.95e-6, 0), (5, 1.05e-6, 0), (5, 0, 0.95e-6), (0, 0.5e-6)]:
         compare.assessConvergence(costs(rng, *shape))
-    for difference, tol in [(0.125, 0.25), (0.25, 0.25), (1e-7, 1e-8)]:
+    for difference, tol in [(0.125, 0.25), (0.25, 0.25), (1e-7, 1e-8), (0, 0.0)]:
         compare.assessConvergence(costs(rng, 5, difference, 0), tol)
 
 
@@ -191,29 +213,34 @@ def expect_lowest_cost(student, reference, y, tX):
 
 @check("leastSquares", points=2)
 def test_least_squares_scales(compare, rng):
-    """One feature, and features on very different scales"""
+    """One feature, features on very different scales, and many rows with none"""
     compare(rtol=1e-5, atol=1e-6).leastSquares(*scaled_regression(rng, [1]))
     compare(rtol=1e-5, atol=1e-6).leastSquares(*scaled_regression(rng, [0.01, 10]))
+    compare(rtol=1e-5, atol=1e-6).leastSquares(*scaled_regression(rng, [3e-4]))
+    y, tX, _ = regression(rng, n=MANY_ROWS, d=0)
+    compare(rtol=1e-5, atol=1e-15).leastSquares(TINY * y, tX)
 
 
 @check("leastSquares")
 def test_least_squares_dependent(student, reference, rng):
-    """A repeated feature and a column of zeros: any beta of lowest cost is right"""
+    """Dependent columns, one of them zeros: any beta of lowest cost is right"""
     expect_lowest_cost(student, reference, *dependent_columns(rng))
 
 
 @check("leastSquares")
 def test_least_squares_few_rows(student, reference, rng):
-    """As many rows as columns, and a single row"""
+    """As many rows as columns, a single row, and two rows of many columns"""
     tX = np.vander(rng.permutation([-1.0, 1.0, 2.0]), increasing=True)
     expect_lowest_cost(student, reference, rng.normal(1, 3, 3), tX)
     expect_lowest_cost(student, reference, rng.normal(5, 1, 1), np.array([[1.0, 2.0]]))
+    wide = np.column_stack([np.ones(2), np.zeros((2, MANY_FEATURES)), [1.0, 3.0]])
+    expect_lowest_cost(student, reference, rng.normal([2, 9]), wide)
 
 
 @check("leastSquares")
 def test_least_squares_keeps_arguments(compare, rng):
-    """Three features, and the arguments stay unchanged"""
-    keeps_arguments(compare(rtol=1e-5, atol=1e-6).leastSquares, *regression(rng, n=12, d=3)[:2])
+    """Eleven features, and the arguments stay unchanged"""
+    keeps_arguments(compare(rtol=1e-5, atol=1e-6).leastSquares, *regression(rng, n=24, d=11)[:2])
 
 
 @np.errstate(all="ignore")

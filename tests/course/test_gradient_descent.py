@@ -100,8 +100,8 @@ def test_differently_written_right_solutions_get_full_marks(tmp_path, seed):
     assert {name: scores(graded[name]) for name in graded} == dict.fromkeys(graded, FULL)
 
 
-def test_the_handouts_fine_grid_has_the_stated_minimum():
-    # Its 40,401 points are too many for a public test, which every submission runs.
+def test_the_handouts_long_examples_have_the_stated_results():
+    # 40,401 points and 74 steps are too many for a public test, which every submission runs.
     script = subprocess.run(
         [sys.executable, "-B", FOLDER / "gradient_descent.py"],
         env=os.environ | {"PYTHONPATH": str(FOLDER.parent / "common"), "MPLBACKEND": "agg"},
@@ -110,3 +110,4 @@ def test_the_handouts_fine_grid_has_the_stated_minimum():
         check=True,
     )
     assert re.search(r"\[ 0\.4, -1\.4\].*0\.0216666", script.stdout)
+    assert re.search(r"74 steps, to \[ 0\.37800.* -1\.37194", script.stdout)
