@@ -1,50 +1,19 @@
-"""Small automatic changes to the reference, each like a slip that a student could make."""
+"""Automatic changes to the reference, each like a mistake that a student could make."""
 
 import ast
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from grader.assignment import Assignment
 from grader.assignment.master import Master, bound_names, read_master
+from grader.assignment.reading import read_bytes
 from grader.assignment.regions import Region, find_regions
+from grader.authoring import blind_spots, small_edits
+from grader.authoring.submissions import Files
 
-_OPERATORS: Mapping[type[ast.AST], Sequence[type[ast.operator]]] = {
-    ast.Add: [ast.Sub],
-    ast.Sub: [ast.Add],
-    ast.Mult: [ast.Div],
-    ast.Div: [ast.Mult, ast.FloorDiv],
-    ast.FloorDiv: [ast.Div],
-    ast.Mod: [ast.FloorDiv],
-    ast.Pow: [ast.Mult],
-    ast.MatMult: [ast.Mult],
-    ast.BitAnd: [ast.BitOr],
-    ast.BitOr: [ast.BitAnd],
-}
-_COMPARISONS: Mapping[type[ast.AST], Sequence[type[ast.cmpop]]] = {
-    ast.Lt: [ast.LtE, ast.Gt],
-    ast.LtE: [ast.Lt, ast.GtE],
-    ast.Gt: [ast.GtE, ast.Lt],
-    ast.GtE: [ast.Gt, ast.LtE],
-    ast.Eq: [ast.NotEq],
-    ast.NotEq: [ast.Eq],
-    ast.Is: [ast.IsNot],
-    ast.IsNot: [ast.Is],
-    ast.In: [ast.NotIn],
-    ast.NotIn: [ast.In],
-}
-_PAIRS = {
-    "min": "max",
-    "argmin": "argmax",
-    "minimum": "maximum",
-    "any": "all",
-    "sum": "mean",
-    "zeros": "ones",
-    "zeros_like": "ones_like",
-    "floor": "ceil",
-}
-_OPPOSITES = _PAIRS | {second: first for first, second in _PAIRS.items()}
-_DROPPABLE = ("abs", "absolute", "fabs", "sqrt", "sign", "copy", "deepcopy", "sorted", "transpose")
+_DISTORTIONS = "verified_distortions"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,131 +21,62 @@ class Change:
     # The function, class or variable that it is in.
     exercise: str
     place: str
-    # The statement, or the condition or range of a compound one.
+    # The statement, the head of a compound one, or a parameter.
     before: str
     after: str
-    files: dict[str, bytes]
+    files: Files
+    # The kind of check that would catch it.
+    remedy: str = "a check"
+    # Loses points just if the change meets a value of its kind, such as an array to cut short.
+    probe: Files | None = None
 
 
 def find_changes(assignment: Assignment) -> Iterator[Change]:
     for path, source in assignment.masters.items():
         master = read_master(source)
+        seen: set[ast.AST] = set()
         for region in find_regions(master):
-            defaults = _defaults(region)
-            for statement in region.statements:
-                for unit in _units(statement):
-                    before = ast.unparse(unit)
-                    names = (scope.name for scope in region.scopes)
-                    exercise = next(names, None) or next(bound_names(statement), source.name)
-                    for after in dict.fromkeys(_rewrites(unit, defaults)):
-                        if after != before:
-                            yield Change(
-                                exercise=exercise,
-                                place=f"{source.name}, {master.position(unit.lineno)}",
-                                before=before,
-                                after=after,
-                                files={**assignment.solution, path: _splice(master, unit, after)},
-                            )
-
-
-def _defaults(region: Region) -> dict[str, ast.expr]:
-    """The optional parameters around a region. Using the default for one is ignoring it."""
-    defaults: dict[str, ast.expr] = {}
-    for scope in region.scopes:
-        if not isinstance(scope, ast.ClassDef):
-            defaults |= _defaults_of(scope.args)
-    return defaults
-
-
-def _defaults_of(signature: ast.arguments) -> dict[str, ast.expr]:
-    positional = [*signature.posonlyargs, *signature.args]
-    pairs = [
-        *zip(reversed(positional), reversed(signature.defaults), strict=False),
-        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
-    ]
-    return {parameter.arg: value for parameter, value in pairs if value}
-
-
-def _units(node: ast.AST) -> Iterator[ast.stmt | ast.expr]:
-    """The simple statements, and the expressions in the heads of compound ones."""
-    match node:
-        case ast.Raise() | ast.Assert() | ast.Expr(ast.Constant()) | ast.arg():
-            # Messages, docstrings and annotations are not what a check is about.
-            return
-        case ast.expr():
-            yield node
-        case ast.stmt() if not hasattr(node, "body") and not isinstance(node, ast.Match):
-            yield node
-        case _:
-            for child in ast.iter_child_nodes(node):
-                yield from _units(child)
-
-
-def _rewrites(unit: ast.AST, defaults: Mapping[str, ast.expr]) -> Iterator[str]:
-    if isinstance(unit, ast.AugAssign | ast.Break | ast.Continue | ast.Expr):
-        yield "pass"
-    for node in ast.walk(unit):
-        for replacement in _replacements(node, defaults):
-            # deepcopy takes what its memo has for a node as that node's copy.
-            yield ast.unparse(copy.deepcopy(unit, {id(node): replacement}))
-
-
-def _replacements(node: ast.AST, defaults: Mapping[str, ast.expr]) -> Iterator[ast.AST]:
-    match node:
-        case ast.BinOp(left, op, right):
-            yield from (ast.BinOp(left, other(), right) for other in _OPERATORS.get(type(op), ()))
-        case ast.AugAssign(target, op, value):
-            for other in _OPERATORS.get(type(op), ()):
-                yield ast.AugAssign(target, other(), value)
-        case ast.UnaryOp(ast.USub() | ast.Not() | ast.Invert(), operand):
-            yield operand
-        case ast.BoolOp(op, values):
-            yield ast.BoolOp(ast.Or() if isinstance(op, ast.And) else ast.And(), values)
-        case ast.Compare(left, ops, rest):
-            for index, comparison in enumerate(ops):
-                for swapped in _COMPARISONS[type(comparison)]:
-                    yield ast.Compare(left, [*ops[:index], swapped(), *ops[index + 1 :]], rest)
-        case ast.Constant(bool(truth)):
-            yield ast.Constant(not truth)
-        case ast.Constant(int(whole)):
-            yield ast.Constant(whole + 1)
-            yield ast.Constant(whole - 1) if whole else ast.UnaryOp(ast.USub(), ast.Constant(1))
-        case ast.Constant(float(number)):
-            yield ast.Constant(2 * number or 1.0)
-        case ast.Return(ast.Constant(str())):
-            yield ast.Return(ast.Constant(""))
-        case ast.Assign(targets, ast.Constant(str())):
-            yield ast.copy_location(ast.Assign(targets, ast.Constant("")), node)
-        case ast.Name(name, ast.Load()) if name in defaults:
-            yield defaults[name]
-        case ast.Attribute(matrix, "T", ast.Load()):
-            yield matrix
-        case ast.Call():
-            yield from _other_calls(node)
-
-
-def _other_calls(call: ast.Call) -> Iterator[ast.AST]:
-    function: ast.expr
-    match call.func:
-        # Python has no `mean` of its own, so that change could only be a NameError.
-        case ast.Name(name) if name in _OPPOSITES and name != "sum":
-            function = ast.Name(_OPPOSITES[name])
-            yield ast.Call(function, call.args, call.keywords)
-        case ast.Attribute(owner, name) if name in _OPPOSITES:
-            function = ast.Attribute(owner, _OPPOSITES[name])
-            yield ast.Call(function, call.args, call.keywords)
-    match call:
-        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), [inner]) if name in _DROPPABLE:
-            yield inner
-        case ast.Call(ast.Attribute(inner, name), []) if name in _DROPPABLE:
-            yield inner
-        case ast.Call(ast.Name("range") | ast.Attribute(attr="arange"), [_, *_] as bounds):
-            stop = min(1, len(bounds) - 1)
-            for step in (ast.Add(), ast.Sub()):
-                moved = ast.BinOp(bounds[stop], step, ast.Constant(1))
-                yield ast.Call(
-                    call.func, [*bounds[:stop], moved, *bounds[stop + 1 :]], call.keywords
+            yield from _small_edits(assignment, path, master, region)
+            # A function may hold several regions.
+            scopes = [scope for scope in region.scopes if scope not in seen]
+            seen.update(scopes)
+            for statement, spot in blind_spots.find(scopes, region.statements):
+                yield _blind_spot(
+                    assignment, path, master, _exercise(master, region, statement), spot
                 )
+
+
+def _exercise(master: Master, region: Region, statement: ast.stmt) -> str:
+    names = (scope.name for scope in region.scopes)
+    return next(names, None) or next(bound_names(statement), master.path.name)
+
+
+def _place(master: Master, line: int) -> str:
+    return f"{master.path.name}, {master.position(line)}"
+
+
+def _small_edits(
+    assignment: Assignment, path: str, master: Master, region: Region
+) -> Iterator[Change]:
+    # Using an optional parameter's default in its place is ignoring it.
+    defaults = {
+        name: value
+        for scope in region.scopes
+        if not isinstance(scope, ast.ClassDef)
+        for name, value in blind_spots.defaults_of(scope.args).items()
+    }
+    for statement in region.statements:
+        for unit in small_edits.units(statement):
+            before = ast.unparse(unit)
+            for after in dict.fromkeys(small_edits.rewrites(unit, defaults)):
+                if after != before:
+                    yield Change(
+                        exercise=_exercise(master, region, statement),
+                        place=_place(master, unit.lineno),
+                        before=before,
+                        after=after,
+                        files={**assignment.solution, path: _splice(master, unit, after)},
+                    )
 
 
 def _splice(master: Master, unit: ast.stmt | ast.expr, text: str) -> bytes:
@@ -187,3 +87,31 @@ def _splice(master: Master, unit: ast.stmt | ast.expr, text: str) -> bytes:
     line = lines[unit.lineno - 1][: unit.col_offset] + middle.encode()
     line += lines[last - 1][unit.end_col_offset :]
     return b"\n".join([*lines[: unit.lineno - 1], line, *lines[last:], b""])
+
+
+def _blind_spot(
+    assignment: Assignment, path: str, master: Master, exercise: str, spot: blind_spots.Spot
+) -> Change:
+    line = spot.node.lineno
+    body: list[ast.stmt] = []
+    for statement in master.tree.body:
+        if not statement.lineno <= line <= (statement.end_lineno or line):
+            body.append(statement)
+            continue
+        # Not at the top of the file, where an import from __future__ has to come first.
+        body.append(ast.Import([ast.alias(_DISTORTIONS, blind_spots.HELPERS)]))
+        # deepcopy takes what its memo has for a node as that node's copy.
+        body.append(copy.deepcopy(statement, {id(spot.node): spot.replacement}))
+    script = ast.unparse(ast.fix_missing_locations(ast.Module(body, []))).encode()
+    helpers = read_bytes(Path(__file__).with_name("distortions.py"))
+    files = {**assignment.solution, path: script, f"{_DISTORTIONS}.py": helpers}
+    probe = helpers.replace(b"IS_PROBE = False", b"IS_PROBE = True")
+    return Change(
+        exercise=exercise,
+        place=_place(master, line),
+        before=spot.before,
+        after=spot.after,
+        files=files,
+        remedy=spot.remedy,
+        probe=files | {f"{_DISTORTIONS}.py": probe} if spot.needs_probe else None,
+    )

@@ -1,6 +1,8 @@
 """Grades the automatic changes, to show which ones the tests let through."""
 
-from collections.abc import Callable, Iterator, Sequence
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import msgspec
 import tomli_w
@@ -11,6 +13,7 @@ from grader.assignment.course import EQUIVALENTS
 from grader.assignment.settings import TomlFile
 from grader.authoring.changes import Change, find_changes
 from grader.authoring.finding import Finding, Progress, why_withheld
+from grader.authoring.submissions import Files
 from grader.errors import GraderError
 from grader.result import Status, SubmissionResult
 from grader.run import Graders, Work
@@ -52,16 +55,15 @@ def try_changes(
     advance: Progress,
 ) -> Finding:
     changes = list(find_changes(assignment))
-    survived: list[int] = []
-    broke: dict[int, str] = {}
-    for done, result in enumerate(_grade(assignment, changes, start_graders), 1):
-        if result.status is not Status.GRADED:
-            broke[int(result.student)] = why_withheld(result)
-        elif result.score == result.max_score:
-            survived.append(int(result.student))
-        advance(done, len(changes))
+    with _quick_graders(assignment, start_graders) as graders:
+        results = _grade(graders, {index: c.files for index, c in enumerate(changes)}, advance)
+        survived = [index for index, result in results.items() if _is_full(result)]
+        probes = {index: probe for index in survived if (probe := changes[index].probe)}
+        idle = {i for i, result in _grade(graders, probes, advance).items() if _is_full(result)}
+    broke = {i: why_withheld(r) for i, r in results.items() if r.status is not Status.GRADED}
+    made = len(changes) - len(idle)
 
-    survivors = [changes[index] for index in sorted(survived)]
+    survivors = [changes[index] for index in sorted(survived) if index not in idle]
     excused, surviving = set(map(_key, declared)), set(map(_key, survivors))
     holes = [change for change in survivors if _key(change) not in excused]
     problems = (
@@ -77,30 +79,44 @@ def try_changes(
             if _key(entry) not in surviving
         ),
     )
-    caught = len(changes) - len(survivors) - len(broke)
-    share = 1000 * caught // len(changes) / 10 if changes else 100
+    caught = made - len(survivors) - len(broke)
+    share = 1000 * caught // made / 10 if made else 100
     return Finding(
-        f"The checks catch {caught} of {len(changes)} automatic changes ({share:g}%); "
+        f"The checks catch {caught} of {made} automatic changes ({share:g}%); "
         f"{len(survivors) - len(holes)} declared equivalent",
         problems,
     )
 
 
-def _grade(
-    assignment: Assignment,
-    changes: Sequence[Change],
-    start_graders: Callable[[Assignment], Graders],
-) -> Iterator[SubmissionResult]:
-    def work(name: str, files: dict[str, bytes]) -> Work:
-        return Work(student=name, files=files, feedback=False, stop_early=True)
-
+@contextlib.contextmanager
+def _quick_graders(
+    assignment: Assignment, start_graders: Callable[[Assignment], Graders]
+) -> Iterator[Graders]:
     for limit in (min(_SHORT_CPU_SECONDS, assignment.cpu_seconds), assignment.cpu_seconds):
         with start_graders(msgspec.structs.replace(assignment, cpu_seconds=limit)) as graders:
             # A limit that stops the reference too would seem to catch everything.
-            [control] = graders.grade([work("control", dict(assignment.solution))])
-            if limit == assignment.cpu_seconds or control.score == control.max_score:
-                yield from graders.grade(work(str(i), c.files) for i, c in enumerate(changes))
+            [control] = graders.grade([_work(0, dict(assignment.solution))])
+            if limit == assignment.cpu_seconds or _is_full(control):
+                yield graders
                 return
+
+
+def _work(index: int, files: Files) -> Work:
+    return Work(student=str(index), files=files, feedback=False, stop_early=True)
+
+
+def _grade(
+    graders: Graders, submissions: Mapping[int, Files], advance: Progress
+) -> dict[int, SubmissionResult]:
+    results = {}
+    for result in graders.grade(itertools.starmap(_work, submissions.items())):
+        results[int(result.student)] = result
+        advance(len(results), len(submissions))
+    return results
+
+
+def _is_full(result: SubmissionResult) -> bool:
+    return result.status is Status.GRADED and result.score == result.max_score
 
 
 def _key(change: Change | Equivalent) -> tuple[str, str, str]:
@@ -110,6 +126,6 @@ def _key(change: Change | Equivalent) -> tuple[str, str, str]:
 def _describe(change: Change) -> str:
     entry = Equivalent(change.exercise, change.before, change.after, reason="")
     return (
-        f"# {change.place} survives. Add a check, or a reason in {EQUIVALENTS}:\n"
+        f"# {change.place} survives. Add {change.remedy}, or a reason in {EQUIVALENTS}:\n"
         f"[[change]]\n{tomli_w.dumps(msgspec.to_builtins(entry))}"
     )

@@ -21,6 +21,8 @@ def draws(function: Callable[..., Any], /, *args: Any, times: int) -> list[Any]:
     trial = current_trial()
     # An ordinary call first, which is the one that feedback shows.
     first = function(*args)
+    if times == 1:
+        return [first]
     rest = trial.with_public_generators(
         lambda public, _: trial.operate("repeat", function, times - 1, *public), args, {}
     )

@@ -26,7 +26,8 @@ def test_changes_stay_inside_the_solution_and_are_valid_python(course, code, aft
     markers = "    # BEGIN SOLUTION\n    {}\n    # END SOLUTION\n"
     course.append("lengths.py", f"def f(a, tol=0.5):\n    a = a + 1\n{markers.format(code)}")
     assignment = load_assignment("lengths", course=course.root)
-    changes = [change for change in find_changes(assignment) if change.exercise == "f"]
+    # Those with a remedy of their own are tried in test_blind_spot_changes.py.
+    changes = [c for c in find_changes(assignment) if (c.exercise, c.remedy) == ("f", "a check")]
     assert sorted(change.after for change in changes) == sorted(afters)
     for change in changes:
         compile(change.files["lengths.py"], "changed", "exec")

@@ -158,8 +158,12 @@ def test_a_public_test_may_not_use_the_reference(course):
 
 
 def test_a_survivor_is_listed_until_it_is_declared_and_the_entry_until_it_is_removed(course):
+    course.edit(HIDDEN, "size=5", "size=15")
+    course.edit(HIDDEN, "    v = ", "    keeps_defaults(compare.is_short, np.ones(2))\n    v = ")
+    course.edit(HIDDEN, "size=3)", "size=30)")
+    course.edit(HIDDEN, "import check", "import check, keeps_defaults")
     [(claim, survivor)] = failures(verify(course, "--mutate")).items()
-    assert "catch 9 of 10 automatic changes (90%)" in claim
+    assert "catch 13 of 14 automatic changes (92.8%)" in claim
     assert "lengths.py, line 22 survives" in survivor
     assert 'after = "return length(v) <= limit"' in survivor
 
@@ -168,7 +172,7 @@ def test_a_survivor_is_listed_until_it_is_declared_and_the_entry_until_it_is_rem
     assert failures(output) == {}
 
     course.edit(HIDDEN, "    v = ", "    compare.is_short(np.ones(1))\n    v = ")
-    assert "remove the entry" in under(verify(course, "--mutate"), "catch 10 of 10")
+    assert "remove the entry" in under(verify(course, "--mutate"), "catch 14 of 14")
 
 
 def test_variants_meet_forbidden_calls_loops_classes_and_further_stubs(course):
