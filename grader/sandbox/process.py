@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from grader.sandbox.callbacks import call_back, with_readable
 from grader.sandbox.codec import CodecError, Decoder, Encoder, Parts
 from grader.sandbox.policy import SandboxError
 from grader.sandbox.portable import Portable
@@ -52,7 +53,8 @@ class Handle:
             object.__setattr__(self, name, value)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._process.operate("call", self, *args, **kwargs)
+        # A callback may call student code in turn, and watching that code takes files.
+        return with_readable(None, self._process.operate, "call", self, *args, **kwargs)
 
     def __getattr__(self, name: str) -> Any:
         # numpy probes for special names, and would follow a pointer in `__array_interface__`.
@@ -175,7 +177,7 @@ class Process:
         try:
             if self._depth > _CALLBACK_DEPTH:
                 raise RecursionError("maximum recursion depth exceeded")
-            value = operands[0](*operands[1:], **keywords)
+            value = call_back(operands[0], operands[1:], keywords, self.scratch.links.values())
             return response_of(Encoder(self._link), value, decoder)
         except SandboxError:
             raise
