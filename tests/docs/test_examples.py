@@ -127,6 +127,14 @@ class Scaler:
 def batches(x, size):
     yield from x.reshape(-1, size)  # SOLUTION
 
+def iterate(f, x, steps):
+    for _ in range(steps):
+        x = f(x)  # SOLUTION
+    return x
+
+def sample(n, size, rng):
+    return rng.permutation(n)[:size]  # SOLUTION
+
 def running_mean(x):
     return x.cumsum() / np.arange(1, len(x) + 1)  # SOLUTION
 """
@@ -136,6 +144,8 @@ SLIPS = {
     "describe": ("raise ValueError", "return"),
     "Scaler": ("x - self", "x + self"),
     "batches": ("-1, size", "size, -1"),
+    "iterate": ("range(steps)", "range(min(steps, 1000))"),
+    "sample": ("permutation(n)", "permutation(max(n - 1, size))"),
     "running_mean": ("cumsum", "cumprod"),
     "questions": ('"b"', '"a"'),
 }
