@@ -192,7 +192,7 @@ with demo():
 # 4. Stop if $g^\top g <$ `tol`, with the $g$ from step 1. The ground is then almost flat.
 #
 # So `costs` has one entry for each step, and none for the start. Do not stop for any other
-# reason, even if the costs rise.
+# reason, even if the costs rise or stand still. No test goes as far as an overflow.
 #
 # The start may be an array of **integers**, such as `np.array([0, 0])`, which cannot hold
 # fractions. Begin by making a copy of floats: `np.array(beta, dtype=float)`.

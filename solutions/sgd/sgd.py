@@ -222,7 +222,7 @@ with demo():
 #
 # `stepSize` is a function, such as `lambda k: robbinsMonro(k, 0.75)`. Take exactly `maxIters`
 # steps (at least one), even if the gradient is tiny or the cost rises, and return the last
-# $\beta$.
+# $\beta$. No test goes as far as an overflow.
 #
 # For step 1, `sampleBatch` is all you need. Two other common ways are right too: drawing each
 # batch with replacement, or going through the rows in *epochs*, with a new shuffle before each
