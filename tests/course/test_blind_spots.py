@@ -62,7 +62,7 @@ WRONG = {
         },
         "maxStepSize": {
             "    return 2 / np.linalg.eigvalsh(tX.T @ tX / len(tX)).max()": [
-                "    H, v = tX.T @ tX / len(tX), np.cos(np.arange(tX.shape[1]))\n"
+                "    H, v = tX.T @ tX / len(tX), 1.0 + np.arange(tX.shape[1])\n"
                 "    for _ in range(100): v = H @ v; v /= np.linalg.norm(v)\n"
                 "    return 2 / (v @ H @ v)",
             ],
@@ -241,7 +241,7 @@ RIGHT = {
     "step_size": {
         "maxStepSize": {
             "    return 2 / np.linalg.eigvalsh(tX.T @ tX / len(tX)).max()": [
-                "    H, v = tX.T @ tX / len(tX), np.cos(np.arange(tX.shape[1]))\n"
+                "    H, v = tX.T @ tX / len(tX), 1.0 + np.arange(tX.shape[1])\n"
                 "    for _ in range(3000): v = H @ v; v /= np.linalg.norm(v)\n"
                 "    return 2 / (v @ H @ v)",
             ],
