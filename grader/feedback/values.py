@@ -11,6 +11,8 @@ from grader.sandbox.process import Handle
 
 # An explanation may leave this share of a difference unexplained, as another scheme's error.
 _UNEXPLAINED_SHARE = 1e-3
+# Below this, a value may be nothing but rounding.
+_NOISE = 1e-14
 _DIGEST_DIGITS = 5
 _DIGESTED_ITEMS = 200
 
@@ -38,7 +40,7 @@ def resembles(
     """Whether `actual` is `predicted`, or at least far closer to it than `expected` is."""
     if isinstance(actual, float) and isinstance(predicted, float):
         # Most of the class's comparisons end here, ten times sooner than through arrays.
-        if math.isclose(actual, predicted, rel_tol=rtol, abs_tol=ABSOLUTE_TOLERANCE):
+        if math.isclose(actual, predicted, rel_tol=rtol, abs_tol=_slack(abs(predicted))):
             return True
         if abs(actual - predicted) > _UNEXPLAINED_SHARE * abs(predicted):
             return False
@@ -68,13 +70,20 @@ def near(actual: Any, predicted: Any) -> bool:
     return resembles(actual, predicted, None, rtol=1e-5)
 
 
+def _slack(size: float) -> float:
+    """The absolute tolerance. A fixed one would make all the values of a tiny problem equal."""
+    return (
+        ABSOLUTE_TOLERANCE if size <= _NOISE else min(ABSOLUTE_TOLERANCE, _UNEXPLAINED_SHARE * size)
+    )
+
+
 def _is_close(array: Array | None, model: Array, expected: Any, rtol: float) -> bool:
     if array is None or array.shape != model.shape:
         return False
     if "b" in (array.dtype.kind, model.dtype.kind):
         return array.dtype == model.dtype and bool((array == model).all())
-    gap = abs(array - model)
-    fits = (gap <= ABSOLUTE_TOLERANCE + rtol * abs(model)) & np.isfinite(model)
+    gap, sizes = abs(array - model), abs(model)
+    fits = (gap <= _slack(sizes.max(initial=0)) + rtol * sizes) & np.isfinite(model)
     if fits.all():
         return True
     if not np.isfinite(gap).all():
