@@ -60,7 +60,7 @@ def tries_neighbours_only(f, points, tol=1e-9):
 
 @mistake(of="findViolation")
 def tries_near_pairs_only(f, points, tol=1e-9):
-    """You try only points that are close in the list. Try the chord between every two of them."""
+    """You miss violations between points that are far apart in the list. Try every pair."""
     return search(f, [*pairwise(points), *zip(points, points[2:], strict=False)], tol)
 
 
@@ -295,7 +295,7 @@ def entries_positive(M, tol=1e-9):
 
 @mistake(of="isPositiveDefinite")
 def three_rows_only(M, tol=1e-9):
-    """You miss what lies beyond the first three rows and columns. M can have any size."""
+    """On a large matrix you answer as if a part of it decided. Test all of M's eigenvalues."""
     return isPositiveDefinite(M[:3, :3], tol)
 
 

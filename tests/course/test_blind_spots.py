@@ -227,10 +227,10 @@ RIGHT = {
     "gradient_descent": {
         "computeGradient": {
             "-(tX.T @ residuals) / len(y)": [
-                "[-sum(tX[n, j] * residuals[n] for n in range(len(y))) / len(y)"
-                " for j in range(len(beta))]",
-                "[(computeCost(y, tX, beta + u) - computeCost(y, tX, beta - u)) / 2"
-                " for u in np.eye(len(beta))]",
+                "np.array([-sum(tX[n, j] * residuals[n] for n in range(len(y))) / len(y)"
+                " for j in range(len(beta))])",
+                "np.array([(computeCost(y, tX, beta + u) - computeCost(y, tX, beta - u))"
+                " / (2 * u.max()) for u in (1 + abs(beta).max()) * np.eye(len(beta))])",
             ],
         },
         "computeCost": {
@@ -287,7 +287,7 @@ RIGHT = {
 
 
 def losses(name, edits):
-    """For each edit, whether its exercise loses points."""
+    """For each edit, the exercises that lose points."""
     assignment = load_assignment(name, course=ROOT)
     file = f"{name}.py"
     code = assignment.solution[file].decode()
@@ -309,17 +309,18 @@ def losses(name, edits):
             [own] = (e for e in result.exercises if result.student.startswith(f"{e.name}:"))
             # An edit that does not even run would pass for a hidden mistake.
             assert any(check.outcome is Outcome.PASSED for check in own.checks), result.student
-            found[result.student] = own.score < own.max_score
+            found[result.student] = [e.name for e in result.exercises if e.score < e.max_score]
     return found
 
 
 @pytest.mark.parametrize("name", WRONG)
-def test_code_that_is_right_only_on_ordinary_inputs_loses_points(name):
-    unnoticed = [case for case, loses in losses(name, WRONG[name]).items() if not loses]
-    assert not unnoticed, "\n".join(unnoticed)
+def test_code_that_is_right_only_on_ordinary_inputs_loses_points_once(name):
+    lost = losses(name, WRONG[name])
+    misjudged = [case for case, names in lost.items() if names != [case.partition(":")[0]]]
+    assert not misjudged, "\n".join(misjudged)
 
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_slow_guarded_and_roundabout_code_keeps_its_points(name):
-    refused = [case for case, loses in losses(name, RIGHT[name]).items() if loses]
+    refused = [case for case, names in losses(name, RIGHT[name]).items() if names]
     assert not refused, "\n".join(refused)
