@@ -14,6 +14,8 @@ SHAPES = [
 ]
 # Some 6e-14, and still exact when added to the predictions below.
 BARELY = 2.0**-44
+# The sum of the |x_i|, and its subgradient.
+ABSOLUTE = Portable(np.linalg.norm, ord=1), Portable(np.sign)
 
 
 def with_predictions(rng, predictions):
@@ -125,10 +127,10 @@ def towards_a_kink(rng, d, distance, steepness=1.0):
 @check("subgradientDescent")
 def test_last_point_is_best(compare, rng):
     """Every step goes downhill, on any scale, and the start stays unchanged"""
-    keeps_arguments(compare.subgradientDescent, *towards_a_kink(rng, 3, rng.uniform(3, 4)), 3)
+    keeps_arguments(compare.subgradientDescent, *ABSOLUTE, rng.uniform(3, 4, 3), 0.7, 3)
     compare.subgradientDescent(*towards_a_kink(rng, 12, rng.uniform(3, 4), steepness=1e-13), 2)
     far = rng.uniform(1e20, 2e20, 2)
-    compare.subgradientDescent(Portable(np.linalg.norm, ord=1), Portable(np.sign), far, 1e19, 2)
+    compare.subgradientDescent(*ABSOLUTE, far, 1e19, 2)
 
 
 @check("subgradientDescent", points=2)
@@ -140,8 +142,7 @@ def test_earlier_point_is_best(compare, rng):
     # From here, over 130 steps in a row bring nothing better. The best is step 258 or 260.
     alpha = TINY * rng.uniform(1, 2)
     x = alpha * rng.uniform(1.5907, 1.5909, 1)
-    absolute = Portable(np.linalg.norm), Portable(np.sign)
-    compare(atol=alpha * 1e-9).subgradientDescent(*absolute, x, alpha, 261)
+    compare(atol=alpha * 1e-9).subgradientDescent(*ABSOLUTE, x, alpha, 261)
 
 
 @check("perceptronLoss")

@@ -110,7 +110,7 @@ def expect_no_favourites(student, source):
     pairs = [chosen[:, pair].all(axis=1).sum() for pair in combinations(range(4), 2)]
     expect_frequency(pairs, 320, 1 / 6, what="one of the six pairs of rows", hint=PATTERN)
     # With many, a row that is never drawn shows in nearly full batches, and the reverse in small.
-    for n, size, times in [(103, 102, 6), (130, 2, 7)]:
+    for n, size, times in [(52, 51, 7), (130, 2, 7)]:
         counts = draw(student, n, size, source, times).sum(axis=0)
         expect_frequency(counts, times, size / n, what="row {}", hint=FAVOURS)
 

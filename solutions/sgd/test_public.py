@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from course_data import running_example
 
-from grader import check, expect, one_of, shaped
+from grader import Portable, check, expect, one_of, shaped
 
 y, X, tX = running_example()
 
@@ -67,8 +67,9 @@ def test_sgd_example(student):
 @check("subgradientDescent")
 def test_descent_example(student):
     """|x| from 2, with two steps and with five"""
+    f, subgradient = Portable(np.linalg.norm), Portable(np.sign)
     for steps, best in [(2, 0.292893), (5, 0.215543)]:
-        x = student.subgradientDescent(np.linalg.norm, np.sign, np.array([2.0]), 1.0, steps)
+        x = student.subgradientDescent(f, subgradient, np.array([2.0]), 1.0, steps)
         expect(x, np.array([best]), atol=1e-6)
 
 

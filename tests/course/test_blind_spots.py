@@ -126,7 +126,7 @@ WRONG = {
         "sampleBatch": {
             "rng.choice(N, size=batchSize, replace=False)": [
                 "rng.choice(min(N, 1024), size=batchSize, replace=False)",
-                "rng.choice(N - (N > max(100, batchSize)), size=batchSize, replace=False)",
+                "rng.choice(N - (N > max(50, batchSize)), size=batchSize, replace=False)",
                 "np.argsort(rng.random(N) * np.linspace(1, 2, N))[:batchSize]",
                 "np.argsort(rng.random(N) / (1 + 2 * (np.arange(N) == 0)))[:batchSize]",
                 "[rng.choice(part) for part in np.array_split(np.arange(N), batchSize)]",
