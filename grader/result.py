@@ -34,6 +34,7 @@ class Outcome(StrEnum):
 class FlagKind(StrEnum):
     NEAR_MISS = "near_miss"
     REFUSED_OPERATION = "refused_operation"
+    # Only in gradebooks from when the last definition alone counted.
     EARLIER_DEFINITION = "earlier_definition"
     MISPLACED_ANSWER = "misplaced_answer"
     MISSING_LIBRARY = "missing_library"
@@ -102,6 +103,8 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     stand_ins: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     code: str = ""
+    # Where the graded answer stands, unless it is the last one in the submission's `file`.
+    found_in: str = ""
 
 
 class Adjustment(Struct, frozen=True, kw_only=True):
@@ -120,7 +123,7 @@ class SubmissionResult(Struct, frozen=True, kw_only=True):
     max_score: float
     exercises: tuple[ExerciseResult, ...] = ()
     name: str = ""
-    # The graded file, as a path inside the submission.
+    # The file with most of the graded answers, as a path inside the submission.
     file: str = ""
     # Why there is no grade, when the status is not `graded`.
     problem: str = ""

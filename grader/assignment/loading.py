@@ -24,6 +24,8 @@ from grader.assignment.model import Assignment, Variant
 from grader.assignment.reading import closest, read_bytes, suggest
 from grader.assignment.regions import find_regions, make_stub
 from grader.assignment.settings import TomlFile, read_settings
+from grader.assignment.template import files_with_blanks, template_paths
+from grader.assignment.versions import by_package
 from grader.errors import GraderError
 
 
@@ -80,9 +82,14 @@ def load_folder(folder: Path) -> Assignment:
         given={name: read_bytes(path) for name, path in given.items()},
         stub={},
         solution={},
+        second_names=settings.second_names,
+        runs_whole=settings.run_whole,
+        versions=by_package(settings.versions),
     )
     if settings.handout is None:
-        return _with_private_parts(assignment, file, given)
+        assignment = _with_private_parts(assignment, file, given)
+        _refuse_stray_second_names(file, assignment)
+        return _with_template(assignment, file, settings.stub) if settings.stub else assignment
     stub = {path: text.encode() for path, text in settings.handout.stub.items()}
     return replace(
         assignment,
@@ -133,6 +140,29 @@ def _with_private_parts(public: Assignment, file: TomlFile, given: dict[str, Pat
         mistakes=mistakes,
         alternatives=alternatives,
     )
+
+
+def _with_template(assignment: Assignment, file: TomlFile, entry: str) -> Assignment:
+    template = {name: read_bytes(path) for name, path in template_paths(file, entry).items()}
+    stub = files_with_blanks(template, assignment.names.union(*assignment.second_names.values()))
+    if not stub:
+        raise file.error("stub", problem=f"{entry} has no notebook, and defines no exercise.")
+    # Students' code imports the modules and reads the data, whether or not they hand them back.
+    given = {
+        name: data for name, data in template.items() if name not in stub or name.endswith(".py")
+    }
+    return replace(assignment, template=template, stub=stub, given={**assignment.given, **given})
+
+
+def _refuse_stray_second_names(file: TomlFile, assignment: Assignment) -> None:
+    taken = set(assignment.names)
+    for name, seconds in assignment.second_names.items():
+        if name not in assignment.names:
+            problem = f"no check reads {name!r}. {suggest(name, assignment.names)}"
+            raise file.error("second_names", name, problem=problem)
+        for second in taken.intersection(seconds):
+            raise file.error("second_names", name, problem=f"{second!r} is taken already.")
+        taken.update(seconds)
 
 
 def _master_path(folder: Path) -> Path:

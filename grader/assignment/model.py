@@ -6,6 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.source.model import Task
+
 
 class Reveal(StrEnum):
     """How much a report tells about hidden checks."""
@@ -52,6 +54,13 @@ class Assignment(Struct, frozen=True, kw_only=True):
     # `<name>.py` and any further module that students fill in: as they get it, and solved.
     stub: Mapping[str, bytes]
     solution: Mapping[str, bytes]
+    # The author's own blank files by their paths in the handout, if they are the stub.
+    template: Mapping[str, bytes] = {}
+    # For a graded name, the others under which it counts.
+    second_names: Mapping[str, tuple[str, ...]] = {}
+    runs_whole: bool = False
+    # For "python" or a package, the versions that students may use, as pip spells them.
+    versions: Mapping[str, str] = {}
     # The author's file behind each entry of `solution`.
     masters: Mapping[str, Path] = {}
     mistakes: tuple[Variant, ...] = ()
@@ -59,6 +68,18 @@ class Assignment(Struct, frozen=True, kw_only=True):
 
     @property
     def further_modules(self) -> list[str]:
-        """The import names of the stubs beside `<name>.py`."""
-        paths = sorted(self.stub.keys() - {f"{self.name}.py"})
+        """The import names of the solved modules beside `<name>.py`."""
+        paths = sorted(self.solution.keys() - {f"{self.name}.py"})
         return [path.removesuffix(".py").replace("/", ".") for path in paths]
+
+    @property
+    def task(self) -> Task:
+        return Task(
+            name=self.name,
+            names=self.names,
+            exercises=self.exercises,
+            stub=self.stub,
+            given=self.given,
+            second_names=self.second_names,
+            runs_whole=self.runs_whole,
+        )

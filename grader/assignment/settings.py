@@ -11,9 +11,11 @@ from msgspec import Meta, Struct
 
 from grader.assignment.model import Reveal
 from grader.assignment.reading import read_text, suggest
+from grader.assignment.versions import as_specifier
 from grader.errors import GraderError
 
 Word = Annotated[str, Meta(min_length=1)]
+Name = Annotated[str, Meta(pattern=r"^\w+$")]
 DottedName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*$")]
 
 
@@ -37,6 +39,10 @@ class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cpu_seconds: Annotated[float, Meta(gt=0, le=sys.maxsize)] = 2.0
     memory_megabytes: Annotated[int, Meta(gt=0)] = 1024
     reveal: Reveal = Reveal.EXAMPLES
+    stub: str = ""
+    run_whole: bool = False
+    second_names: dict[str, tuple[Name, ...]] = {}
+    versions: dict[str, str] = {}
     forbid: dict[str, tuple[DottedName, ...]] = {}
     handout: Handout | None = None
 
@@ -50,6 +56,10 @@ _EXPECTED = {
     "cpu_seconds": "a number above 0",
     "memory_megabytes": "a whole number above 0",
     "reveal": '"examples", "hints" or "score"',
+    "stub": 'the path of a file or a folder, such as "template"',
+    "run_whole": "true or false",
+    "second_names": 'a table of lists, such as computeCost = ["compute_cost"]',
+    "versions": 'a table of versions in quotes, such as python = "3.13" or numpy = ">=2,<2.4"',
     "forbid": 'a table of lists, such as leastSquares = ["numpy.linalg.lstsq"]',
 }
 
@@ -87,16 +97,23 @@ def read_settings(file: TomlFile) -> Settings:
         if key not in settings.exercises:
             problem = f"{key!r} is not an exercise. {suggest(key, settings.exercises)}"
             raise file.error("forbid", key, problem=problem)
+    for package, version in settings.versions.items():
+        try:
+            as_specifier(version)
+        except ValueError as error:
+            problem = f"`versions` must be {_EXPECTED['versions']}."
+            raise file.error("versions", package, problem=problem) from error
     return settings
 
 
 def _refuse_bad_keys(file: TomlFile) -> None:
     types = {field.name: field.type for field in msgspec.structs.fields(Settings)}
-    forbid = file.values.get("forbid")
-    for key in forbid if isinstance(forbid, dict) else ():
-        if key in _EXPECTED:
-            problem = f"`{key}` counts as part of [forbid] here. Move it above that line."
-            raise file.error(key, problem=problem)
+    for table in ("forbid", "second_names", "versions"):
+        keys = file.values.get(table)
+        for key in keys if isinstance(keys, dict) else ():
+            if key in _EXPECTED:
+                problem = f"`{key}` counts as part of [{table}] here. Move it above that line."
+                raise file.error(key, problem=problem)
     for key, value in file.values.items():
         if key not in types:
             raise file.error(key, problem=f"unknown key {key!r}. {suggest(key, _EXPECTED)}")

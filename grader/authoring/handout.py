@@ -15,22 +15,29 @@ from grader.authoring.leaks import solved_cells
 from grader.authoring.notebook import make_notebook
 from grader.authoring.templating import render
 from grader.errors import GraderError
+from grader.text import decode_text
 
 
 def handout_files(assignment: Assignment, *, solved: bool = False) -> dict[str, bytes]:
     """The handout by relative path; when `solved`, as a student with full marks leaves it."""
-    _refuse_unmarked_answers(assignment)
-    name = assignment.name
-    code = assignment.solution if solved else assignment.stub
-    notebook = make_notebook(code[f"{name}.py"], assignment.masters[f"{name}.py"])
-    modules = [path for path in assignment.stub if path != f"{name}.py"]
+    name, template = assignment.name, assignment.template
+    if not template:
+        _refuse_unmarked_answers(assignment)
+    code = dict(assignment.solution if solved else template or assignment.stub)
+    if solved or not template:
+        code[f"{name}.ipynb"] = make_notebook(code[f"{name}.py"], assignment.masters[f"{name}.py"])
+    readme = render(
+        "handout/README.md",
+        name=name,
+        title=assignment.title,
+        own_files=sorted(assignment.stub) if template else [],
+        modules=[path for path in assignment.stub if path != f"{name}.py"],
+        versions=assignment.versions,
+    )
     files = {
-        "README.md": render(
-            "handout/README.md", name=name, title=assignment.title, modules=modules
-        ),
+        "README.md": readme,
         **assignment.given,
         **code,
-        f"{name}.ipynb": notebook,
         **{path.name: read_bytes(path) for path in assignment.public_tests},
     }
     return files | {SETTINGS: _settings(assignment, files)}
@@ -49,11 +56,14 @@ def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
         libraries=assignment.libraries,
         cpu_seconds=assignment.cpu_seconds,
         memory_megabytes=assignment.memory_megabytes,
+        run_whole=assignment.runs_whole,
+        second_names=dict(assignment.second_names),
+        versions=dict(assignment.versions),
         forbid=dict(assignment.forbid),
         handout=Handout(
             name=assignment.name,
             names=tuple(sorted(assignment.names)),
-            stub={path: code.decode() for path, code in assignment.stub.items()},
+            stub={path: decode_text(code) for path, code in assignment.stub.items()},
             written={path: digest(files[path]) for path in sorted(files)},
         ),
     )

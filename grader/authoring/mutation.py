@@ -102,7 +102,7 @@ def _quick_graders(
 
 
 def _work(index: int, files: Files) -> Work:
-    return Work(student=str(index), files=files, feedback=False, stop_early=True)
+    return Work(student=str(index), files=files, feedback=False, stop_early=True, only_last=True)
 
 
 def _grade(

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 
 from grader.assignment import Assignment
 from grader.assignment.reading import imported_packages, nodes_of
+from grader.assignment.versions import PYTHON
 from grader.authoring.handout import handout_files
 from grader.authoring.leaks import find_leaks
 from grader.authoring.templating import render
@@ -22,8 +23,17 @@ def pack(assignment: Assignment) -> bytes:
     for leak in find_leaks(assignment, files):
         raise GraderError(leak)
     wheel_name, wheel = build_wheel()
-    requirements = [f"./{wheel_name}", *needed_distributions(assignment, files)]
-    instructions = render("handout/INSTALL.md", name=assignment.name, requirements=requirements)
+    # Double quotes are the ones that every shell knows.
+    stated = {name: f'"{name}{version}"' for name, version in assignment.versions.items()}
+    needed = {name.lower(): name for name in needed_distributions(assignment, files)} | stated
+    needed.pop(PYTHON, None)
+    instructions = render(
+        "handout/INSTALL.md",
+        name=assignment.name,
+        notebook=next((path for path in files if path.endswith(".ipynb")), "your notebook"),
+        python=assignment.versions.get(PYTHON, ""),
+        requirements=[f"./{wheel_name}", *needed.values()],
+    )
     stream = io.BytesIO()
     with ZipFile(stream, "w") as archive:
         for name, content in ({"INSTALL.md": instructions, wheel_name: wheel} | files).items():

@@ -32,7 +32,8 @@ def rehearse(assignment: Assignment) -> list[Finding]:
         for path, content in solved.items():
             write_whole(folder / path, content)
         public = tuple(_private_fixtures(assignment)) or tuple(_run_pytest(assignment, folder))
-        notebook = tuple(_invalid(handout_files(assignment)[name]))
+        # An author's own template is handed out as it is.
+        notebook = () if assignment.template else tuple(_invalid(handout_files(assignment)[name]))
         notebook = notebook or tuple(_run_notebook(solved[name], folder))
     return [
         Finding("The public tests pass in the handout, with nothing private", public),

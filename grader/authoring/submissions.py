@@ -1,6 +1,7 @@
 """Makes submissions of an assignment's own code, so that it is graded just as a student's is."""
 
 import ast
+import textwrap
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import zip_longest
@@ -10,7 +11,7 @@ from grader.assignment import Assignment, Variant
 from grader.assignment.declarations import is_call_of
 from grader.assignment.master import same_scope
 from grader.assignment.reading import parse_file, read_bytes
-from grader.source import read_program
+from grader.judge.reference import reference_candidate
 
 Files = dict[str, bytes]
 
@@ -105,9 +106,18 @@ class Submissions:
             for node in ast.walk(tree)
             if isinstance(node, ast.Attribute | ast.alias)
         }
-        names = assignment.names | used
-        program = read_program(self._main, assignment.solution, names=names, given=assignment.given)
-        return "\n".join(statement.text for statement in program.statements)
+        candidate = reference_candidate(assignment, assignment.names | used)
+        # An attribute may share its name with a demo's variable, which is no reason to run demos.
+        imported = {
+            alias.name
+            for tree in self._variant_trees.values()
+            for node in ast.walk(tree)
+            if isinstance(node, ast.ImportFrom) and node.module == assignment.name
+            for alias in node.names
+        }
+        if not all(map(candidate.is_self_contained, assignment.names | imported)):
+            return candidate.whole.sources[self._main]
+        return "\n".join(textwrap.dedent(one.text) for one in candidate.short.statements)
 
 
 def side_by_side(variants: Sequence[Variant]) -> list[list[Variant]]:

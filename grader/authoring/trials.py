@@ -80,7 +80,7 @@ def _grade(
     graders: Graders, runs: Iterable[tuple[int, tuple[Trial, int]]], *, feedback: bool
 ) -> Iterator[tuple[int, SubmissionResult]]:
     works = (
-        Work(student=str(index), files=trial.files, seed=seed, feedback=feedback)
+        Work(student=str(index), files=trial.files, seed=seed, feedback=feedback, only_last=True)
         for index, (trial, seed) in runs
     )
     return ((int(result.student), result) for result in graders.grade(works))
@@ -120,7 +120,9 @@ def _yes_no_exercises(submissions: Submissions, graders: Graders) -> set[str]:
     probes = {name: f"_answers.only_yes_or_no(_reference.{name})" for name in submissions.functions}
     if not probes:
         return set()
-    work = Work(student="probe", files=submissions.with_answers(probes), feedback=False)
+    work = Work(
+        student="probe", files=submissions.with_answers(probes), feedback=False, only_last=True
+    )
     return {
         exercise.name
         for result in graders.grade([work])

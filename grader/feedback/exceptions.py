@@ -14,13 +14,13 @@ from grader.feedback.student_code import (
     exception_name,
     exception_text,
     function_code,
-    nested,
     own_frames,
 )
 from grader.judge.failures import InvalidSyntax, NeedsBlank, NoAnswer, StudentError
 from grader.result import Outcome
 from grader.sandbox.watch import Cause, Stopped
 from grader.sandbox.wire import Raised
+from grader.source.facts import nested
 
 _USUAL_IMPORTS = {
     "np": "import numpy as np",

@@ -44,7 +44,7 @@ def unexplained(scored: Scored) -> ExerciseResult:
 def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]:
     """The record with its feedback, and what the instructor should know. Call it after scoring."""
     result = unexplained(scored)
-    with contextlib.closing(Interview(scorer, scored.stand_ins)) as interview:
+    with contextlib.closing(Interview(scorer, scored)) as interview:
         evidence = Evidence(scorer, scored, interview, Reruns(scorer, scored, interview))
         example = find_example(evidence)
         finding = diagnose(evidence)

@@ -15,8 +15,7 @@ _REFUSAL = re.compile("Permission denied|Operation not permitted|Function not im
 
 def missing_library(program: Program, raised: Raised) -> str | None:
     match = NO_MODULE.match(raised.text) if raised.builtin == "ModuleNotFoundError" else None
-    imported = {name.partition(".")[0] for name in program.imports}
-    return match[1] if match and match[1] in imported else None
+    return match[1] if match and match[1] in program.imports else None
 
 
 def is_refusal(raised: Raised) -> bool:
@@ -32,7 +31,9 @@ def top_level_flags(scorer: Scorer) -> list[Flag]:
     flags: list[Flag] = []
     for statement, raised in scorer.own.raised.items():
         place = f"The code at {statement.code.co_filename}, line {statement.line}"
-        flags += _unavailable(scorer.program, place, raised)
+        # Demos import all sorts of things, such as Colab's own modules.
+        if statement.is_reached or is_refusal(raised):
+            flags += _unavailable(scorer.program, place, raised)
     return flags
 
 

@@ -67,7 +67,7 @@ def _globals(evidence: Evidence, question: Question, names: list[str]) -> dict[s
     values = {}
     with evidence.interview.trial(question.check) as trial:
         for name in names:
-            match trial.operate("lookup", name, []):
+            match trial.operate("lookup", name):
                 case (value,):
                     values[name] = value
     return values
@@ -83,7 +83,7 @@ def _is_right_with(
     def assign(values: dict[str, Any]) -> None:
         with evidence.interview.trial(question.check) as trial:
             trial.operate("execute", _DEFINE_SETTER)
-            trial.operate("lookup", _SETTER, [])[0](values)
+            trial.operate("lookup", _SETTER)[0](values)
 
     sources = _sources(evidence.parameters(question))
     if not (question.expected and sources.keys() >= set(pairs.values())):

@@ -8,7 +8,7 @@ from grader.feedback.questions import Answer, Question
 from grader.judge.attempt import SHORT_SHARE
 from grader.judge.bench import Verdict, running
 from grader.judge.failures import NoAnswer
-from grader.judge.scoring import Scorer
+from grader.judge.scoring import Scored, Scorer
 from grader.judge.suite import Check
 from grader.judge.trial import Trial
 from grader.sandbox.watch import Stopped
@@ -17,10 +17,10 @@ from grader.sandbox.watch import Stopped
 class Interview:
     """Holds the process until it is closed. Any later use starts a fresh one."""
 
-    def __init__(self, scorer: Scorer, stand_ins: tuple[str, ...]) -> None:
+    def __init__(self, scorer: Scorer, scored: Scored) -> None:
         self._bench = scorer.bench
         self.bank = bank_for(scorer.bench, scorer.seed)
-        self.attempt = scorer.fresh_attempt(stand_ins)
+        self.attempt = scorer.fresh_attempt(scored.stand_ins, scored.is_fitted)
         # A variable that stood in is an answer, which the student's code could pass on.
         self.holds_secret = not all(map(callable, self.attempt.stand_ins.values()))
         # After a call that had to be stopped, no other is waited for.

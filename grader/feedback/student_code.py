@@ -4,28 +4,22 @@ import dis
 import functools
 import inspect
 import textwrap
-from collections.abc import Iterator
 from types import CodeType
 
 from grader.feedback.literals import capped
 from grader.judge.bench import Bench
 from grader.sandbox.wire import Frame, Raised, builtin_exception
 from grader.source import Program
+from grader.source.facts import nested
 
 _LINE_CHARACTERS = 200
 _MESSAGE_CHARACTERS = 500
 _MOST_FRAMES = 8
 
 
-def nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from nested(constant)
-
-
 def function_code(program: Program, name: str) -> CodeType | None:
     """The last top-level `def` of that name."""
+    name = program.spelling.get(name, name)
     for statement in reversed(program.statements):
         if name in statement.binds:
             inner = (item for item in statement.code.co_consts if isinstance(item, CodeType))

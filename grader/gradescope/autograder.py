@@ -18,7 +18,7 @@ from grader.run import Confinement, Graders, Work
 from grader.sandbox.doctor import examine
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.policy import HEAVY_LIBRARIES, MEGABYTE
-from grader.source import find_programs
+from grader.source import Submission
 
 
 class _Points(msgspec.Struct):
@@ -56,13 +56,7 @@ class Autograder:
         assignment = self._assignment
         try:
             files = read_files({"": open_path(self._layout.submission)})
-            programs = find_programs(
-                files,
-                name=assignment.name,
-                names=assignment.names,
-                stub=assignment.stub,
-                given=assignment.given,
-            )
+            submission = Submission(files, assignment.task)
         except (UnreadableError, AmbiguousError) as error:
             status = Status.UNREADABLE if isinstance(error, UnreadableError) else Status.AMBIGUOUS
             record = results.for_instructor([str(error)], status=status)
@@ -88,7 +82,7 @@ class Autograder:
         return results.graded(
             result,
             public=public,
-            warnings=list(dict.fromkeys(text for program in programs for text in program.unread)),
+            warnings=list(submission.unread.values()),
             show_hidden=self._options.show_hidden,
             record=record,
         )

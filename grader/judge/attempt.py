@@ -3,26 +3,28 @@
 import dataclasses
 import dis
 import marshal
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from pathlib import PurePosixPath
 from typing import Any
 
 from grader.assignment import Assignment
-from grader.judge.failures import InvalidSyntax, NoAnswer
+from grader.judge.failures import InvalidSyntax, NeedsWholeRun, NoAnswer
 from grader.result import Outcome
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.policy import MEGABYTE
+from grader.sandbox.policy import MEGABYTE, SandboxError
 from grader.sandbox.process import Handle, Process
 from grader.sandbox.watch import Budget, Cause, Stopped
 from grader.sandbox.wire import Raised
 from grader.source import Program, Statement
+from grader.source.magics import IDLE_MAGICS
 
 # After one limit has been run out, more of the same gets this share of it.
 SHORT_SHARE = 0.1
-# In units of the assignment's time limit: top-level code that no answer is bound by gets the
-# short share after the first, and no top-level code is run after the second.
-_PATIENT_LOAD = 1
-_LONGEST_LOAD = 15
+# In units of the assignment's time limit. Top-level code that no graded name reaches gets the short
+# share once a statement has run out its time, and is left out after the first of these. All other
+# top-level code is left out after the second.
+_LONGEST_DEMOS = 15
+_LONGEST_LOAD = 60
 # All that it takes to bind a name to a constant or a plain function, in any version of Python.
 _INERT_OPERATIONS = """
     RESUME CACHE NOP LOAD_CONST LOAD_SMALL_INT MAKE_FUNCTION SET_FUNCTION_ATTRIBUTE STORE_NAME
@@ -43,10 +45,12 @@ class Attempt:
         program: Program,
         *,
         stand_ins: Mapping[str, Any] | None = None,
+        is_fitted: bool = False,
         stopped: dict[Statement, Cause] | None = None,
     ) -> None:
         self.program = program
         self.stand_ins = stand_ins or {}
+        self.is_fitted = is_fitted
         # Top-level statements that had to be stopped. They are not run again.
         self.stopped = {} if stopped is None else stopped
         self.raised: dict[Statement, Raised] = {}
@@ -60,15 +64,19 @@ class Attempt:
         self._surveyed_after = -1
         self._load_seconds = 0.0
 
-    def varied(self, stand_ins: Mapping[str, Any]) -> "Attempt":
+    def varied(self, stand_ins: Mapping[str, Any], is_fitted: bool) -> "Attempt":
         """The same program in a process of its own."""
         stopped = self.stopped
         if stand_ins:
             # An answer that was worked out with an endless function gets another chance.
-            names = self._assignment.names
-            stopped = {key: cause for key, cause in stopped.items() if not key.binds & names}
+            stopped = {key: cause for key, cause in stopped.items() if not key.is_reached}
         return Attempt(
-            self._launcher, self._assignment, self.program, stand_ins=stand_ins, stopped=stopped
+            self._launcher,
+            self._assignment,
+            self.program,
+            stand_ins=stand_ins,
+            is_fitted=is_fitted,
+            stopped=stopped,
         )
 
     def process(self, memory_megabytes: int, operate: Callable[..., Any]) -> Process:
@@ -83,6 +91,7 @@ class Attempt:
                 self.program.files,
                 imports=[*self.program.imports, *watched],
                 memory_bytes=memory_megabytes * MEGABYTE,
+                links=self.program.links,
             )
             self._process.operate = operate
             self._load(self._process, watched)
@@ -109,20 +118,18 @@ class Attempt:
         """Run the statements one by one. If one has to be stopped, note it and end the process."""
         limit = self._assignment.cpu_seconds
         budget = Budget(limit)
-        file = PurePosixPath(self.program.path).name
-        reply = process.request("prepare", (file, self.stand_ins, watched), Budget(60), {"seed": 0})
-        if reply.raised:
-            raise RuntimeError(f"the sandbox could not be prepared: {reply.raised.text}")
+        self._prepare(process, watched)
         self.raised = {}
         waiting = (each for each in self.program.statements if each not in self.stopped)
         for batch in _batches(waiting):
             statement = batch[-1]
             spent = self._load_seconds + budget.restart()
-            if spent > _LONGEST_LOAD * limit:
-                self.stopped |= dict.fromkeys(batch, Cause.CPU)
-                continue
-            is_answer = statement.is_definition or statement.binds & self._assignment.names
-            is_hurried = self._load_seconds >= _PATIENT_LOAD * limit and not is_answer
+            is_demo = not (statement.is_definition or statement.is_reached)
+            if spent > (_LONGEST_DEMOS if is_demo else _LONGEST_LOAD) * limit:
+                self.stopped[statement] = Cause.CPU
+                if not (batch := batch[:-1]):
+                    continue
+            is_hurried = is_demo and Cause.CPU in self.stopped.values()
             budget.cpu_seconds = limit * SHORT_SHARE if is_hurried else limit
             try:
                 self._execute(process, batch, budget)
@@ -132,6 +139,41 @@ class Attempt:
                 self._load_seconds += max(budget.restart(), limit * SHORT_SHARE)
                 process.close()
                 return
+        if self.program.is_whole or self.program.modules:
+            self._finish(process)
+
+    def _prepare(self, process: Process, watched: list[str]) -> None:
+        program, given = self.program, self._assignment.given
+        modules = {
+            path: (
+                zlib.crc32(
+                    given[program.links[path]] if path in program.links else program.files[path]
+                ),
+                [marshal.dumps(statement.code) for statement in statements],
+            )
+            for path, statements in program.modules.items()
+        }
+        stand_ins = {
+            written: value
+            for name, value in self.stand_ins.items()
+            for written in (name, program.spelling.get(name, name))
+        }
+        place = program.path, program.home, program.import_folders, program.is_notebook
+        idle_magics = sorted(IDLE_MAGICS) if program.needs_ipython else []
+        operands = place, modules, idle_magics, stand_ins, self.is_fitted, watched
+        reply = process.request("prepare", operands, Budget(60), {"seed": 0})
+        if reply.raised:
+            process.close()
+            raise SandboxError(f"the sandbox could not be prepared: {reply.raised.text}")
+
+    def _finish(self, process: Process) -> None:
+        """Note what the statements of the submission's modules raised."""
+        failures = process.request("finish", (), Budget(self._assignment.cpu_seconds)).value
+        for failure in failures if isinstance(failures, list) else ():
+            match failure:
+                case str(path), int(number), str(name), str(builtin), str(text):
+                    for statement in self.program.modules.get(path, ())[number : number + 1]:
+                        self.raised[statement] = Raised(name, builtin, text, ())
 
     def _execute(self, process: Process, batch: list[Statement], budget: Budget) -> None:
         codes = tuple(marshal.dumps(statement.code) for statement in batch)
@@ -143,6 +185,13 @@ class Attempt:
         if not statement.is_definition and process.scratch.is_overfull():
             raise Stopped(Cause.DISK)
 
+    def require(self, name: str) -> None:
+        """Raise unless it is worth starting the program for this name."""
+        if name not in self.program.covers:
+            raise NeedsWholeRun(name)
+        if name in self.program.untouched and name not in self.stand_ins:
+            raise self.why_no(name)
+
     def lookup(self, name: str, operate: Callable[..., Any]) -> Any:
         if name not in self._functions:
             self._survey(operate)
@@ -150,7 +199,7 @@ class Attempt:
                 return self._variables[name]
         if name in self._functions:
             return self._functions[name]
-        match operate("lookup", name, self._assignment.further_modules):
+        match operate("lookup", self.program.spelling.get(name, name)):
             case (value,) if value is not Ellipsis:
                 if isinstance(value, Handle):
                     self._functions[name] = value
@@ -162,7 +211,8 @@ class Attempt:
         assert self._process
         if self._surveyed_after == self._process.exchanges:
             return
-        values = operate("survey", *sorted(self._assignment.names - self._functions.keys()))
+        names = self._assignment.names - self._functions.keys() - self.program.spelling.keys()
+        values = operate("survey", *sorted(names))
         self._surveyed_after = self._process.exchanges
         self._variables = {}
         for name, value in values.items() if isinstance(values, dict) else ():
@@ -170,15 +220,16 @@ class Attempt:
 
     def why_no(self, name: str) -> NoAnswer:
         """Why `name` is undefined or blank."""
+        written = self.program.spelling.get(name, name)
         for broken in reversed(self.program.broken):
-            if name in broken.binds:
+            if written in broken.binds:
                 place = f"{broken.label}, line {broken.line}"
                 return InvalidSyntax(f"Syntax error in {place}: {broken.message}")
         for statement in reversed(self.program.statements):
             place = f"The code at {statement.code.co_filename}, line {statement.line}"
-            if name in statement.binds and (cause := self.stopped.get(statement)):
+            if written in statement.binds and (cause := self.stopped.get(statement)):
                 return NoAnswer(outcome_of(cause), f"{place} {cause.value}.")
-            if name in statement.binds and (raised := self.raised.get(statement)):
+            if written in statement.binds and (raised := self.raised.get(statement)):
                 # Top-level code runs before any check, so only a stand-in could be quoted here.
                 error = "an exception" if self.stand_ins else f"{raised.name}: {raised.text}"
                 return NoAnswer(Outcome.RAISED, f"{place} raised {error}")

@@ -43,6 +43,8 @@ class Verdict:
     calls: list[Call]
     # What ended the check, unless it passed.
     error: BaseException | None = None
+    # The graded names that the check asked for.
+    names: frozenset[str] = frozenset()
 
     @property
     def score(self) -> float:
@@ -96,9 +98,8 @@ class Bench:
             if second is not None and _outcome(second) is None:
                 raise TestFaultError(f"{check.item.name}: {where(error, self.assignment)}")
             error = second
-        if error is None:
-            return Verdict(check, Outcome.PASSED, trial.calls)
-        return Verdict(check, _outcome(error) or Outcome.FAILED, trial.calls, error)
+        outcome = Outcome.PASSED if error is None else _outcome(error) or Outcome.FAILED
+        return Verdict(check, outcome, trial.calls, error, frozenset(trial.asked))
 
 
 @contextlib.contextmanager

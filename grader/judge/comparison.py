@@ -145,6 +145,15 @@ def _match_items(actual: Any, like: Any, what: str, tolerance: Tolerance | None)
 def _match_array(actual: Any, like: Array, what: str, tolerance: Tolerance | None) -> Array:
     if _is_pandas(actual):
         actual = actual.to_numpy()
+    if like.dtype.kind in "Mm":
+        if not isinstance(actual, np.ndarray) or actual.dtype.kind != like.dtype.kind:
+            raise _fail(what, f"should hold {'dates' if like.dtype.kind == 'M' else 'durations'}")
+        # As text in one unit, so that the message can show them and NaT equals NaT.
+        unit = f"{like.dtype.kind}8[us]"
+        _match_array(
+            actual.astype(unit).astype(str), like.astype(unit).astype(str), what, tolerance
+        )
+        return actual
     if like.dtype.kind not in "biufc":
         items = actual.tolist() if isinstance(actual, np.ndarray) else actual
         return np.array(_match(items, like.tolist(), what, tolerance), dtype=object)

@@ -41,6 +41,13 @@ class InvalidSyntax(NoAnswer):
         super().__init__(Outcome.RAISED, message)
 
 
+class NeedsWholeRun(NoAnswer):
+    """A check asks for a name that is not self-contained, in a program that is not whole."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(Outcome.NOT_ATTEMPTED, f"{name} needs the whole file to run.")
+
+
 class NeedsBlank(NoAnswer):
     """The code calls an exercise that has not been written."""
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import dataclasses
 import hashlib
 import pickle
 import sys
@@ -17,7 +18,8 @@ from grader.errors import GraderError
 from grader.sandbox.codec import CodecError, Encoder
 from grader.sandbox.portable import Portable
 from grader.sandbox.scratch import write_files
-from grader.source import read_program
+from grader.source import Candidate, Statement, Submission
+from grader.source.script import read_script
 
 _CLOSURE_DEPTH = 3
 
@@ -92,41 +94,44 @@ def importable(assignment: Assignment) -> Iterator[Path]:
                     del sys.modules[module]
 
 
+def reference_candidate(assignment: Assignment, names: frozenset[str]) -> Candidate:
+    """The solved master, which also imports what only a further stub defines."""
+    main, files = f"{assignment.name}.py", dict(assignment.solution)
+    scripts = {path: read_script(path, data) for path, data in files.items()}
+    for module in assignment.further_modules:
+        bound = scripts[f"{module.replace('.', '/')}.py"].binders.keys()
+        for name in sorted(assignment.names & bound - scripts[main].binders.keys()):
+            files[main] += f"\nfrom {module} import {name}\n".encode()
+    task = dataclasses.replace(assignment.task, names=names, stub={}, second_names={})
+    return Submission(files, task, main).entries[0]
+
+
 class Reference:
     def __init__(self, assignment: Assignment, folder: Path) -> None:
         """`folder` comes from `importable`."""
         file = f"{assignment.name}.py"
-        self.program = read_program(
-            file, assignment.solution, names=assignment.names, given=assignment.given
-        )
-        # Mistakes and alternatives import from it, and may need what no graded name reaches.
-        whole = read_program(
-            file, assignment.solution, names=assignment.names, run_everything=True
-        ).statements
-        needed = {(statement.line, statement.text) for statement in self.program.statements}
+        candidate = reference_candidate(assignment, assignment.names)
+        self.program = candidate.complete
+        runs = {(statement.line, statement.text) for statement in self.program.statements}
         self.module = sys.modules[assignment.name] = ModuleType(assignment.name)
         self.module.__file__ = str(folder / file)
-        self._further = assignment.further_modules
         with contextlib.chdir(folder):
-            for statement in whole:
-                is_needed = (statement.line, statement.text) in needed
-                if not (is_needed or statement.text.startswith("def ")):
-                    continue
-                try:
-                    exec(statement.code, vars(self.module))
-                except Exception as error:
-                    if is_needed:
-                        raise GraderError(
-                            f"{assignment.folder / file}, line {statement.line}: the reference "
-                            f"raised {type(error).__name__}: {error}"
-                        ) from error
+            for statement in candidate.whole.statements:
+                # Mistakes and alternatives import from it what no graded name may reach.
+                if (statement.line, statement.text) in runs or statement.text.startswith("def "):
+                    self._execute(statement, assignment.folder / file)
+
+    def _execute(self, statement: Statement, file: Path) -> None:
+        try:
+            exec(statement.code, vars(self.module))
+        except Exception as error:
+            if any(statement.binds & names for names in self.program.reaches.values()):
+                raise GraderError(
+                    f"{file}, line {statement.line}: the reference "
+                    f"raised {type(error).__name__}: {error}"
+                ) from error
 
     def lookup(self, name: str) -> Any:
-        for module in self._further:
-            if not hasattr(self.module, name):
-                __import__(module)
-                if hasattr(sys.modules[module], name):
-                    return getattr(sys.modules[module], name)
         return getattr(self.module, name)
 
     def answer(

@@ -1,20 +1,23 @@
-"""Scores a program exercise by exercise, so that one mistake costs points once."""
+"""Scores one program on one exercise, so that one mistake costs points once."""
 
 import contextlib
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from grader.judge.attempt import SHORT_SHARE, Attempt
 from grader.judge.bench import Bench, Verdict
+from grader.judge.failures import NeedsWholeRun, NoAnswer
 from grader.judge.reference import Answers, identify
 from grader.judge.stand_ins import StandIns
 from grader.judge.suite import Check
 from grader.result import Outcome
-from grader.source import Program, earlier_versions
+from grader.source import Program
 
 _MOST_RETRIES = 64
+# Each retry runs the file again.
+_MOST_WHOLE_RETRIES = 8
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Scored:
     verdicts: list[Verdict]
     # Those that the code did call.
     stand_ins: tuple[str, ...] = ()
+    is_fitted: bool = False
 
     @functools.cached_property
     def score(self) -> float:
@@ -38,12 +42,21 @@ class Scored:
     def is_full(self) -> bool:
         return self.score == self.max_score
 
+    @property
+    def is_blank(self) -> bool:
+        return all(verdict.outcome is Outcome.NOT_ATTEMPTED for verdict in self.verdicts)
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The graded names that its checks asked for."""
+        return frozenset().union(*(verdict.names for verdict in self.verdicts))
+
     def has(self, *outcomes: Outcome) -> bool:
         return any(verdict.outcome in outcomes for verdict in self.verdicts)
 
 
 class Scorer:
-    """Holds the processes of one submission, until it is closed."""
+    """Holds the processes of one program, until it is closed."""
 
     def __init__(
         self, stand_ins: StandIns, program: Program, seed: int, answers: Answers | None = None
@@ -63,33 +76,12 @@ class Scorer:
         if self._helped:
             self._helped.close()
 
-    def fresh_attempt(self, stand_ins: tuple[str, ...] = ()) -> Attempt:
+    def fresh_attempt(self, stand_ins: tuple[str, ...], is_fitted: bool) -> Attempt:
         """A process that has seen no hidden data. The caller closes it."""
-        return self.own.varied(self._stand_ins.of(stand_ins))
+        return self.own.varied(self._stand_ins.of(stand_ins, is_fitted=is_fitted), is_fitted)
 
-    def exercises(self, *, stop_early: bool = False) -> Iterator[Scored]:
-        lost: dict[str, Scored] = {}
-        for exercise in self.bench.assignment.exercises:
-            best = self._best(exercise, lost, stop_early)
-            yield best
-            # One that needed a stand-in itself would hand the same slip on.
-            is_unsound = best.stand_ins or best.has(Outcome.NOT_ATTEMPTED) or not best.is_full
-            if is_unsound and self._stand_ins.exists_for(exercise):
-                lost[exercise] = best
-            if stop_early and not best.is_full:
-                return
-
-    def earlier_score(self, scored: Scored) -> float:
-        """The best score of the definitions that the last one replaced."""
-        best = 0.0
-        for program in earlier_versions(self.program, scored.exercise):
-            stand_ins = self._stand_ins.of(scored.stand_ins)
-            with contextlib.closing(self.bench.attempt(program).varied(stand_ins)) as attempt:
-                verdicts = list(self._verdicts(scored.exercise, attempt))
-            best = max(best, Scored(scored.exercise, verdicts).score)
-        return best
-
-    def _best(self, exercise: str, lost: dict[str, Scored], stop_early: bool) -> Scored:
+    def best(self, exercise: str, lost: Mapping[str, Scored], stop_early: bool) -> Scored:
+        """`lost` has the earlier exercises that may need a stand-in. Raises NeedsWholeRun."""
         reached = self.program.reaches.get(exercise, self.bench.assignment.names)
         suspects = tuple(name for name in lost if name in reached)
         rest = self._verdicts(exercise, self.own)
@@ -101,12 +93,24 @@ class Scorer:
         if stop_early and not own.is_full:
             return own
         retried = [] if own.verdicts and own.is_full else list(self._retries(exercise, suspects))
+        # A fitted stand-in calls the student's function too, which has to be there and to end.
+        can_be_fitted = not is_put_off and any(
+            self._stand_ins.is_function(name) and not lost[name].is_blank for name in suspects
+        )
+        if retried and not retried[-1].is_full and retried[0].stand_ins and can_be_fitted:
+            retried.append(self._retry(exercise, suspects, is_fitted=True))
         if retried and retried[-1].is_full:
             self._own_has_failed = True
             return retried[-1]
         own = self._finish(own, rest)
+        helpful = [one for one in retried if one.stand_ins and _only_helps(one, own)]
         # On equal scores, the attempt with more stand-ins shows this exercise's own mistake.
-        return max([*(scored for scored in retried if scored.stand_ins), own], key=_score)
+        best = max([*sorted(helpful, key=lambda one: not one.is_fitted), own], key=_score)
+        is_open = self.program.is_whole and not (best.is_full or best.is_blank)
+        if is_open and len(suspects) < len(lost):
+            # Top-level code can hand a function on in ways that no name shows.
+            return max([best, self._retry(exercise, tuple(lost))], key=_score)
+        return best
 
     def _finish(self, begun: Scored, rest: Iterator[Verdict]) -> Scored:
         """The whole attempt without stand-ins, of which `begun` ends at the first failure."""
@@ -120,13 +124,17 @@ class Scorer:
             verdicts, rest = [], self._verdicts(begun.exercise, self.own)
             self._own_has_failed = False
         whole = Scored(begun.exercise, [*verdicts, *rest])
-        self._own_has_failed |= whole.has(Outcome.FAILED, Outcome.RAISED)
+        # To read a variable runs no code, and so leaves nothing behind.
+        self._own_has_failed |= whole.has(Outcome.FAILED, Outcome.RAISED) and any(
+            call.is_called for verdict in whole.verdicts for call in verdict.calls
+        )
         return whole
 
     def _retries(self, exercise: str, suspects: tuple[str, ...]) -> Iterator[Scored]:
         """Each combination of stand-ins, the most first, until one earns full marks."""
         tried: list[tuple[set[str], set[str]]] = []
         sizes = range(len(suspects), 0, -1)
+        most = _MOST_WHOLE_RETRIES if self.program.is_whole else _MOST_RETRIES
         for names in itertools.chain(*(itertools.combinations(suspects, n) for n in sizes)):
             # Leaving out a stand-in that was never called changes nothing.
             if any(called <= set(names) <= offered for called, offered in tried):
@@ -134,27 +142,34 @@ class Scorer:
             scored = self._retry(exercise, names)
             yield scored
             tried.append((set(scored.stand_ins), set(names)))
-            if scored.is_full or len(tried) == _MOST_RETRIES:
+            if scored.is_full or len(tried) == most:
                 return
 
-    def _retry(self, exercise: str, names: tuple[str, ...]) -> Scored:
-        if self._helped is None or tuple(self._helped.stand_ins) != names:
-            if self._helped:
-                self._helped.close()
-            self._helped = self.fresh_attempt(names)
+    def _retry(self, exercise: str, names: tuple[str, ...], *, is_fitted: bool = False) -> Scored:
+        helped = self._helped
+        if helped is None or (tuple(helped.stand_ins), helped.is_fitted) != (names, is_fitted):
+            if helped:
+                helped.close()
+            helped = self._helped = self.fresh_attempt(names, is_fitted)
         called = self._stand_ins.called
         called.clear()
-        verdicts = list(self._verdicts(exercise, self._helped))
-        # Reading a variable cannot be seen, so it counts as used.
-        offered = self._helped.stand_ins.items()
-        used = tuple(name for name, value in offered if name in called or not callable(value))
-        scored = Scored(exercise, verdicts, used)
+        verdicts = list(self._verdicts(exercise, helped))
+        # What cannot be seen counts as used: a variable, and a call while a kept process loaded.
+        used = tuple(
+            name
+            for name, value in helped.stand_ins.items()
+            if name in called or not callable(value) or (self.program.is_whole and not called)
+        )
+        scored = Scored(exercise, verdicts, used, is_fitted)
         if not scored.is_full:
-            self._helped.close()
+            helped.close()
         return scored
 
     def _run(self, check: Check, attempt: Attempt, share: float) -> Verdict:
-        return self.bench.run(check, attempt, self.seed, answers=self.answers, share=share)
+        verdict = self.bench.run(check, attempt, self.seed, answers=self.answers, share=share)
+        if isinstance(verdict.error, NeedsWholeRun):
+            raise verdict.error
+        return verdict
 
     def _verdicts(self, exercise: str, attempt: Attempt) -> Iterator[Verdict]:
         share = 1.0
@@ -165,6 +180,17 @@ class Scorer:
             if verdict.outcome is Outcome.TIMEOUT:
                 share = SHORT_SHARE
             yield verdict
+
+
+def _only_helps(helped: Scored, own: Scored) -> bool:
+    """Unless it earns more, an attempt with stand-ins must not fail in a way that is new."""
+    return helped.score > own.score or all(
+        not theirs.error
+        or theirs.outcome is ours.outcome
+        or isinstance(ours.error, NoAnswer)
+        or (ours.error and ours.outcome is not Outcome.FAILED)
+        for theirs, ours in zip(helped.verdicts, own.verdicts, strict=True)
+    )
 
 
 def _up_to_first_failure(verdicts: Iterator[Verdict]) -> Iterator[Verdict]:

@@ -1,20 +1,30 @@
 """The reference in place of an earlier exercise.
 
 Student code chooses the arguments, so the reference answers from a confined process of its own.
+A *fitted* stand-in also takes them in the shapes and the order that the student's function took,
+and gives its result in the form that theirs gave.
 """
 
+import contextlib
 import inspect
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
+
+import numpy as np
 
 from grader.judge.bench import Bench
 from grader.judge.reference import identify
 from grader.judge.trial import Trial, current_trial
 from grader.sandbox.process import Process
+from grader.sandbox.stand_ins import PARAMETERS
 from grader.sandbox.wire import builtin_exception
 
 # The process keeps every function that it was passed, so it is replaced now and then.
 _CALLS_A_PROCESS = 20_000
+
+# For each position, the numbers of dimensions that checks pass there. None is for other values.
+_Dimensions = dict[int, set[int | None]]
 
 
 class StandIns:
@@ -25,6 +35,7 @@ class StandIns:
         self._calls = 0
         self._seeded_for: Trial | None = None
         self._values: dict[str, Any] = {}
+        self._dimensions: dict[str, _Dimensions] = {}
         if bench.reference:
             self._attempt = bench.attempt(bench.reference.program)
             for name in bench.assignment.names.intersection(bench.assignment.exercises):
@@ -38,21 +49,43 @@ class StandIns:
     def exists_for(self, exercise: str) -> bool:
         return exercise in self._values
 
-    def of(self, exercises: Iterable[str]) -> dict[str, Any]:
+    def is_function(self, exercise: str) -> bool:
+        return callable(self._values[exercise])
+
+    def of(self, exercises: Iterable[str], *, is_fitted: bool = False) -> dict[str, Any]:
         if self._calls > _CALLS_A_PROCESS:
             self._calls = 0
             self._attempt.close()
-        return {name: self._values[name] for name in exercises}
+        values = {name: self._values[name] for name in exercises}
+        for name in values.keys() - self._dimensions.keys() if is_fitted else ():
+            self._dimensions[name] = self._dimensions_in_checks(name)
+        return values
+
+    def _dimensions_in_checks(self, name: str) -> _Dimensions:
+        bench = self.bench
+        assert bench.reference
+        found: _Dimensions = defaultdict(set)
+        with contextlib.closing(bench.attempt(bench.reference.program)) as attempt:
+            for check in (check for check in bench.checks if check.exercise == name):
+                for call in bench.run(check, attempt, "dimensions").calls:
+                    for position, value in enumerate(call.args if call.name == name else ()):
+                        is_numeric = isinstance(value, np.ndarray | np.number | int | float)
+                        found[position].add(np.ndim(value) if is_numeric else None)
+        return found
 
     def _callback(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         signature = inspect.getfullargspec(inspect.unwrap(function))
         most = None if signature.varargs else len(signature.args)
+        keywords = {*signature.args, *signature.kwonlyargs}
 
         def call(*args: Any, **kwargs: Any) -> Any:
             self.called.add(name)
             self._calls += 1
             self._process()
+            if (names := kwargs.pop(PARAMETERS, None)) is not None:
+                args = _fitted(args, names, signature.args, self._dimensions.get(name, {}))
             # Parameters that a student added to their own version mean nothing to the reference.
+            kwargs = {k: value for k, value in kwargs.items() if signature.varkw or k in keywords}
             return self._attempt.lookup(name, self._operate)(*args[:most], **kwargs)
 
         return call
@@ -70,3 +103,29 @@ class StandIns:
         if reply.raised:
             raise builtin_exception(reply.raised.builtin)(reply.raised.text)
         return reply.value
+
+
+def _fitted(
+    args: tuple[Any, ...], theirs: list[str], ours: list[str], dimensions: _Dimensions
+) -> tuple[Any, ...]:
+    by_name = dict(zip(theirs, args, strict=False))
+    shared = [name for name in ours if name in by_name]
+    # Where the student has kept the handout's names, these say more than the order does.
+    if shared == ours[: len(args)]:
+        args = tuple(by_name[name] for name in shared)
+    return tuple(_with_dimensions(value, dimensions.get(i, set())) for i, value in enumerate(args))
+
+
+def _with_dimensions(value: Any, usual: set[int | None]) -> Any:
+    """A column for a flat array, a row for a table of one row, a list for an array."""
+    if len(usual) != 1 or (wanted := next(iter(usual))) is None:
+        return value
+    if not isinstance(value, np.ndarray | list | tuple) and not (wanted and np.isscalar(value)):
+        return value
+    try:
+        array = np.array(value, ndmin=wanted)
+    except ValueError:
+        return value
+    while array.ndim > wanted and 1 in array.shape:
+        array = array.squeeze(max(axis for axis, size in enumerate(array.shape) if size == 1))
+    return value if array.dtype == object else array if wanted else array[()]

@@ -62,6 +62,8 @@ class Trial:
     observes: bool = False
     mirror: Mirror | None = None
     calls: list[Call] = field(default_factory=list)
+    # The graded names that the check has asked for.
+    asked: set[str] = field(default_factory=set)
     # Where `compare` notes what it does, if that is wanted.
     comparisons: list[Comparison] | None = None
     # What the next calls should also report.
@@ -84,6 +86,8 @@ class Trial:
     def read(self, name: str) -> Any:
         if name not in self.names:
             raise LookupError(f"{name} is not something that students write. Check its spelling.")
+        self.asked.add(name)
+        self.attempt.require(name)
         self.attempt.process(self.memory_megabytes, self.operate)
         value = self.attempt.lookup(name, self.operate)
         if self.mirror and self.reference:

@@ -42,6 +42,7 @@ def render_class_page(
         withheld=[(status, sorted(cases)) for status, cases in tally.withheld.items() if cases],
         flagged=[(kind, sorted(tally.flagged[kind])) for kind in FlagKind if kind in tally.flagged],
         strays=strays,
+        found_elsewhere=sorted(tally.found_elsewhere),
         scores=scores,
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,

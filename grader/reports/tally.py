@@ -105,6 +105,8 @@ class ClassTally:
         self.groups: dict[tuple[str, str], Group] = {}
         self.withheld: dict[Status, list[Case]] = {status: [] for status in WITHHELD}
         self.flagged: defaultdict[FlagKind, list[Case]] = defaultdict(list)
+        # Students with answers that are not the last ones in their main file.
+        self.found_elsewhere: list[Case] = []
 
     def add(self, result: SubmissionResult) -> None:
         scores = {exercise.name: exercise.score for exercise in result.exercises}
@@ -129,6 +131,8 @@ class ClassTally:
         # A score on such a result was set by hand: a person has already seen to it.
         if result.status in self.withheld and result.score is None:
             self.withheld[result.status].append(Case(row, " ".join(faults) or result.problem))
+        if places := [f"{one.name}: {one.found_in}" for one in result.exercises if one.found_in]:
+            self.found_elsewhere.append(Case(row, "; ".join(places)))
         for flag in flags:
             self.flagged[flag.kind].append(Case(row, flag.text))
         if result.status is Status.GRADED:

@@ -1,25 +1,32 @@
-"""A well-known library that this machine lacks is no fault of the student's."""
+"""A library that this machine lacks is no fault of the student's, if they could count on it."""
 
 import importlib.util
 
+from grader.assignment import Assignment
+from grader.assignment.libraries import how_to_install
 from grader.errors import GraderError
-from grader.feedback.causes import NO_MODULE, NO_NAME
-from grader.judge.scoring import Scored, Scorer
+from grader.feedback.causes import NO_MODULE
+from grader.judge.search import Found
 from grader.sandbox.policy import HEAVY_LIBRARIES
+from grader.source.script import read_script
 
 _WELL_KNOWN = {*HEAVY_LIBRARIES, "jax", "numba", "statsmodels", "tensorflow", "torch", "tqdm"}
 
 
-def require_libraries(scorer: Scorer, exercises: list[Scored]) -> None:
-    """Withhold the grade if points were lost for want of such a library."""
-    verdicts = (verdict for scored in exercises for verdict in scored.verdicts)
-    errors = " ".join(str(verdict.error) for verdict in verdicts if verdict.error)
-    undefined = set(NO_NAME.findall(errors))
-    at_load = [
-        raised.text
-        for statement, raised in scorer.own.raised.items()
-        if statement.binds & undefined
-    ]
-    for name in sorted(_WELL_KNOWN.intersection(NO_MODULE.findall(" ".join([errors, *at_load])))):
-        if importlib.util.find_spec(name) is None:
-            raise GraderError(f"The graded code imports {name}. Install it and run again.")
+def require_libraries(assignment: Assignment, graded: list[Found]) -> None:
+    """Withhold the grade if points were lost for want of a well-known or a handout's library."""
+    texts = (raised.text for found in graded for raised in found.exceptions())
+    for name in sorted({name for text in texts for name in NO_MODULE.findall(text)}):
+        is_expected = name in _WELL_KNOWN or name in _imported_by_stub(assignment)
+        if is_expected and importlib.util.find_spec(name) is None:
+            raise GraderError(
+                f"The graded code imports {name}, which is not installed. {how_to_install(name)} "
+                "Then repeat `grade run`."
+            )
+
+
+def _imported_by_stub(assignment: Assignment) -> set[str]:
+    scripts = (read_script(path, data) for path, data in assignment.stub.items())
+    imports = (one for s in scripts for placed in s.statements for one in placed.unit.facts.imports)
+    own = {part.removesuffix(".py") for path in assignment.given for part in path.split("/")}
+    return {one.module.partition(".")[0] for one in imports} - own

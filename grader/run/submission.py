@@ -1,17 +1,21 @@
 """Grades one submission, from its files to its result."""
 
 import contextlib
+import shlex
+import statistics
 from collections.abc import Callable
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from grader.assignment import Assignment
+from grader.assignment.versions import hold_to_versions
 from grader.errors import AmbiguousError, GraderError, UnreadableError
 from grader.feedback import explain, top_level_flags, unexplained
 from grader.judge.bench import Bench, TestFaultError, quietly
 from grader.judge.reference import Answers, Reference, importable
-from grader.judge.scoring import Scored, Scorer, work_out_answers
+from grader.judge.scoring import work_out_answers
+from grader.judge.search import Found, Search
 from grader.judge.stand_ins import StandIns
 from grader.judge.suite import with_checks
 from grader.result import (
@@ -24,9 +28,12 @@ from grader.result import (
     SubmissionResult,
 )
 from grader.run.libraries import require_libraries
+from grader.run.near_misses import near_misses
+from grader.run.unread import require_all_read
+from grader.run.versions import require_versions
 from grader.run.work import Work, withheld
 from grader.sandbox.launcher import Launcher
-from grader.source import Program, definition_source, find_programs, read_program
+from grader.source import Submission
 
 Result = TypeVar("Result")
 
@@ -37,6 +44,8 @@ def with_marker(
     action: Callable[["Marker"], Result],
 ) -> Result:
     """Load the reference and the tests, and keep them for as long as `action` runs."""
+    if assignment.solution:
+        hold_to_versions(assignment)
     with importable(assignment) as folder, contextlib.chdir(folder), quietly():
         reference = Reference(assignment, folder) if assignment.solution else None
         return with_checks(
@@ -50,6 +59,7 @@ class Marker:
         self.bench = bench
         self._stand_ins = StandIns(bench)
         assignment = bench.assignment
+        self._task = assignment.task
         # For the assignment's own seed.
         self.answers: Answers | None = None
         points = dict.fromkeys(assignment.exercises, 0.0)
@@ -75,89 +85,82 @@ class Marker:
         return answers
 
     def grade(self, work: Work) -> SubmissionResult:
+        assignment = self.bench.assignment
         try:
-            return self._grade(work, programs_of(work, self.bench.assignment))
-        except UnreadableError as error:
-            return withheld(work, self.outline, Status.UNREADABLE, str(error))
-        except AmbiguousError as error:
-            return withheld(work, self.outline, Status.AMBIGUOUS, str(error))
+            return self._grade(work, Submission(work.files, self._task, work.path))
+        except (UnreadableError, AmbiguousError) as error:
+            status = Status.UNREADABLE if isinstance(error, UnreadableError) else Status.AMBIGUOUS
+            # In a student's own check there is no gradebook to speak of.
+            remedy = _remedy(assignment.name, work.student) if work.student else ""
+            return withheld(work, self.outline, status, f"{error}{remedy}")
         except Exception as error:
             is_expected = isinstance(error, TestFaultError | GraderError)
             reason = str(error) if is_expected else f"{type(error).__name__}: {error}"
             return withheld(work, self.outline, Status.GRADER_ERROR, reason)
 
-    def _grade(self, work: Work, programs: list[Program]) -> SubmissionResult:
+    def _grade(self, work: Work, submission: Submission) -> SubmissionResult:
         seed, answers = self.bench.assignment.seed, self.answers
         if work.seed not in (None, seed):
             assert work.seed is not None
             seed, answers = work.seed, self.prove(work.seed) if work.feedback else None
-        with contextlib.ExitStack() as stack:
-            graded = []
-            for program in programs:
-                scorer = Scorer(self._stand_ins, program, seed, answers)
-                stack.callback(scorer.close)
-                exercises = list(scorer.exercises(stop_early=work.stop_early))
-                graded.append((round(sum(s.score for s in exercises), 6), scorer, exercises))
-                scorer.close()
-            # Passed checks decide where points cannot: public tests have none.
-            score, scorer, exercises = max(graded, key=lambda entry: (entry[0], _passes(entry[2])))
-            flags = top_level_flags(scorer)
-            if score < self.outline.max_score and self.bench.reference:
-                require_libraries(scorer, exercises)
-                for reason in scorer.program.unread:
-                    alone = f"{scorer.program.path} alone scores {score:g}"
-                    raise UnreadableError(f"{reason} It may hold better work: {alone}.")
+        search = Search(self._stand_ins, submission, seed, answers, stop_early=work.stop_early)
+        with contextlib.closing(search):
+            graded = search.exercises(only_last=work.only_last)
+            search.close()
+            score = round(sum(found.scored.score for found in graded), 6)
+            scorers = dict.fromkeys(found.scorer for found in graded)
+            flags = [flag for scorer in scorers for flag in top_level_flags(scorer)]
+            if score < self.outline.max_score and self.bench.reference and not work.only_last:
+                require_libraries(self.bench.assignment, graded)
+                require_versions(search, graded)
+                require_all_read(submission, graded)
+                flags += near_misses(search, graded)
+            elif not self.bench.reference and all(found.scored.is_blank for found in graded):
+                require_all_read(submission, graded)
+            file = _main_file(graded)
             results = [
-                _with_feedback(scorer, scored, flags) if work.feedback else unexplained(scored)
-                for scored in exercises
+                _with_feedback(found, file, flags) if work.feedback else unexplained(found.scored)
+                for found in graded
             ]
-        notes = [
-            f"{other.program.path} was graded too and scored {total:g}. "
-            f"The better total counts, which is that of {scorer.program.path}."
-            for total, other, _ in graded
-            if other is not scorer
-        ]
         return SubmissionResult(
             student=work.student,
             status=Status.GRADED,
             score=score,
             max_score=self.outline.max_score,
             exercises=tuple(results),
-            file=scorer.program.path,
-            notes=tuple(notes),
+            file=file,
             flags=tuple(dict.fromkeys(flags)),
         )
 
 
-def programs_of(work: Work, assignment: Assignment) -> list[Program]:
-    names, given = assignment.names, assignment.given
-    if work.path:
-        return [read_program(work.path, work.files, names=names, given=given)]
-    return find_programs(
-        work.files, name=assignment.name, names=names, stub=assignment.stub, given=given
+def _remedy(assignment: str, student: str) -> str:
+    quoted = shlex.quote(student)
+    return (
+        f" To settle it, the instructor runs `grade run {assignment} FILE --student {quoted}`"
+        f" on the file that counts, or `grade overrule {quoted} SCORE --reason TEXT`."
     )
 
 
-def _passes(exercises: list[Scored]) -> int:
-    return sum(not verdict.error for scored in exercises for verdict in scored.verdicts)
+def _main_file(graded: list[Found]) -> str:
+    answered = [found for found in graded if not found.scored.is_blank] or graded
+    return statistics.mode(found.candidate.path for found in answered)
 
 
-def _with_feedback(scorer: Scorer, scored: Scored, flags: list[Flag]) -> ExerciseResult:
-    name = scored.exercise
+def _with_feedback(found: Found, file: str, flags: list[Flag]) -> ExerciseResult:
+    scored, candidate, name = found.scored, found.candidate, found.scored.exercise
     result = unexplained(scored)
     if any(verdict.error for verdict in scored.verdicts):
         try:
-            result, raised = explain(scorer, scored)
+            result, raised = explain(found.scorer, scored)
             flags += raised
         except Exception as error:
             # The score stands without its explanation.
             text = f"The feedback on {name} could not be made: {type(error).__name__}: {error}"
             flags.append(Flag(FlagKind.GRADER_FAULT, text))
-    notes = list(result.notes)
-    if not scored.is_full and (earlier := scorer.earlier_score(scored)) > scored.score:
-        notes.append(
-            f"{name} is defined more than once. The last definition counts, as in Jupyter, but "
-            f"an earlier one would have scored {earlier:g} of {scored.max_score:g}."
-        )
-        flags.append(Flag(FlagKind.EARLIER_DEFINITION, notes[-1]))
-    return replace(result, notes=tuple(notes), code=definition_source(scorer.program, name))
+    answer = candidate.definition(name if name in scored.names else min(scored.names, default=""))
+    is_usual = scored.is_blank or (answer.path == file and not candidate.is_varied)
+    return replace(
+        result,
+        code=answer.text if name in scored.names else "",
+        found_in="" if is_usual and name not in candidate.spelling else answer.place,
+    )

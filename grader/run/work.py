@@ -16,6 +16,8 @@ class Work:
     feedback: bool = True
     # End at the first check that loses points.
     stop_early: bool = False
+    # Grade only what `<name>.py` ends with, and look for no better answer.
+    only_last: bool = False
 
 
 def withheld(work: Work, outline: Outline, status: Status, reason: str) -> SubmissionResult:

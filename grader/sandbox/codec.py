@@ -18,11 +18,17 @@ import numpy as np
 from grader.sandbox.policy import ARRAY_BYTES, NESTING, STRUCTURE_BYTES
 
 (LIST, TUPLE, SET, DICT, COMPLEX, BIG, SCALAR, ARRAY, FLOATS) = range(9)
-(OBJECTS, RANDOM, SERIES, TABLE, ELLIPSIS, LINK) = range(9, 15)
+(OBJECTS, RANDOM, SERIES, TABLE, ELLIPSIS, LINK, TIMES) = range(9, 16)
 
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhiqBHIQefdFD"}
+_TIME_DTYPES = {
+    np.dtype(f"{kind}8[{unit}]").str
+    for kind in "Mm"
+    for unit in ("Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns")
+}
 _FLOAT = np.dtype(float)
 _FLOAT_CODE = _FLOAT.str
+_TICKS_CODE = np.dtype(np.int64).str
 # Other bit generators keep an index in their state, which numpy follows unchecked.
 _BIT_GENERATORS = {"PCG64": np.random.PCG64, "PCG64DXSM": np.random.PCG64DXSM}
 _BIG_INTEGER_BYTES = 2**16
@@ -112,6 +118,8 @@ class Encoder:
             value = np.asarray(np.ma.filled(value.astype(float), np.nan) if masked else value)
         if value.ndim == 0 and self._python_scalars:
             return self.tree(value[()], depth + 1)
+        if value.dtype.str in _TIME_DTYPES:
+            return [TIMES, value.shape, self._buffer(value.astype(np.int64)), value.dtype.str]
         if value.dtype.str not in _DTYPES:
             wider = {"f": float, "c": complex, "i": int, "u": int}.get(value.dtype.kind)
             if wider is None:
@@ -228,6 +236,8 @@ class Decoder:
         if tag == FLOATS and tree[2] == _FLOAT_CODE:
             self._count(tree[1])
             return self._take(_shape([tree[1]], STRUCTURE_BYTES), tree[2]).tolist()
+        if tag == TIMES and tree[2] == _TICKS_CODE and tree[3] in _TIME_DTYPES:
+            return self._take(_shape(tree[1], ARRAY_BYTES), tree[2]).view(tree[3])
         if tag == SET:
             return set(_keys(self._items(tree, depth)))
         if tag == COMPLEX:

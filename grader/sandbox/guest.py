@@ -1,7 +1,5 @@
 """The loop inside a confined process: it runs student code on request and sends back data."""
 
-import marshal
-import os
 import pickle
 import random
 import socket
@@ -14,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.sandbox import codec, instruments, wire
+from grader.sandbox import codec, instruments, loading, stand_ins, wire
 from grader.sandbox.codec import CodecError, Decoder, Encoder, Parts
 from grader.sandbox.wire import (
     OBJECT_OPERATIONS,
@@ -42,19 +40,18 @@ class Guest:
     """Made once by the server: each page that a forked process touches has to be copied."""
 
     _wire: Wire
-    _folder: str
+    _loader: loading.Loader
+    _stand_ins: stand_ins.StandIns
 
     def __init__(self) -> None:
-        instruments.shield(codec, wire, instruments, sys.modules[__name__], random, traceback)
+        ours = codec, wire, instruments, loading, stand_ins, sys.modules[__name__]
+        instruments.shield(*ours, random, traceback)
         self._seeds = instruments.Seeds()
         self._output = instruments.Output()
         self._main = ModuleType("__main__")
         self._namespace = vars(self._main)
-        self._library_modules = set(sys.modules)
         self._objects: dict[int, Any] = {}
         self._callbacks: dict[int, tuple[int, Any]] = {}
-        self._stand_ins: dict[str, Any] = {}
-        self._installed: dict[str, Any] = {}
         self._used: set[str] = set()
         self._is_watching = False
         # Student code may call back from several threads.
@@ -62,6 +59,7 @@ class Guest:
         self._operations: dict[str, Callable[..., Any]] = {
             "prepare": self._prepare,
             "execute": self._execute,
+            "finish": self._finish,
             "lookup": self._lookup,
             "survey": self._survey,
             **OBJECT_OPERATIONS,
@@ -69,7 +67,7 @@ class Guest:
 
     def attach(self, connection: socket.socket, folder: str) -> None:
         self._wire = Wire(connection)
-        self._folder = folder
+        self._loader = loading.Loader(self._main, folder, self._install_stand_ins)
         self._output.install()
         sys.modules["__main__"] = self._main
 
@@ -119,57 +117,46 @@ class Guest:
                 seen["used"] = sorted(self._used)
                 self._used.clear()
 
-    def _prepare(self, file: str, stand_ins: dict[str, Any], watched: list[str]) -> None:
-        self._namespace["__file__"] = os.path.join(self._folder, file)
-        sys.argv = [file]
+    def _prepare(
+        self,
+        place: list[Any],
+        modules: dict[str, Any],
+        idle_magics: list[str],
+        replacements: dict[str, Any],
+        is_fitted: bool,
+        watched: list[str],
+    ) -> None:
+        """IPython starts only if there are `idle_magics` to tell it of."""
         self._is_watching = bool(watched)
         for dotted_name in watched:
             instruments.watch_calls(dotted_name, self._used)
-        sys.path.insert(0, self._folder)
-        self._stand_ins = stand_ins
+        if idle_magics:
+            self._loader.start_ipython(idle_magics)
+        self._loader.enter(*place)
+        if modules:
+            self._loader.take_over_imports(modules)
+        self._stand_ins = stand_ins.StandIns(replacements, is_fitted)
         self._install_stand_ins()
 
     def _execute(self, *statements: bytes) -> None:
         for code in statements:
-            try:
-                exec(marshal.loads(code), self._namespace)
-            finally:
-                # After every statement, so that aliases and default arguments get them too.
-                self._install_stand_ins()
+            self._loader.execute(code)
 
-    def _own_namespaces(self) -> list[dict[str, Any]]:
-        if len(sys.modules) == len(self._library_modules):
-            return [self._namespace]
-        new = (
-            vars(sys.modules[name]) for name in sorted(sys.modules.keys() - self._library_modules)
-        )
-        own = (names for names in new if str(names.get("__file__")).startswith(self._folder))
-        return [self._namespace, *own]
+    def _finish(self) -> list[Any]:
+        """What the statements of the submission's modules raised."""
+        self._loader.end_cell()
+        return [
+            (path, number, raised.name, raised.builtin, raised.text)
+            for path, number, error in self._loader.failures[:_FRAMES]
+            for raised in [_describe(error)]
+        ]
 
     def _install_stand_ins(self) -> None:
-        if not self._stand_ins:
-            return
-        namespaces = self._own_namespaces()
-        for name, replacement in self._stand_ins.items():
-            for names in namespaces:
-                own = names.get(name)
-                if (name in names or names is self._namespace) and (
-                    own is None or own is not self._installed.get(name)
-                ):
-                    names[name] = self._installed[name] = instruments.stand_in_for(own, replacement)
-                    if isinstance(own, FunctionType):
-                        _rebind(namespaces, own, names[name])
+        self._stand_ins.install(self._namespace, self._loader.namespaces)
 
-    def _lookup(self, name: str, modules: list[str]) -> tuple[Any, ...]:
+    def _lookup(self, name: str) -> tuple[Any, ...]:
         """The value alone in a tuple, or an empty one if the name is not defined."""
-        if name in self._namespace:
-            return (self._namespace[name],)
-        for module in modules:
-            __import__(module)
-            self._install_stand_ins()
-            if hasattr(sys.modules[module], name):
-                return (getattr(sys.modules[module], name),)
-        return ()
+        return (self._namespace[name],) if name in self._namespace else ()
 
     def _survey(self, *names: str) -> dict[str, Any]:
         """Those of the values that cost nothing to send."""
@@ -208,11 +195,6 @@ class Guest:
         function = pickle.loads(portable[0]) if is_local else given_function
         self._callbacks[id(function)] = number, function
         return function
-
-
-def _rebind(namespaces: list[dict[str, Any]], old: Any, new: Any) -> None:
-    for names in namespaces:
-        names.update({alias: new for alias, value in names.items() if value is old})
 
 
 def _snapshot(argument: Any) -> Any:

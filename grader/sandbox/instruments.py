@@ -1,4 +1,4 @@
-"""What the guest sets up around student code: output, seeds, stand-ins and observations.
+"""What the guest sets up around student code: output, seeds and observations.
 
 All of this shares a process with student code, so it catches honest mistakes only.
 """
@@ -13,7 +13,7 @@ import os
 import random
 import sys
 from collections.abc import Iterator
-from types import FrameType, FunctionType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -112,24 +112,6 @@ def _state(generator: Any) -> Any:
 
 def _restore(generator: Any, state: Any) -> None:
     getattr(generator, "bit_generator", generator).__setstate__(state)
-
-
-def stand_in_for(own: Any, replacement: Any) -> Any:
-    """`replacement`, callable with the parameter names of the student's `own` function."""
-    if not callable(replacement) or not isinstance(inspect.unwrap(own), FunctionType):
-        return replacement
-    signature_of_own = functools.cache(lambda: inspect.signature(own))
-
-    def stand_in(*args: Any, **kwargs: Any) -> Any:
-        if not kwargs:
-            return replacement(*args)
-        signature = signature_of_own()
-        bound = signature.bind(*args, **kwargs)
-        last = max(i for i, name in enumerate(signature.parameters) if name in bound.arguments)
-        bound.apply_defaults()
-        return replacement(*bound.args[: last + 1], **bound.kwargs)
-
-    return stand_in
 
 
 def numeric_defaults(function: Any) -> list[float | None]:

@@ -28,7 +28,7 @@ HEAVY_LIBRARIES = {
     "seaborn": ("seaborn",),
     "sklearn": ("sklearn.linear_model", "sklearn.metrics", "sklearn.neighbors"),
     "sympy": ("sympy",),
-    "IPython": ("IPython.display",),
+    "IPython": ("IPython.display", "IPython.core.magics", "grader.sandbox.shell"),
     "ipywidgets": ("ipywidgets",),
 }
 

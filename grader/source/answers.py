@@ -52,22 +52,22 @@ def _respelt(
 ) -> Iterator[tuple[str, str]]:
     if not open_names:
         return
-    graded = {_folded(name): name for name in sorted(names)}
+    graded = {folded(name): name for name in sorted(names)}
     blanks = {
         name: type(placed.unit.node)
-        for placed in script.statements
-        for name in placed.unit.facts.now.binds & open_names
+        for name in open_names
+        for placed in script.binders.get(name, ())
     }
     for placed in script.statements:
         unit = placed.unit
         if not isinstance(unit.node, ast.FunctionDef | ast.ClassDef | ast.Assign) or is_blank(unit):
             continue
-        for written in sorted(unit.facts.now.binds - names):
+        for written in sorted(unit.facts.binds - names):
             if (name := _other_spelling(written, graded)) not in open_names:
                 continue
             # `gradient_descent = 3` is no attempt at a function.
             same_kind = blanks.get(name, ast.FunctionDef) is type(unit.node)
-            if same_kind or (name not in blanks and _folded(name) == _folded(written)):
+            if same_kind or (name not in blanks and folded(name) == folded(written)):
                 yield (
                     name,
                     f"Your answer seems to be named {written}, in {placed.label}."
@@ -77,15 +77,15 @@ def _respelt(
 
 def _other_spelling(written: str, graded: Mapping[str, str]) -> str:
     """The graded name that was meant, or "". `graded` has them by their folded spelling."""
-    for close in difflib.get_close_matches(_folded(written), graded, 1, _OTHER_SPELLING):
+    for close in difflib.get_close_matches(folded(written), graded, 1, _OTHER_SPELLING):
         # With another number or a further word, it is the name of something else.
         same_digits = _DIGITS.findall(written) == _DIGITS.findall(close)
-        if same_digits and len(_folded(written)) <= len(close) + 1:
+        if same_digits and len(folded(written)) <= len(close) + 1:
             return graded[close]
     return ""
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return name.replace("_", "").casefold()
 
 
@@ -116,4 +116,4 @@ def _answers_in(prose: str, open_names: set[str]) -> Iterator[str]:
         if not isinstance(unit, Unit) or is_blank(unit):
             continue
         if only_code or isinstance(unit.node, ast.FunctionDef | ast.ClassDef):
-            yield from meant & unit.facts.now.binds
+            yield from meant & unit.facts.binds

@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any, Literal
@@ -16,7 +17,13 @@ MAX_CELLS = 10_000
 
 CELL_MARKER = re.compile(r"^# ?(?:%%(?:[ \t].*)?|In ?\[[ \d*]*\]:[ \t]*)$", re.MULTILINE)
 _PROSE_MARKER = re.compile(r"\[(?:markdown|md|raw)\]")
-NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"')
+# A slip of the hand in an editor can put a character or two before a notebook's JSON.
+NOTEBOOK_START = re.compile(r'\s*[^\s={]{0,3}\s*\{\s*"(?:cells|metadata|nbformat\w*|worksheets)"')
+TEXT_NOTEBOOKS = (".md", ".markdown", ".myst", ".mnb", ".rmd", ".qmd")
+_JUPYTEXT_HEADER = re.compile(r"(?:#.*\n){0,3}?# ---\n# jupyter:")
+_MARIMO = re.compile(r"^app = marimo\.App\(", re.MULTILINE)
+_YAML_ALIAS = re.compile(r"[-:,\[] *\*(\w+)")
+_MAX_YAML_ALIASES = 20
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a zip archive or an office document",
@@ -58,8 +65,17 @@ def looks_like_notebook(data: bytes) -> bool:
 def read_document(data: bytes, path: str) -> Document:
     text = _text(data, path)
     file = PurePosixPath(path)
-    if NOTEBOOK_START.match(text) or (file.suffix.lower() == ".ipynb" and text.lstrip()[0] == "{"):
+    suffix = file.suffix.lower()
+    is_json = suffix == ".ipynb" and (text.lstrip()[0] == "{" or '"cell_type"' in text)
+    if is_json or NOTEBOOK_START.match(text):
         document = Document(is_notebook=True, cells=_notebook_cells(text, path))
+    elif suffix in TEXT_NOTEBOOKS or _JUPYTEXT_HEADER.match(text):
+        document = Document(is_notebook=True, cells=_text_notebook_cells(text, path))
+    elif _MARIMO.search(text):
+        # jupytext would start marimo on it, outside the sandbox.
+        raise UnreadableError(
+            f"{path} is a marimo notebook. Convert it: `marimo export ipynb FILE -o NEW.ipynb`."
+        )
     else:
         document = Document(is_notebook=False, cells=(Cell("code", text, file.name),))
     code = "\n".join(cell.text for cell in document.cells if cell.kind == "code")
@@ -89,7 +105,7 @@ def _text(data: bytes, path: str) -> str:
 def _notebook_cells(text: str, path: str) -> tuple[Cell, ...]:
     """Not by nbformat, which stumbles over ids, metadata and outputs that do not matter here."""
     try:
-        stored = json.loads(text, strict=False)
+        stored = json.loads(text[max(text.find("{"), 0) :], strict=False)
     except (ValueError, RecursionError) as error:
         where = f" on line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise UnreadableError(
@@ -104,6 +120,28 @@ def _notebook_cells(text: str, path: str) -> tuple[Cell, ...]:
         return tuple(_cell(cell, number) for number, cell in enumerate(cells, start=1))
     except (AttributeError, KeyError, TypeError):
         raise UnreadableError(f"{path} is a damaged notebook: its cells cannot be read.") from None
+
+
+def _text_notebook_cells(text: str, path: str) -> tuple[Cell, ...]:
+    # Aliases of aliases in a header could take any amount of memory.
+    aliases = sum(f"&{alias}" in text for alias in _YAML_ALIAS.findall(text)[:MAX_CELLS])
+    if len(text) > MAX_CODE_CHARACTERS or aliases > _MAX_YAML_ALIASES:
+        raise UnreadableError(f"{path} is too large for a notebook that is saved as text.")
+    from jupytext.jupytext import TextNotebookConverter
+
+    # Each is named outright: for some headers, jupytext would start pandoc or Quarto.
+    if _JUPYTEXT_HEADER.match(text):
+        form = "py:percent" if CELL_MARKER.search(text) else "py:light"
+    else:
+        form = "md:myst" if "{code-cell}" in text else "Rmd" if "```{" in text else "md:markdown"
+    # pandoc's form is plain Markdown but for the space before the language.
+    text = re.sub(r"(?m)^(`{3,}) +(?=python)", r"\1", text)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            cells = TextNotebookConverter(form, None).reads(text).cells
+    except Exception:  # YAML, Markdown and nbformat each raise errors of their own.
+        raise UnreadableError(f"{path} is a notebook in text form that cannot be read.") from None
+    return tuple(_cell(cell, number) for number, cell in enumerate(cells, start=1))
 
 
 def _cell(stored: dict[str, Any], number: int) -> Cell:

@@ -1,61 +1,43 @@
 """Statements as code objects that carry their cell's label and line numbers."""
 
-import __future__
-
 import ast
-import warnings
-from collections.abc import Iterable
 from types import CodeType
-from weakref import WeakKeyDictionary
 
-from grader.source.model import Broken, Statement
-from grader.source.script import Placed
-from grader.source.units import Unit
-
-_DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
-
-_compiled: WeakKeyDictionary[Unit, dict[int, CodeType]] = WeakKeyDictionary()
+from grader.source.model import Statement
+from grader.source.script import Placed, Script
+from grader.source.units import LAZY_ANNOTATIONS, compile_node
 
 
-def future_flags(statements: Iterable[Placed]) -> int:
-    wanted = any("__future__.annotations" in one.unit.facts.now.imports for one in statements)
-    # Python 3 has made every other feature the rule.
-    return __future__.annotations.compiler_flag if wanted else 0
-
-
-def compile_statement(placed: Placed, binds: frozenset[str], flags: int) -> Statement | Broken:
-    unit = placed.unit
-    line = unit.node.lineno
-    try:
-        code = _relocate(_compile(unit, flags), placed.label, placed.offset)
-    except SyntaxError as error:
-        line, message = error.lineno or line, error.msg
-    except (RecursionError, MemoryError, ValueError):
-        message = "the code is nested too deeply"
-    else:
-        return Statement(
-            code=code,
-            line=line + placed.offset,
+def compiled(
+    script: Script, statements: list[Placed], reached: set[Placed], shows_values: bool = False
+) -> tuple[Statement, ...]:
+    is_lazy = "annotations" in script.binders and any(
+        one.module == "__future__" for one in script.binders["annotations"][0].unit.facts.imports
+    )
+    last = {placed.label: placed for placed in statements if script.document.is_notebook}
+    found = []
+    for placed in statements:
+        unit, code = placed.unit, placed.unit.code
+        # IPython keeps the value of a cell's last line as `_`.
+        shows = shows_values and last.get(placed.label) is placed
+        shows = shows and isinstance(unit.node, ast.Expr) and not unit.text.rstrip().endswith(";")
+        if is_lazy or shows:
+            code = compile_node(unit.node, LAZY_ANNOTATIONS * is_lazy, shows_value=shows)
+        statement = Statement(
+            code=_relocated(code, placed.label, placed.offset),
+            line=placed.line,
             text=unit.text,
-            binds=binds,
-            is_definition=isinstance(unit.node, _DEFINITIONS),
+            binds=frozenset(unit.facts.binds),
+            is_definition=unit.is_definition or unit.is_import,
+            is_reached=placed in reached,
         )
-    line += placed.offset
-    return Broken(label=placed.label, line=line, text=unit.text, message=message, binds=binds)
+        found.append(statement)
+    return tuple(found)
 
 
-def _compile(unit: Unit, flags: int) -> CodeType:
-    known = _compiled.setdefault(unit, {})
-    if flags not in known:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.Module([unit.node], [])
-            known[flags] = compile(module, "", "exec", flags, dont_inherit=True, optimize=0)
-    return known[flags]
-
-
-def _relocate(code: CodeType, label: str, offset: int) -> CodeType:
+def _relocated(code: CodeType, label: str, offset: int) -> CodeType:
     constants = tuple(
-        _relocate(constant, label, offset) if isinstance(constant, CodeType) else constant
+        _relocated(constant, label, offset) if isinstance(constant, CodeType) else constant
         for constant in code.co_consts
     )
     first = max(code.co_firstlineno + offset, 1)

@@ -1,177 +1,235 @@
-"""Which of a submission's files to grade."""
+"""Where in a submission each answer may stand."""
 
+import ast
 import posixpath
 import re
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
+from pathlib import PurePosixPath
 
-from grader.archives import refuse_other_archive
-from grader.errors import AmbiguousError, UnreadableError
+from grader.errors import UnreadableError
 from grader.source.answers import misplaced
-from grader.source.candidates import Candidate, is_named, may_be_work, weigh, without_clutter
-from grader.source.graph import Graph
-from grader.source.model import Program
-from grader.source.program import beside, build_program
-from grader.source.script import read_script
-from grader.source.skipping import needed
+from grader.source.candidate import Candidate
+from grader.source.cells import TEXT_NOTEBOOKS, looks_like_notebook
+from grader.source.folder import Folder
+from grader.source.model import Task
+from grader.source.script import Placed, Script, read_script
+from grader.source.units import Unit
 
-MAX_CANDIDATES = 500
-MAX_CANDIDATE_CHARACTERS = 3_000_000
+MAX_FILES = 500
+MAX_CHARACTERS = 3_000_000
+MAX_CANDIDATES = 8
 _FEW = 10
 _LISTED = 5
+_CLUTTER = re.compile(r"\..+|__MACOSX|__pycache__|site-packages|python3\.\d+|node_modules")
+_TEST = re.compile(r"(?:test_.*|.*_test|conftest)\.py")
+_CODE = re.compile(r"\.(?:py|ipynb)\b")
+_PLAIN_TEXT = ("", ".txt", ".json")
 
 
-def find_programs(
-    files: Mapping[str, bytes],
-    *,
-    name: str,
-    names: frozenset[str],
-    stub: Mapping[str, bytes],
-    given: Mapping[str, bytes],
-) -> list[Program]:
-    """The file to grade, or a notebook and a script if both hold work."""
-    files = without_clutter(files)
-    main = f"{name}.py"
-    paths = _code_paths(files, name, names, {*given, *stub} - {main})
-    candidates, unread = _read(paths, files, names, stub, given)
-    if not unread and not any(one.defines for one in candidates):
-        # Whoever hands in only a further stub has left the main file as it was.
-        further = [path for path in files if posixpath.basename(path) in stub.keys() - {main}]
-        for path in further[:1]:
-            home = posixpath.join(posixpath.dirname(path), main)
-            files.setdefault(home, stub[main])
-            candidates += _read([home], files, names, stub, given)[0]
-    working = _without_modules([one for one in candidates if one.answers], name)
-    notebooks = [one for one in working if one.script.document.is_notebook]
-    scripts = [one for one in working if one not in notebooks]
-    chosen = [_best(rivals, name, names) for rivals in (notebooks, scripts) if rivals]
-    if not chosen:
-        _refuse_own_archives(files, given)
-    return [
-        replace(
-            build_program(one.script, files, names=names, given=given),
-            unread=tuple(unread[path] for path in unread if is_named(path, name)),
+class Submission:
+    """Raises UnreadableError if it holds nothing to grade."""
+
+    def __init__(self, files: Mapping[str, bytes], task: Task, path: str | None = None) -> None:
+        """With `path`, only that file, the stub's modules and their imports are looked at."""
+        self.task = task
+        self.files = dict(files) if path else _in_shape(_without_clutter(files), task)
+        # Why each file of code that could not be read was not.
+        self.unread: dict[str, str] = {}
+        self._scripts: dict[tuple[str, bytes], Script | None] = {}
+        self._characters = 0
+        self._misplaced: dict[str, str] = {}
+        # The graded names that the handout has as classes, or as functions with parameters.
+        self.functions = _stub_functions(task)
+        scripts = self._read_all({p: self.files[p] for p in self._paths(path)})
+        written = {name: data for script in scripts for name, data in script.written.items()}
+        scripts += self._read_all({p: data for p, data in written.items() if p.endswith(".py")})
+        # One for each file as it ends, the likeliest first.
+        self.entries = sorted(map(self._entry, scripts), key=self.rank)
+        if blank := {name for name in task.names if not self._own(name)}:
+            for entry in reversed(self.entries):
+                self._misplaced |= misplaced(entry.script, task.names, blank)
+        if not self.entries:
+            held = f"only {listing(self.files)}" if self.files else "no files"
+            lack = f"The submission has no script or notebook to grade: it holds {held}."
+            raise UnreadableError(next(iter(self.unread.values()), lack))
+
+    def rank(self, entry: Candidate) -> tuple[int, bool]:
+        return -sum(map(entry.has_answer, self.task.names)), not self.is_named(entry.path)
+
+    def is_named(self, path: str) -> bool:
+        """Whether a file has the assignment's name, or that of a file with blanks."""
+        names = {self.task.name.lower(), *map(_stem, self.task.stub)}
+        return _stem(path) in names
+
+    def is_about_task(self) -> bool:
+        return bool(self._misplaced) or any(
+            self.is_named(entry.path) or entry.has_answer(name) or name in entry.script.binders
+            for entry in self.entries
+            for name in self.task.names
         )
-        for one in chosen or [_without_work(candidates, unread, files, name, names)]
-    ]
 
+    def files_for(self, names: Collection[str]) -> list[Candidate]:
+        """The files that may give the names different values, and at least one."""
+        own = [one for one in self.entries if any(map(one.has_answer, names))]
+        others = (one for one in self.entries if any(map(one.may_get, names)))
+        return _distinct([*own, *others] or self.entries[:1], names)
 
-def _code_paths(
-    files: Mapping[str, bytes], name: str, names: frozenset[str], handed_out: set[str]
-) -> list[str]:
-    modules = set(map(posixpath.basename, handed_out))
-    paths = [
-        path
-        for path, data in files.items()
-        if posixpath.basename(path) not in modules
-        and (data.strip() or is_named(path, name) or len(files) == 1)
-        and may_be_work(path, data, name, names)
-    ]
-    if len(paths) > _FEW:
-        # In a whole course's repository, most files have nothing to do with this assignment.
+    def candidates(self, names: Collection[str]) -> Iterator[Candidate]:
+        """Those files, then the definitions in them that later ones replaced."""
+        files = self.files_for(names)
+        yield files[0]
+        own = [one for one in self.entries if any(map(one.has_answer, names))]
+        earlier = (each for one in own for name in sorted(names) for each in _earlier(one, name))
+        last = [one for one in files if one in own]
+        yield from _distinct([files[0], *last, *earlier, *files], names)[1:]
+
+    def _own(self, name: str) -> bool:
+        return any(entry.has_answer(name) for entry in self.entries)
+
+    def _entry(self, script: Script) -> Candidate:
+        folder = Folder(script, self.files, self.task, self._read)
+        shapes = _stub_shapes(self.task)
+        return Candidate(script, folder, self.task, stub_shapes=shapes, misplaced=self._misplaced)
+
+    def _paths(self, only: str | None) -> list[str]:
+        task, files = self.task, self.files
+        if only:
+            modules = (one for one in task.given.keys() & task.stub.keys() if one.endswith(".py"))
+            return [only, *sorted((files.keys() & modules) - {only})]
+        names = task.names.union(*task.second_names.values())
         mention = re.compile("|".join(map(re.escape, sorted(names))).encode())
+        given = {data for name, data in task.given.items() if name not in task.stub}
         paths = [
             path
-            for path in paths
-            if is_named(path, name) or mention.search(files[path].replace(b"\0", b""))
-        ] or paths[:_FEW]
-    if len(paths) > MAX_CANDIDATES:
-        raise UnreadableError(f"The submission has more than {MAX_CANDIDATES} files of code.")
-    return sorted(paths, key=lambda path: (not is_named(path, name), path.count("/"), len(path)))
+            for path, data in files.items()
+            if (data.strip() or self.is_named(path) or len(files) == 1) and data not in given
+            if self._may_be_code(path, data, mention)
+        ]
+        if len(paths) > _FEW:
+            # In a whole course's repository, most files have nothing to do with this assignment.
+            paths = [
+                path
+                for path in paths
+                if self.is_named(path) or mention.search(files[path].replace(b"\0", b""))
+            ] or paths[:_FEW]
+        if len(paths) > MAX_FILES:
+            raise UnreadableError(f"The submission has more than {MAX_FILES} files of code.")
+        return sorted(paths, key=lambda path: (path.count("/"), len(path), path))
+
+    def _may_be_code(self, path: str, data: bytes, mention: re.Pattern[bytes]) -> bool:
+        file = PurePosixPath(path.lower())
+        if _TEST.fullmatch(file.name) and not self.is_named(path):
+            return False
+        if file.suffix in (".py", ".pyw", ".ipynb") or looks_like_notebook(data):
+            return True
+        if file.suffix in TEXT_NOTEBOOKS:
+            return b"```" in data and file.stem != "readme" and bool(mention.search(data))
+        if file.suffix not in _PLAIN_TEXT and not _CODE.match(file.suffix):
+            return False
+        return bool(_CODE.search(file.name) or re.search(rb"def (?:%s)\(" % mention.pattern, data))
+
+    def _read_all(self, files: Mapping[str, bytes]) -> list[Script]:
+        return list(filter(None, map(self._read, files, files.values())))
+
+    def _read(self, path: str, data: bytes) -> Script | None:
+        if (path, data) not in self._scripts:
+            is_given = data in self.task.given.values()
+            try:
+                script = self._scripts[path, data] = (_given if is_given else read_script)(
+                    path, data
+                )
+            except UnreadableError as error:
+                self._scripts[path, data] = None
+                if data.strip() or not path.endswith("__init__.py"):
+                    self.unread[path] = str(error)
+            else:
+                self._characters += sum(map(len, script.sources.values()))
+            if self._characters > MAX_CHARACTERS:
+                raise UnreadableError(
+                    f"The submission has more than {MAX_CHARACTERS:,} characters of code."
+                )
+        return self._scripts[path, data]
 
 
-def _read(
-    paths: list[str],
-    files: Mapping[str, bytes],
-    names: frozenset[str],
-    stub: Mapping[str, bytes],
-    given: Mapping[str, bytes],
-) -> tuple[list[Candidate], dict[str, str]]:
-    """The files that can be read, and what is wrong with each of the others."""
-    candidates, unread = [], {}
-    characters = 0
-    for path in paths:
-        folder = {**given, **beside(path, files)}
-        try:
-            script = read_script(path, files[path], folder)
-        except UnreadableError as error:
-            unread[path] = str(error)
-            continue
-        characters += sum(map(len, script.sources.values()))
-        if characters > MAX_CANDIDATE_CHARACTERS:
-            raise UnreadableError(
-                f"The submission has more than {MAX_CANDIDATE_CHARACTERS:,} characters of code."
-            )
-        candidates.append(weigh(script, folder, names, tuple(stub.values())))
-    return candidates, unread
+# What was handed out recurs throughout a class.
+_given = lru_cache(maxsize=64)(read_script)
 
 
-def _without_modules(working: list[Candidate], name: str) -> list[Candidate]:
-    """Of a file and a module that it imports, one is enough if the other adds no answer."""
-
-    def only_imports(one: Candidate) -> bool:
-        return not one.own_answers and any(
-            other.own_answers >= one.answers for other in working if other.path in one.uses
-        )
-
-    mains = [one for one in working if is_named(one.path, name) or not only_imports(one)]
-    return [
-        one
-        for one in mains
-        if is_named(one.path, name)
-        or not any(
-            one.path in other.uses and other.path not in one.uses and other.answers >= one.answers
-            for other in mains
-        )
-    ] or mains
+def _stub_units(task: Task) -> Iterator[Unit]:
+    scripts = (_given(path, data) for path, data in task.stub.items() if data.strip())
+    return (placed.unit for script in scripts for placed in script.statements)
 
 
-def _best(rivals: list[Candidate], name: str, names: frozenset[str]) -> Candidate:
-    rivals = [one for one in rivals if is_named(one.path, name)] or rivals
-    if len(rivals) > 1 and len({_needed_code(one, names) for one in rivals}) > 1:
-        listed = _listing([one.path for one in rivals])
-        raise AmbiguousError(f"Several files hold different answers: {listed}. Keep one of them.")
-    return rivals[0]
+@lru_cache(maxsize=8)
+def _stub_shapes(task: Task) -> frozenset[object]:
+    return frozenset(unit.shape for unit in _stub_units(task))
 
 
-def _needed_code(candidate: Candidate, names: frozenset[str]) -> tuple[str, ...]:
-    modules = candidate.modules
-    kept = needed(Graph(modules.spell_out_stars(candidate.script.statements), modules), names)
-    broken = [one.text for _, one in candidate.script.broken if one.binds & names]
-    return (*(step.unit.shape for step in kept), *broken)
+@lru_cache(maxsize=8)
+def _stub_functions(task: Task) -> dict[str, ast.FunctionDef | ast.ClassDef]:
+    meant = {second: name for name, seconds in task.second_names.items() for second in seconds}
+    return {
+        meant.get(node.name, node.name): node
+        for node in (unit.node for unit in _stub_units(task))
+        if isinstance(node, ast.ClassDef)
+        or (isinstance(node, ast.FunctionDef) and ast.unparse(node.args))
+    }
 
 
-def _refuse_own_archives(files: Mapping[str, bytes], given: Mapping[str, bytes]) -> None:
-    """Beside an answer an archive is only data. Without one, the work may be in it."""
-    handed_out = set(map(posixpath.basename, given))
-    for path in sorted(files):
-        if posixpath.basename(path) not in handed_out:
-            refuse_other_archive(path)
+def _earlier(entry: Candidate, name: str) -> Iterator[Candidate]:
+    """The file as it stood before the name was bound again, or with a second name in its place."""
+    statements = entry.script.statements
+    for written in dict.fromkeys([entry.spelling.get(name, name), *entry.second_names(name)]):
+        binders = entry.script.binders.get(written, [])
+        answers = entry.answers(written)[-MAX_CANDIDATES:]
+        for answer in reversed(answers):
+            later = binders[binders.index(answer) + 1 :]
+            # With its helpers as they were when it was replaced, and as when it was written.
+            ends = [statements.index(later[0]), statements.index(answer) + 1] if later else []
+            for end in ends or [len(statements)]:
+                yield entry.varied(_up_to(statements, end), {name: written})
 
 
-def _without_work(
-    candidates: list[Candidate],
-    unread: dict[str, str],
-    files: Mapping[str, bytes],
-    name: str,
-    names: frozenset[str],
-) -> Candidate:
-    """The file that earns the zero, unless the work may be in one that cannot be read."""
-    if unread:
-        raise UnreadableError(next(iter(unread.values())))
-    for found in (
-        (one for one in candidates if misplaced(one.script, names, set(names))),
-        (one for one in candidates if is_named(one.path, name) or one.defines),
-    ):
-        if candidate := next(found, None):
-            return candidate
-    if candidates:
-        listed = _listing([one.path for one in candidates])
-        raise UnreadableError(f"Nothing that {name} asks for is defined in {listed}.")
-    held = f"only {_listing(list(files))}" if files else "no files"
-    raise UnreadableError(f"The submission has no script or notebook to grade: it holds {held}.")
+def _up_to(statements: list[Placed], end: int) -> list[Placed]:
+    """With those further down that bind only new names: the student may have run them first."""
+    bound = {name for placed in statements[:end] for name in placed.unit.facts.binds}
+    further = (one for one in statements[end:] if one.unit.facts.binds)
+    return [*statements[:end], *(one for one in further if bound.isdisjoint(one.unit.facts.binds))]
 
 
-def _listing(paths: list[str]) -> str:
+def _distinct(candidates: list[Candidate], names: Collection[str]) -> list[Candidate]:
+    if len(candidates) == 1:
+        return candidates
+    found: dict[object, Candidate] = {}
+    for candidate in dict.fromkeys(candidates):
+        if len(found) < MAX_CANDIDATES:
+            found.setdefault(tuple(map(candidate.key, sorted(names))), candidate)
+    return list(found.values())
+
+
+def _without_clutter(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    environments = tuple(
+        path.removesuffix("pyvenv.cfg") for path in files if path.endswith("/pyvenv.cfg")
+    )
+    return {
+        path: data
+        for path, data in sorted(files.items())
+        if not path.startswith(environments) and not any(map(_CLUTTER.fullmatch, path.split("/")))
+    }
+
+
+def _in_shape(files: dict[str, bytes], task: Task) -> dict[str, bytes]:
+    """A platform's upload has no folders, so a package's modules go back to where they were."""
+    places = {posixpath.basename(path): path for path in task.stub if path.endswith(".py")}
+    is_flat = not any("/" in path for path in files)
+    return {places.get(path, path): data for path, data in files.items()} if is_flat else files
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).lower().partition(".")[0]
+
+
+def listing(paths: Collection[str]) -> str:
     more = f" and {len(paths) - _LISTED} more" if len(paths) > _LISTED else ""
-    return ", ".join(paths[:_LISTED]) + more
+    return ", ".join(list(paths)[:_LISTED]) + more

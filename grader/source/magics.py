@@ -1,40 +1,42 @@
-"""IPython's additions to Python. The Python inside them runs; the rest does not."""
+"""IPython's additions to Python, as far as they must be told apart before anything runs."""
 
 import ast
 import re
-from collections.abc import Callable
+import shlex
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeVar
 
-_Statement = TypeVar("_Statement", bound=ast.stmt)
-
-TIMERS = frozenset({"time", "capture", "prun"})
+# They do nothing in grading: shell commands, installs, and what only shows or measures.
+_IDLE = """
+    system getoutput system_raw sx sc bash sh script cmd perl ruby python3 ls cat rm cp mv mkdir
+    pip conda mamba micromamba uv load_ext reload_ext autoreload aimport python
+    matplotlib config precision pprint xmode pdb debug pinfo pinfo2 psource pycat who whos lsmagic
+    html HTML javascript js latex markdown svg tensorboard tensorflow_version timeit lprun memit
+"""
+IDLE_MAGICS = frozenset(_IDLE.split())
+# They only watch the Python that they hold, which therefore runs as if it stood alone.
+_WATCHERS = frozenset({"time", "capture", "prun"})
 WRITERS = frozenset({"writefile", "file"})
-PYLAB = "import numpy, numpy as np, matplotlib.pyplot as plt; from numpy import *"
 
 CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*%%(\w+)(.*)\n?")
 _MARGIN = re.compile(r"(?:[ \t]*+(?:#.*|%%.*)?\n)*+([ \t]*)")
 _PROMPT = re.compile(r"(\s*+)(?:>>> |In \[\d+\]: )")
+# IPython takes these without their %.
+_BARE = r"(?:pip3?|conda|cd|ls|mkdir|run|env|matplotlib|pylab|load_ext)[ ]+(?:[\w/~\"']|\.\.|-\w)"
 MAGIC_LINE = re.compile(
-    r"""(?P<indent>[ \t]*+)(?P<magic>
-        (?P<inert>
-            (?: ! | %(?!(?:time|prun|run|pylab)\b)[%A-Za-z] | \? | [\w.]++\?\??[ \t]*$
-              | (?:pip3?|conda)[ ]+(?:install|uninstall|list)\b | (?:cd|ls|mkdir)[ ]+[\w/~]
-            )
-        )?
-        (?(inert)|(?:[\w, ]++=[ \t]*)?[%!][A-Za-z!])
+    rf"""(?P<indent>[ \t]*+)(?P<magic>
+        (?P<idle> ! | %% | \? | [\w.]++\?\??[ \t]*$ | pip3\b[ ]+\w )?
+        (?(idle)|(?:(?:[\w, ]++=[ \t]*)?[%!][A-Za-z!] | (?={_BARE})))
         (?:\\\n|.)*
     )\n?""",
     re.VERBOSE | re.MULTILINE,
 )
+_LINE_MAGIC = re.compile(r"%?(\w+)\b(?![\w, ]*=[ \t]*[%!])[ \t]*(.*)", re.DOTALL)
 _MAX_MAGIC_CHARACTERS = 10_000
-_COLAB_CELL = re.compile(
-    r"^(# Commented out IPython magic to ensure Python compatibility\.\n"
-    r"# %%(?:time|capture|prun)\b.*\n)((?:#.*\n?)+)",
-    re.MULTILINE,
-)
-_COLAB_LINE = re.compile(r"^# ([ \t]*%time )", re.MULTILINE)
+_COLAB = "# Commented out IPython magic to ensure Python compatibility.\n"
+_COLAB_CELL = re.compile(r"\A# %%(\w+)(.*)\n((?:#.*\n?)*)")
+_COLAB_LINE = re.compile(r"^# ([ \t]*%(?!%))", re.MULTILINE)
+_DATABRICKS_CELL = re.compile(r"^# MAGIC %python *\n(?:# MAGIC.*\n?)+", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,30 @@ class Magic:
 
     @property
     def python(self) -> str:
-        if self.name == "pylab":
-            return PYLAB
-        return (self.body or self.argument) if self.name in TIMERS else ""
+        """What it holds, if that may run without it. `%%capture out` has to bind `out`."""
+        binds = self.name == "capture" and self.file
+        return (self.body or self.argument) if self.name in _WATCHERS and not binds else ""
+
+    @property
+    def binds_nothing(self) -> bool:
+        return self.name in IDLE_MAGICS or self.name in WRITERS or self.name in ("cd", "env")
+
+    @property
+    def file(self) -> str:
+        """Its first word that is no option."""
+        try:
+            return next(word for word in shlex.split(self.argument) if not word.startswith("-"))
+        except (ValueError, StopIteration):
+            return ""
+
+    @property
+    def call(self) -> str:
+        """As Python, on one line."""
+        if self.name in IDLE_MAGICS:
+            return "pass"
+        if self.body:
+            return f"get_ipython().run_cell_magic{self.name, self.argument, self.body!r}"
+        return f"get_ipython().run_line_magic{self.name, self.argument!r}"
 
 
 def as_typed(cell: str) -> str:
@@ -55,37 +78,51 @@ def as_typed(cell: str) -> str:
     if (margin := _MARGIN.match(cell)) and margin[1]:
         cell = "\n".join(line.removeprefix(margin[1]) for line in cell.split("\n"))
     if prompt := _PROMPT.match(cell):
-        cell = prompt[1] + translate(cell.lstrip())
+        cell = prompt[1] + _translate(cell.lstrip())
     return cell
 
 
 def plain_line(line: re.Match[str]) -> str:
     """A match of `MAGIC_LINE` as Python, on as many lines."""
-    # Nearly every notebook has a line that does nothing here, and the translator is slow to load.
-    python = "pass" if line["inert"] else translate(line["magic"]).strip()
+    if line["idle"]:
+        python = "pass"
+    # Nearly every notebook has such a line, and IPython is slow to load.
+    elif simple := _LINE_MAGIC.match(line["magic"]):
+        python = Magic(simple[1], simple[2].replace("\\\n", " ").rstrip()).call
+    else:
+        python = _translate(line["magic"]).strip()
     return line["indent"] + python + "\n" * line[0].count("\n")
 
 
 @lru_cache(maxsize=256)
-def translate(text: str) -> str:
+def _translate(text: str) -> str:
     """IPython's syntax as calls of `get_ipython()`, or the text itself if that fails."""
     if len(text) > _MAX_MAGIC_CHARACTERS:
         return text
-    from nbconvert.filters.strings import ipython2python
+    from IPython.core.inputtransformer2 import TransformerManager
 
     try:
-        python: str = ipython2python(text)  # type: ignore[no-untyped-call]
+        return TransformerManager().transform_cell(text)  # type: ignore[no-untyped-call]
     except Exception:  # It has no error of its own: whatever its tokenizer raises comes through.
         return text
-    return python
 
 
-def restore_colab(script: str) -> str:
-    """Colab's export turns timed code into comments, definitions included."""
-    if "# Commented out IPython magic" not in script:
-        return script
-    script = _COLAB_CELL.sub(lambda cell: cell[1] + re.sub(r"(?m)^# ?", "", cell[2]), script)
-    return _COLAB_LINE.sub(r"\1", script)
+def restore_export(script: str) -> str:
+    """Colab and Databricks turn code into comments when they export. Lines keep their numbers."""
+    if "# MAGIC" in script:
+        script = _DATABRICKS_CELL.sub(lambda cell: _uncommented(cell[0], " MAGIC"), script)
+    first, *cells = script.split(_COLAB)
+    restored = (_COLAB_LINE.sub(r"\1", _COLAB_CELL.sub(_colab_cell, cell)) for cell in cells)
+    return _COLAB.join([first, *restored])
+
+
+def _colab_cell(cell: re.Match[str]) -> str:
+    magic = Magic(cell[1], cell[2].strip(), _uncommented(cell[3]))
+    return "\n" + magic.body if magic.python else magic.call + "\n" * cell[0].count("\n")
+
+
+def _uncommented(text: str, mark: str = "") -> str:
+    return re.sub(rf"(?m)^#{mark} ?", "", text)
 
 
 def magic_call(node: ast.AST) -> Magic | None:
@@ -97,33 +134,5 @@ def magic_call(node: ast.AST) -> Magic | None:
             words = [str(word.value) for word in arguments if isinstance(word, ast.Constant)]
             if method == "magic" and words:
                 words = words[0].lstrip("%").split(maxsplit=1)
-            return Magic(*words[:3]) if "magic" in method and words else Magic("system")
+            return Magic(*words[:3]) if "magic" in method and words else Magic(method)
     return None
-
-
-class InlineMagics(ast.NodeTransformer):
-    """Puts the Python that a magic holds in its place, inside functions and loops."""
-
-    def __init__(self, parse: Callable[[str], list[ast.stmt]]) -> None:
-        self.parse = parse
-
-    def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
-        if (magic := magic_call(node)) is None:
-            return self.generic_visit(node)
-        return [moved(inner, node.lineno) for inner in self.parse(magic.python) or [ast.Pass()]]
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        if (magic := magic_call(node)) is None:
-            return self.generic_visit(node)
-        match self.parse(magic.python):
-            case [ast.Expr() as inner]:
-                return moved(inner, node.lineno).value
-        return ast.copy_location(ast.Constant(None), node)
-
-
-def moved(statement: _Statement, line: int) -> _Statement:
-    """The statement with all of its parts on one line."""
-    for node in ast.walk(statement):
-        if "lineno" in node._attributes:
-            vars(node).update(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
-    return statement

@@ -1,10 +1,23 @@
-"""A script or notebook as top-level statements that can be run one by one."""
+"""What an assignment asks of a submission, and the code that is run in answer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import CodeType
+from typing import NamedTuple
 
-from grader.source.units import Unit
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Task:
+    name: str
+    # Every name that students fill in or that a check reads.
+    names: frozenset[str]
+    exercises: tuple[str, ...] = ()
+    # The files with blanks in them, and all else that is handed out, by their paths there.
+    stub: Mapping[str, bytes] = field(default_factory=dict)
+    given: Mapping[str, bytes] = field(default_factory=dict)
+    # For a graded name, the others under which it counts.
+    second_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    runs_whole: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +30,8 @@ class Statement:
     binds: frozenset[str]
     # A plain `def`, `class` or import.
     is_definition: bool
+    # It shares a name with graded code. Others may matter too, but are hurried when time is short.
+    is_reached: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,36 +46,43 @@ class Broken:
     binds: frozenset[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Definition:
-    """One place where a graded name is bound, or where broken code means to bind it."""
-
-    text: str
-    # What binds it in the graded file, and what it is bound to there or in a module.
-    # Both are None for broken code, and a module that only checks import has no statement.
-    statement: Statement | None
-    unit: Unit | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Program:
-    # The file's path inside the submission.
+class Definition(NamedTuple):
     path: str
-    # Only those that a graded name may need, in order.
+    # The path, with the cell or the line.
+    place: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Program:
+    """What one process runs. Paths are those inside the submission."""
+
+    path: str
+    is_notebook: bool
     statements: tuple[Statement, ...]
+    # What an import of each own module runs, if the file still holds what `files` has for it.
+    modules: Mapping[str, tuple[Statement, ...]]
     broken: tuple[Broken, ...]
-    # Each cell's text by its label: "cell 4" in a notebook, the file's name for a script.
+    # Each cell's text by its label: "cell 4" in a notebook, the path for a script.
     sources: Mapping[str, str]
-    # For each graded name, the graded names that it may reach.
+    # False if only the definitions of the self-contained names run.
+    is_whole: bool
+    # The graded names that it gives the value that the student saw.
+    covers: frozenset[str]
+    # For each graded name, all the top-level names that its code leads to.
     reaches: Mapping[str, frozenset[str]]
-    # The dotted names of the modules that the statements may import, at any depth.
-    imports: frozenset[str]
-    # What lies in its working folder, by relative path.
-    files: Mapping[str, bytes]
-    # For a graded name left blank or undefined: a sentence that says where its answer seems
-    # to be, such as in a Markdown cell or under another spelling.
+    # The graded names that are read under another name.
+    spelling: Mapping[str, str]
+    # Exercises that are still as the handout has them.
+    untouched: frozenset[str]
+    # For a graded name without an answer: a sentence that says where one seems to be.
     misplaced: Mapping[str, str]
-    # For each graded name, in the file's order.
-    definitions: Mapping[str, tuple[Definition, ...]] = field(default_factory=dict)
-    # Why other files with the assignment's name could not be read. They may hold better work.
-    unread: tuple[str, ...] = ()
+    # The packages that the statements may import.
+    imports: frozenset[str]
+    needs_ipython: bool
+    files: Mapping[str, bytes]
+    # The handed-out file that lies at each path.
+    links: Mapping[str, str]
+    # The working folder, and further folders in which imports are looked for last.
+    home: str
+    import_folders: tuple[str, ...]

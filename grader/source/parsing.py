@@ -1,11 +1,10 @@
 """A cell's text as top-level statements, with each syntax error kept to its own stretch."""
 
 import ast
-import copy
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -19,7 +18,7 @@ from grader.source.lines import (
     statement_lines,
 )
 from grader.source.magics import Magic
-from grader.source.units import Fault, Piece, Unit, first_line, meant_names
+from grader.source.units import Fault, Piece, Unit, compile_node, first_line, meant_names
 
 # Handouts' cells recur throughout a class. Long texts do not, and their trees are large.
 _CACHED_CHARACTERS = 4_000
@@ -36,7 +35,7 @@ def parse_cell(text: str) -> tuple[Piece, ...]:
 
 
 def parse_script(text: str) -> tuple[Piece, ...]:
-    text = magics.restore_colab(text)
+    text = magics.restore_export(text)
     # Cell by cell, so that the handout's own are found in the cache.
     starts = [0, *(marker.start() for marker in CELL_MARKER.finditer(text))]
     pieces: list[Piece] = []
@@ -51,8 +50,10 @@ def parse_script(text: str) -> tuple[Piece, ...]:
 
 
 def _parse_cell(text: str) -> tuple[Piece, ...]:
-    if (header := magics.CELL_MAGIC.match(text)) and header[1] not in magics.TIMERS:
-        return (Piece(Magic(header[1], header[2].strip(), text[header.end() :])),)
+    if header := magics.CELL_MAGIC.match(text):
+        magic = Magic(header[1], header[2].strip(), text[header.end() :].removesuffix("\n") + "\n")
+        if not magic.python:
+            return _parse_python(magic.call)
     return _parse_python(magics.as_typed(text))
 
 
@@ -95,22 +96,38 @@ def _pieces(body: list[ast.stmt], lines: list[str], depth: int) -> Iterator[Piec
     for node in body:
         first = first_line(node)
         text = "\n".join(lines[first - 1 : node.end_lineno])
+        magic = magics.magic_call(node) if "get_ipython" in text else None
         if isinstance(node, ast.If) and _is_main_guard(node.test) and not node.orelse:
-            yield from _pieces(node.body, lines, depth)
+            yield from _guarded(_pieces(node.body, lines, depth))
         elif isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
-                single = type(node)(**{**vars(node), "names": [alias]})
-                yield Piece(Unit(single, text))
-        elif isinstance(node, ast.Return):
-            message = "'return' outside function"
-            yield Piece(Fault(text=text, message=message, line=1, binds=frozenset()), first - 1)
-        elif "get_ipython" not in text:
-            if not isinstance(node, ast.Pass):
-                yield Piece(Unit(node, text))
-        elif magic := magics.magic_call(node):
-            yield from _magic_pieces(magic, first, depth)
-        else:
-            yield Piece(Unit(magics.InlineMagics(_tree).visit(node), text))
+                yield _piece(type(node)(**{**vars(node), "names": [alias]}), text)
+        elif magic and magic.python and depth < _MAX_NESTED_MAGICS:
+            # What an exported cell magic holds is counted from the magic's own line.
+            yield from _shifted(_parse_python(magic.python, depth + 1), first - 1)
+        elif not (isinstance(node, ast.Pass) or (magic and magic.call == "pass")):
+            yield _piece(node, text)
+
+
+def _piece(node: ast.stmt, text: str) -> Piece:
+    """Some errors, such as a `return` outside a function, only the compiler sees."""
+    first = first_line(node)
+    try:
+        return Piece(Unit(node, text, compile_node(node)))
+    except SyntaxError as error:
+        line, message = (error.lineno or first) - first + 1, error.msg
+    except (RecursionError, MemoryError, ValueError):
+        line, message = 1, "the code is nested too deeply"
+    return Piece(Fault(text=text, message=message, line=line, binds=meant_names(text)), first - 1)
+
+
+def _guarded(pieces: Iterable[Piece]) -> tuple[Piece, ...]:
+    return tuple(
+        Piece(replace(piece.content, is_guarded=True), piece.offset)
+        if isinstance(piece.content, Unit)
+        else piece
+        for piece in pieces
+    )
 
 
 def _is_main_guard(test: ast.expr) -> bool:
@@ -120,20 +137,6 @@ def _is_main_guard(test: ast.expr) -> bool:
         case ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")]):
             return True
     return False
-
-
-def _magic_pieces(magic: Magic, line: int, depth: int) -> Iterator[Piece]:
-    """What a magic holds. All of it stands on the magic's own line of the file."""
-    if not magic.python or depth > _MAX_NESTED_MAGICS:
-        yield Piece(magic, line - 1)
-        return
-    for piece in _parse_python(magic.python, depth + 1):
-        content = piece.content
-        if isinstance(content, Unit):
-            content = Unit(magics.moved(copy.deepcopy(content.node), 1), content.text)
-        elif isinstance(content, Fault):
-            content = replace(content, line=1)
-        yield Piece(content, line - 1)
 
 
 def _recover(text: str, depth: int) -> Iterator[Piece]:
@@ -162,7 +165,7 @@ def _read_statement(
     if not isinstance(error, SyntaxError):
         return error, ends[-1]
     if depth == 0 and _MAIN_GUARD.match(lines[0]):
-        return _parse_python("\n" + textwrap.dedent("".join(lines[1:])), 1), ends[-1]
+        return _guarded(_parse_python("\n" + textwrap.dedent("".join(lines[1:])), 1)), ends[-1]
     if count := lines_before_stray_indent(lines):
         sound = _plain("".join(lines[:count]), depth)
         if not isinstance(sound, SyntaxError):

@@ -1,17 +1,15 @@
-"""A submission's file as one sequence of statements, with the modules that lie beside it."""
+"""One script or notebook as a sequence of statements."""
 
 import ast
-import shlex
-from collections.abc import Iterable, Mapping
+import posixpath
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import PurePosixPath
 
 from grader.errors import UnreadableError
 from grader.source import magics
 from grader.source.cells import Document, read_document
 from grader.source.lines import RETURN
-from grader.source.magics import Magic
 from grader.source.model import Broken
 from grader.source.parsing import parse_cell, parse_script
 from grader.source.units import Fault, Unit
@@ -26,6 +24,10 @@ class Placed:
     # What to add to the unit's line numbers to get those of the cell.
     offset: int
 
+    @property
+    def line(self) -> int:
+        return self.unit.node.lineno + self.offset
+
 
 @dataclass(kw_only=True, eq=False)
 class Script:
@@ -35,62 +37,56 @@ class Script:
     # Each with the number of statements before it.
     broken: list[tuple[int, Broken]] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)
-    # What `%%writefile` cells put into the working folder.
+    # What its `%%writefile` cells leave behind, by path in the submission.
     written: dict[str, bytes] = field(default_factory=dict)
+    rewrites_a_file: bool = False
 
     @cached_property
-    def imports(self) -> set[str]:
-        return imports_of(self.statements)
+    def binders(self) -> dict[str, list[Placed]]:
+        """The statements that may bind each name. Those that import `*` are under "*"."""
+        found = defaultdict(list)
+        for placed in self.statements:
+            facts = placed.unit.facts
+            for name in facts.binds | {"*" for one in facts.imports if one.name == "*"}:
+                found[name].append(placed)
+        return dict(found)
 
     @cached_property
-    def bound(self) -> frozenset[str]:
-        return frozenset(name for one in self.statements for name in one.unit.facts.now.binds)
+    def is_opaque(self) -> bool:
+        return self.rewrites_a_file or any(one.unit.facts.is_opaque for one in self.statements)
 
 
-def imports_of(statements: Iterable[Placed]) -> set[str]:
-    return {
-        dotted
-        for placed in statements
-        for effects in (placed.unit.facts.now, placed.unit.facts.later)
-        for dotted in effects.imports
-    }
-
-
-def read_script(path: str, data: bytes, folder: Mapping[str, bytes]) -> Script:
-    """`folder` is what `%run` may name."""
-    script = Script(path=path, document=read_document(data, path))
-    _add_document(script, script.document, "", folder, {PurePosixPath(path).name})
+def read_script(path: str, data: bytes) -> Script:
+    document = read_document(data, path)
+    script = Script(path=path, document=document)
+    for cell in document.cells:
+        if cell.kind == "code":
+            # A module's cells must not be taken for those of the notebook that imports it.
+            label = f"{path}, {cell.label}" if path.endswith(".py") else cell.label
+            _add_cell(script, cell.text, label if document.is_notebook else path)
     return script
 
 
-def _add_document(
-    script: Script, document: Document, prefix: str, folder: Mapping[str, bytes], seen: set[str]
-) -> None:
-    parse = parse_cell if document.is_notebook else parse_script
-    for cell in document.cells:
-        if cell.kind != "code":
+def _add_cell(script: Script, text: str, label: str) -> None:
+    script.sources[label] = text
+    for piece in (parse_cell if script.document.is_notebook else parse_script)(text):
+        if isinstance(content := piece.content, Fault):
+            _add_fault(script, content, label, piece.offset)
             continue
-        label = prefix + cell.label
-        script.sources[label] = cell.text
-        for piece in parse(cell.text):
-            match piece.content:
-                case Unit() as unit:
-                    script.statements.append(Placed(unit, label, piece.offset))
-                case Fault(text=text, message=message, line=line, binds=binds):
-                    if not binds and (function := _function_left(script, label, text)):
-                        binds, text = (
-                            frozenset(function.facts.now.binds),
-                            f"{function.text}\n{text}",
-                        )
-                    line += piece.offset
-                    broken = Broken(label=label, line=line, text=text, message=message, binds=binds)
-                    script.broken.append((len(script.statements), broken))
-                case Magic("run") as magic:
-                    _add_run(script, _file_name(magic), folder, seen)
-                case Magic() as magic if magic.name in magics.WRITERS:
-                    _add_written(script, magic)
-        if len(script.statements) + len(script.broken) > MAX_STATEMENTS:
-            raise UnreadableError(f"{script.path} has more than {MAX_STATEMENTS:,} statements.")
+        script.statements.append(Placed(content, label, piece.offset))
+        if (magic := magics.magic_call(content.node)) and magic.name in magics.WRITERS:
+            _add_written(script, magic)
+    if len(script.statements) + len(script.broken) > MAX_STATEMENTS:
+        raise UnreadableError(f"{script.path} has more than {MAX_STATEMENTS:,} statements.")
+
+
+def _add_fault(script: Script, fault: Fault, label: str, offset: int) -> None:
+    binds, text = fault.binds, fault.text
+    if not binds and (function := _function_left(script, label, text)):
+        binds, text = frozenset(function.facts.binds), f"{function.text}\n{text}"
+    line = fault.line + offset
+    broken = Broken(label=label, line=line, text=text, message=fault.message, binds=binds)
+    script.broken.append((len(script.statements), broken))
 
 
 def _function_left(script: Script, label: str, broken: str) -> Unit | None:
@@ -103,32 +99,11 @@ def _function_left(script: Script, label: str, broken: str) -> Unit | None:
     return None
 
 
-def _file_name(magic: Magic) -> str:
-    """The file that a magic names, if it lies inside the working folder."""
-    try:
-        words = [word for word in shlex.split(magic.argument) if not word.startswith("-")]
-    except ValueError:
-        return ""
-    path = PurePosixPath(words[0] if words else "")
-    inside = path.name and not path.is_absolute() and ".." not in path.parts
-    return str(path) if inside and str(path).isprintable() and len(str(path)) < 200 else ""
-
-
-def _add_written(script: Script, magic: Magic) -> None:
-    if name := _file_name(magic):
-        appends = not {"-a", "--append"}.isdisjoint(magic.argument.split())
-        before = script.written.get(name, b"") if appends else b""
-        script.written[name] = before + magic.body.removesuffix("\n").encode() + b"\n"
-
-
-def _add_run(script: Script, name: str, folder: Mapping[str, bytes], seen: set[str]) -> None:
-    for path in (name, f"{name}.py"):
-        data = script.written.get(path, folder.get(path))
-        if data is None or path in seen:
-            continue
-        seen.add(path)
-        try:
-            document = read_document(data, path)
-        except UnreadableError:
-            return
-        _add_document(script, document, f"{path}, " if document.is_notebook else "", folder, seen)
+def _add_written(script: Script, magic: magics.Magic) -> None:
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(script.path), magic.file))
+    if not magic.file or path.startswith((".", "/")) or not path.isprintable() or len(path) > 200:
+        return
+    appends = not {"-a", "--append"}.isdisjoint(magic.argument.split())
+    script.rewrites_a_file |= path in script.written
+    before = script.written.get(path, b"") if appends else b""
+    script.written[path] = before + magic.body.removesuffix("\n").encode() + b"\n"

@@ -7,18 +7,18 @@ from typing import Any
 
 import pytest
 
-from grader.assignment import Assignment, load_folder
+from grader.assignment import load_folder
 from grader.errors import GraderError
 from grader.judge import fixtures
+from grader.judge.attempt import Attempt
 from grader.judge.bench import Bench, running
 from grader.judge.failures import NoAnswer, StudentError
 from grader.judge.reference import Reference, importable
 from grader.judge.suite import MARKER, describe_checks
-from grader.run.submission import programs_of
 from grader.sandbox import Confinement
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.watch import Stopped
-from grader.source import Program
+from grader.source import Candidate, Program, Submission
 from grader.student.handout import own_work
 
 _PLUGIN = "grader-checks"
@@ -44,20 +44,36 @@ class _Opened:
         with contextlib.ExitStack() as stack:
             self.folder = stack.enter_context(importable(assignment))
             reference = Reference(assignment, self.folder) if assignment.solution else None
-            program = reference.program if reference else _latest_work(assignment)
+            work = None if reference else own_work(assignment)
+            self._submission = work and Submission(work.files, assignment.task)
             launcher = Launcher(
                 Confinement.NONE, given=assignment.given, libraries=assignment.libraries
             )
             stack.callback(launcher.close)
             self.bench = Bench(assignment, launcher, reference, [])
-            self.attempt = stack.enter_context(contextlib.closing(self.bench.attempt(program)))
-            self.close = stack.pop_all().close
+            self._attempts: dict[Program, Attempt] = {}
+            self._stack = stack.pop_all()
+            self.close = self._stack.close
 
+    def attempt(self, exercise: str) -> Attempt:
+        reference = self.bench.reference
+        program = reference.program if reference else self._latest_work(exercise)
+        if program not in self._attempts:
+            self._attempts[program] = self.bench.attempt(program)
+            self._stack.callback(self._attempts[program].close)
+        return self._attempts[program]
 
-def _latest_work(assignment: Assignment) -> Program:
-    """Where both the script and the notebook hold work, the one that was saved last."""
-    programs = programs_of(own_work(assignment), assignment)
-    return max(programs, key=lambda program: (assignment.folder / program.path).stat().st_mtime)
+    def _latest_work(self, exercise: str) -> Program:
+        """Where several files hold an answer, the one that was saved last."""
+        assert self._submission
+        assignment = self.bench.assignment
+        names = assignment.names & {exercise} or assignment.names
+
+        def saved(file: Candidate) -> tuple[bool, float]:
+            path = assignment.folder / file.path
+            return any(map(file.has_answer, names)), path.stat().st_mtime if path.exists() else 0
+
+        return max(self._submission.files_for(names), key=saved).complete
 
 
 class _PlainRun:
@@ -88,7 +104,7 @@ class _PlainRun:
             (check,) = describe_checks([item], bench.assignment, lambda _: None)
         except GraderError as error:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-        trial = bench.trial(check, opened.attempt, bench.assignment.seed)
+        trial = bench.trial(check, opened.attempt(check.exercise), bench.assignment.seed)
         # Whatever ends the trial has been reported by then, from within the test.
         reported = contextlib.suppress(Stopped, AssertionError)
         with reported, contextlib.chdir(opened.folder), running(trial):

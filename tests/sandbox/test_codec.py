@@ -79,6 +79,7 @@ SAME_HASH = [[codec.BIG, (n * (2**61 - 1)).to_bytes(12)] for n in range(100)]
         [codec.SCALAR, "<i8", "123"],
         [codec.SET, *SAME_HASH],
         [codec.RANDOM, [codec.DICT, "bit_generator", "MT19937"]],
+        [codec.TIMES, [1], "<i8", "|O"],
         nested(100),
         {"a": 1},
     ],
@@ -104,5 +105,7 @@ def test_a_generator_keeps_its_state():
 
 def test_a_table_keeps_its_labels():
     table = pd.DataFrame({"name": ["a", "b"], "size": [1.5, 2.0], 3: [1, 2]}, index=["x", "y"])
+    table["when"] = pd.to_datetime(["1847-06-01", None])
+    table["since"] = table["when"] - pd.Timestamp("1840-01-01")
     pd.testing.assert_frame_equal(round_trip(table), table)
     pd.testing.assert_series_equal(round_trip(table["size"]), table["size"])

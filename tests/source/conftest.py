@@ -1,41 +1,29 @@
+import builtins
 import contextlib
-import io
-import sys
-import warnings
+import marshal
 
-import numpy as np
 import pytest
-from support import write_tree
+from support import ROOT
+
+from grader import load_assignment
+from grader.judge.attempt import Attempt
+from grader.sandbox import Confinement
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.watch import Budget
 
 
 @pytest.fixture(scope="session")
-def run(tmp_path_factory):
-    """Evaluate an expression after a program's statements. Only for code that these tests wrote."""
+def run():
+    """Evaluate an expression in the sandbox, after a program has loaded there."""
+    assignment = load_assignment("gradient_descent", course=ROOT)
 
     def run(program, expression):
-        folder = write_tree(tmp_path_factory.mktemp("work"), program.files)
-        namespace = {"__name__": "__main__"}
-        np.random.seed(0)
-        loaded = set(sys.modules)
-        with (
-            pytest.MonkeyPatch.context() as patch,
-            warnings.catch_warnings(action="ignore"),
-            np.errstate(),
-            contextlib.redirect_stdout(io.StringIO()),
-        ):
-            patch.chdir(folder)
-            patch.syspath_prepend(folder)
-            patch.setattr(np, "mean", np.mean)
-            for statement in program.statements:
-                with contextlib.suppress(Exception):
-                    exec(statement.code, namespace)
-            try:
-                return eval(expression, namespace)
-            except Exception as error:
-                return type(error)
-            finally:
-                for name in sys.modules.keys() - loaded:
-                    if str(getattr(sys.modules[name], "__file__", "")).startswith(str(folder)):
-                        del sys.modules[name]
+        with contextlib.closing(Attempt(launcher, assignment, program)) as attempt:
+            process = attempt.process(1024, None)
+            code = marshal.dumps(compile(f"result = {expression}", "", "exec"))
+            if raised := process.request("execute", (code,), Budget(5)).raised:
+                return getattr(builtins, raised.builtin)
+            return process.request("lookup", ("result",), Budget(5)).value[0]
 
-    return run
+    with contextlib.closing(Launcher(Confinement.LANDLOCK, given={})) as launcher:
+        yield run

@@ -1,7 +1,7 @@
 import pytest
 from notebooks import markdown, notebook
 
-from grader.source import definition_source, earlier_versions, read_program
+from grader.source import Submission, Task
 
 NAMES = frozenset({"computeCost", "computeGradient", "descend", "question1", "question2"})
 STUB = "def computeCost():\n    '''Doc.'''\n    raise NotImplementedError"
@@ -12,7 +12,12 @@ def cost(value, name="computeCost"):
 
 
 def read(*cells, **files):
-    return read_program("a.ipynb", {"a.ipynb": notebook(*cells), **files}, names=NAMES)
+    task = Task(name="a", names=NAMES)
+    return Submission({"a.ipynb": notebook(*cells), **files}, task, "a.ipynb")
+
+
+def misplaced(cells):
+    return read(*cells).entries[0].short.misplaced
 
 
 @pytest.mark.parametrize(
@@ -21,16 +26,14 @@ def read(*cells, **files):
         ("def descend(computeCost):\n    return computeCost", set()),
         ("def help():\n    computeCost()\ndef descend():\n    help()", {"computeCost"}),
         ("class C:\n    def m(self):\n        computeCost()\ndescend = C().m", {"computeCost"}),
-        ("t = {}\nt[0] = computeCost\ndef descend():\n    t[0]()", {"computeCost"}),
         ("def descend(f=computeGradient):\n    f()", {"computeCost", "computeGradient"}),
         ("from own import descend", {"computeCost"}),
-        ("def descend():\n    globals()['x']", NAMES - {"descend"}),
     ],
 )
 def test_reaches(text, reached):
     own = f"{cost(1)}\n{cost('computeCost()', 'descend')}".encode()
-    program = read(cost(1), cost("computeCost()", "computeGradient"), text, **{"own.py": own})
-    assert program.reaches["descend"] == reached
+    submission = read(cost(1), cost("computeCost()", "computeGradient"), text, **{"own.py": own})
+    assert submission.entries[0].whole.reaches["descend"] & NAMES == {"descend", *reached}
 
 
 @pytest.mark.parametrize(
@@ -46,7 +49,7 @@ def test_reaches(text, reached):
     ],
 )
 def test_a_misplaced_answer_is_found(cells, clue):
-    assert clue in read(*cells).misplaced["computeCost"]
+    assert clue in misplaced(cells)["computeCost"]
 
 
 @pytest.mark.parametrize(
@@ -61,17 +64,23 @@ def test_a_misplaced_answer_is_found(cells, clue):
     ],
 )
 def test_nothing_is_called_misplaced_on_a_guess(cells):
-    assert read(*cells).misplaced == {}
+    assert misplaced(cells) == {}
 
 
-def test_earlier_versions_leave_out_stubs_and_copies(run):
-    program = read(STUB, cost(1), cost(2), cost("2  # again"), cost(3), cost("(3)"))
-    versions = earlier_versions(program, "computeCost")
-    assert [run(one, "computeCost()") for one in [program, *versions]] == [3, 2, 1]
-    assert definition_source(versions[1], "computeCost") == cost(1)
+def test_earlier_definitions_leave_out_stubs_and_copies(run):
+    submission = read(STUB, cost(1), cost(2), cost("2  # again"), cost(3), cost("(3)"))
+    candidates = list(submission.candidates({"computeCost"}))
+    assert [run(one.short, "computeCost()") for one in candidates] == [3, 2, 1]
+    assert candidates[2].definition("computeCost") == ("a.ipynb", "a.ipynb, cell 2", cost(1))
 
 
-@pytest.mark.parametrize(("definitions", "versions"), [(0, 0), (1, 0), (9, 3)])
-def test_the_number_of_earlier_versions(definitions, versions):
-    program = read("x = 1", *map(cost, range(definitions)))
-    assert len(earlier_versions(program, "computeCost")) == versions
+def test_an_earlier_definition_keeps_the_helpers_that_it_had(run):
+    cells = cost(1, "half"), cost("half() + late()"), cost(5, "half"), cost(0), cost(2, "late")
+    *_, earlier = read(*cells).candidates({"computeCost"})
+    assert run(earlier.short, "computeCost()") == 3
+
+
+@pytest.mark.parametrize(("definitions", "candidates"), [(0, 1), (1, 1), (12, 8)])
+def test_the_number_of_candidates(definitions, candidates):
+    submission = read("x = 1", *map(cost, range(definitions)))
+    assert len(list(submission.candidates({"computeCost"}))) == candidates

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from notebooks import markdown, notebook
 
-from grader.errors import AmbiguousError, UnreadableError
-from grader.source import earlier_versions, find_programs
+from grader.errors import UnreadableError
+from grader.source import Submission, Task
 
 LINES = """\
 def f(x=[]):
@@ -27,6 +27,9 @@ f += [x for x in f if (g := x)]
 from own import *
 from own import f
 from . import *
+from ..own import f
+%cd ..
+%%capture f
 import own as f
 global f
 del f, f.x, f[0]
@@ -63,14 +66,12 @@ contents = st.one_of(
 @given(st.dictionaries(st.sampled_from(["a.py", "a.ipynb", "b.py", "own.py"]), contents))
 def test_only_a_program_or_a_one_line_reason_comes_out(files):
     try:
-        programs = find_programs(
-            files, name="a", names=frozenset("f"), stub={"a.py": b"f = ..."}, given={}
-        )
-    except (UnreadableError, AmbiguousError) as error:
+        task = Task(name="a", names=frozenset("f"), stub={"a.py": b"f = ..."})
+        candidates = list(Submission(files, task).candidates({"f"}))
+    except UnreadableError as error:
         assert len(str(error).splitlines()) == 1
     else:
-        assert 1 <= len(programs) <= 2
-        for program in programs:
-            assert program.path in files
-            assert len(earlier_versions(program, "f")) <= 3
+        assert 1 <= len(candidates) <= 8
+        for program in (each for one in candidates for each in (one.short, one.whole)):
+            assert program.path in {*files, "own.py"}
             assert {one.code.co_filename for one in program.statements} <= program.sources.keys()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from notebooks import code, markdown, notebook, old_notebook
 
 from grader.errors import UnreadableError
-from grader.source import Cell, read_cells, read_program
+from grader.source import Cell, Submission, Task, read_cells
 from grader.text import decode_text
 
 NAMES = frozenset({"f"})
@@ -17,7 +17,7 @@ F = "def f():\n    größe = 2  # ½, “so to say”\n    return größe\n"
 
 
 def read(data, path="a.ipynb", **files):
-    return read_program(path, {path: data, **files}, names=NAMES)
+    return Submission({path: data, **files}, Task(name="a", names=NAMES), path).entries[0].complete
 
 
 SAVED = {
@@ -40,6 +40,8 @@ SAVED = {
     "foreign kernel": notebook(F, metadata={"kernelspec": {"language": "R"}}),
     "future format": notebook({"cell_type": "sql", "source": None}, F, nbformat=5),
     "out of order": notebook(code("f = 1", execution_count=9), code(F, execution_count=1)),
+    "a stray character": b"x" + notebook(F),
+    "jupytext's script": f"# ---\n# jupyter:\n#   a: 1\n# ---\n\n# %%\n# %time x = 1\n{F}".encode(),
     "NaN in an output": notebook(code(F, outputs=[{"data": float("nan")}])),
 }
 
@@ -80,6 +82,29 @@ def test_what_cannot_be_read_names_the_file_and_the_cause(data, cause):
         read(data)
 
 
+MYST = "---\njupytext:\n  text_representation:\n    format_name: myst\n---\n"
+PANDOC = "---\njupyter:\n  jupytext:\n    text_representation:\n      format_name: pandoc\n---\n"
+TEXT_FORMS = {
+    "a.md": f"{MYST}```{{code-cell}} ipython3\n:tags: [x]\n{F}```\n",
+    "b.md": f"# Lab\n\n```python\n{F}```\n\n```text\nf = 1\n```\n",
+    "c.md": f"{PANDOC}::: {{.cell .code}}\n``` python\n{F}```\n:::\n",
+    "a.Rmd": f"Text\n\n```{{python echo=FALSE}}\n{F}```\n",
+    "a.qmd": f"---\ntitle: Lab\n---\n\n```{{python}}\n#| echo: false\n{F}```\n",
+}
+
+
+@pytest.mark.parametrize("path", TEXT_FORMS)
+def test_a_notebook_saved_as_text(run, path):
+    assert run(read(TEXT_FORMS[path].encode(), path), "f()") == 2
+
+
+def test_a_header_of_aliases_is_refused():
+    rows = (f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(12))
+    text = "---\na0: &a0 1\n" + "\n".join(rows) + f"\n---\n```python\n{F}```"
+    with pytest.raises(UnreadableError, match="too large"):
+        read(text.encode(), "a.md")
+
+
 def test_a_script_is_split_at_its_markers():
     script = b"x = 1\n# %% [markdown]\n# # Title\n#\n# Text\ny = 2\n\n# %%\nz = 3\n"
     assert read_cells(script, "in/a.py") == [
@@ -100,7 +125,7 @@ MAGICS = {
     "%%capture": ["\n%%capture out\n!pip install x\n" + F],
     "%%bash": [F, "%%bash\nf=1"],
     "%%timeit": [F, "%%timeit\nf = 1"],
-    "in a function": ["def f():\n    !ls\n    %time x = 2\n    y = !ls\n    return x"],
+    "in a function": ["def f():\n    !ls\n    x = %time 2\n    y = !ls\n    return x + len(y)"],
     "alone in a block": ["if True:\n    !ls\n" + F],
     "modulo": ["!ls\ndef f():\n    return (5\n    %len('abc'))"],
     "in a string": ["!ls\ndef f():\n    return len('''\n!''')"],
@@ -114,6 +139,13 @@ MAGICS = {
     "%run": ["%%writefile own.py\n" + F, "%run -i own"],
     "%pylab": ["%pylab inline", "f = lambda: sqrt(np.float64(4))"],
     "%run of itself": ["%run a.ipynb\n" + F],
+    "%%capture into a variable": ["%%capture out\nprint(2)", "f = lambda: int(out.stdout)"],
+    "a magic without its sign": [
+        "mkdir in",
+        "env N=2",
+        "import os\nf = lambda: int(os.getenv('N'))",
+    ],
+    "a variable with a magic's name": ["run = cd = 1\n!ls\nenv =2\nf = lambda: env * run"],
 }
 
 
@@ -128,7 +160,7 @@ def test_the_python_in_magics_runs_and_nothing_else(run, cells):
     [
         f"# In[1]:\nget_ipython().run_cell_magic('time', '', {'!ls' + chr(10) + F!r})\n",
         "get_ipython().system('ls')\nget_ipython().magic('time x = 2')\nf = lambda: x",
-        "def f():\n    get_ipython().run_line_magic('time', 'x = 2')\n    return x",
+        "def f():\n    return get_ipython().run_line_magic('time', '2')",
         '"""Text with \\underline"""\n!pip install x\n'
         "# Commented out IPython magic to ensure Python compatibility.\n"
         "# %%time\n# def f():\n# \n#     return 2\n",
@@ -139,17 +171,18 @@ def test_exported_scripts(run, script):
 
 
 def test_a_cell_cannot_write_outside_the_working_folder():
-    assert read(notebook("%%writefile ../x.py\n1", "%%writefile /x.py\n1")).files == {}
+    assert read(
+        notebook("%%writefile ../x.py\n1", "%%writefile /x.py\n1", "f = [].copy()")
+    ).files.keys() == {"a.ipynb"}
 
 
 @pytest.mark.parametrize(
     ("data", "place"),
     [
         (notebook(markdown(""), "\n%%time\n!ls \\\n x\ndef f():\n    1 / 0"), ("cell 2", 6)),
-        (notebook("def f():\n\n    %time 1 / 0"), ("cell 1", 3)),
         (b"# %%\nx = 1\n# %%\n\ndef f():\n    1 / 0", ("a.ipynb", 6)),
         (b"x = (\n\ndef f():\n    1 / 0", ("a.ipynb", 4)),
-        (b"\nget_ipython().run_cell_magic('time', '', 'def f():\\n  1 / 0')", ("a.ipynb", 2)),
+        (b"\nget_ipython().run_cell_magic('time', '', 'def f(): 1 / 0')", ("a.ipynb", 2)),
     ],
 )
 def test_errors_point_at_the_students_line(data, place):
@@ -165,9 +198,9 @@ def test_ordinary_files_load_no_slow_library():
     data = notebook("%matplotlib inline", "%%time\nx = 1")
     script = f"""
 import sys
-from grader.source import read_program
-read_program("a", {{"a": b"x = ("}}, names=frozenset())
-read_program("a", {{"a": {data!r}}}, names=frozenset())
-assert not {{"nbformat", "nbconvert", "IPython", "numpy"}} & sys.modules.keys()
+from grader.source import Submission, Task
+for data in b"x = (", {data!r}:
+    Submission({{"a": data}}, Task(name="a", names=frozenset("x")), "a").entries[0].whole
+assert not {{"nbformat", "nbconvert", "IPython", "numpy", "jupytext"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)

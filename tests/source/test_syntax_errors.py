@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from notebooks import notebook
 
-from grader.source import definition_source, read_program
+from grader.source import Submission, Task
 
 NAMES = frozenset({"before", "f", "after"})
 BEFORE = 'import math\ndef before():\n    """Doc."""\n    return math.floor(1.5)\n'
@@ -11,7 +11,7 @@ AFTER = 'def after():\n    """It\'s\n    more."""\n    return [\n2][0]\n'
 
 
 def read(text, save=str.encode, **files):
-    return read_program("a.py", {"a.py": save(text), **files}, names=NAMES)
+    return Submission({"a.py": save(text), **files}, Task(name="a", names=NAMES), "a.py").entries[0]
 
 
 FAULTS = {
@@ -43,16 +43,17 @@ FAULTS = {
 @pytest.mark.parametrize("save", [str.encode, notebook])
 @pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
 def test_a_fault_costs_only_its_own_code(run, fault, save):
-    program = read(BEFORE + fault + AFTER, save)
+    candidate = read(BEFORE + fault + AFTER, save)
+    program = candidate.complete
     assert run(program, "before(), after()") == (1, 2)
     assert [one.binds for one in program.broken] == [{"f"}]
     assert 5 <= program.broken[0].line < 5 + fault.count("\n")
-    assert definition_source(program, "f").startswith(fault.split("\n")[0])
+    assert candidate.definition("f").text.startswith(fault.split("\n")[0])
 
 
 @given(st.text("()[]{}'\"\\\n\t #:=@%!?xf1,\0", max_size=30))
 def test_no_debris_costs_the_functions_around_it(run, debris):
-    program = read(f"{BEFORE}x{debris}\n\n{AFTER}")
+    program = read(f"{BEFORE}x{debris}\n\n{AFTER}").complete
     assert run(program, "before(), after()") == (1, 2)
 
 
@@ -75,11 +76,12 @@ def test_no_debris_costs_the_functions_around_it(run, debris):
     ids=lambda text: text[:30],
 )
 def test_work_that_stands(run, text):
-    assert run(read(text), "f()") == 2
+    assert run(read(text).complete, "f()") == 2
 
 
 @pytest.mark.parametrize("module", [BEFORE + "def f(:\n" + AFTER, BEFORE + "# é\n" + AFTER])
 def test_a_module_of_the_students_own_is_read_in_the_same_way(run, module):
-    program = read("from own import *", **{"own.py": module.encode("cp1252")})
-    assert run(program, "before(), after()") == (1, 2)
-    assert definition_source(program, "after") == AFTER.strip()
+    candidate = read("from own import *", **{"own.py": module.encode("cp1252")})
+    assert run(candidate.short, "before(), after()") == (1, 2)
+    assert run(candidate.whole, "before(), after()") == (1, 2)
+    assert candidate.definition("after").text == AFTER.strip()

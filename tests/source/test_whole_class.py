@@ -59,6 +59,8 @@ RIGHT = {
         "a/b/.ipynb_checkpoints/Untitled3-checkpoint.ipynb": notebook(WRONG_COST),
         "__MACOSX/a/._Untitled3.ipynb": b"\0\5\26\7",
     },
+    "earlier_was_better": {NOTEBOOK: notebook(WORK, WRONG_COST)},
+    "neither_has_the_name": {"b.py": WORK, "a.py": NP + WRONG_COST},
     "own_name_wins": {SCRIPT: WORK, "HW1.PY": NP + WRONG_COST},
     "notebook_as_script": {SCRIPT: notebook(WORK)},
     "notebook_as_text": {NOTEBOOK + ".txt": notebook(WORK)},
@@ -71,13 +73,11 @@ EXPLAINED = {
     "syntax_error": ({SCRIPT: NP + COST.replace("2) /", "2 /") + MAE}, "Syntax error"),
     "markdown": ({NOTEBOOK: notebook(NP + MAE, markdown(COST))}, "Markdown"),
     "respelt": ({SCRIPT: WORK.replace("computeCost", "compute_cost")}, "compute_cost"),
-    "earlier_was_better": ({NOTEBOOK: notebook(WORK, WRONG_COST)}, "an earlier one"),
 }
 WITHHELD = {
     "cut_off": ({NOTEBOOK: notebook(WORK)[:-50], SCRIPT: STUB}, "unreadable", "cut off"),
     "empty": ({SCRIPT: ""}, "unreadable", "is empty"),
     "pdf": ({"work.pdf": "%PDF-1.4"}, "unreadable", "work.pdf"),
-    "tie": ({"a.py": WORK, "b.py": NP + WRONG_COST}, "ambiguous", "a.py, b.py"),
 }
 
 
@@ -125,4 +125,4 @@ def test_an_untouched_stub_scores_nothing(graded):
 
 
 def test_the_report_says_which_of_two_files_counted(graded):
-    assert b"that of gradient_descent.py" in graded["notebook_is_older"][1]
+    assert b"<code>gradient_descent.py</code>" in graded["notebook_is_older"][1]

@@ -25,7 +25,7 @@ def own_code(program: Program, name: str, graded: Collection[str]) -> Iterator[C
     """The definition of `name`, then those of its helpers. Other exercises have their own turn."""
     latest = {bound: each for each in program.statements for bound in sorted(each.binds)}
     numpy = "numpy" if "numpy" in latest and "np" not in latest else "np"
-    names, room = [name], _MOST_NODES
+    names, room = [program.spelling.get(name, name)], _MOST_NODES
     for wanted in names:
         statement = latest.get(wanted)
         if not (statement and statement.is_definition) or len(statement.text) > _MOST_CHARACTERS:

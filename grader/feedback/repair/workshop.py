@@ -104,6 +104,7 @@ class Workshop:
             bench.assignment,
             program,
             stand_ins=own.stand_ins,
+            is_fitted=own.is_fitted,
             stopped={**own.stopped},
         )
 

@@ -1,0 +1,42 @@
+"""An author's own blank files, handed out as they are in place of a generated stub."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from grader.assignment.course import SETTINGS, absolute, files_under
+from grader.assignment.settings import TomlFile
+from grader.errors import UnreadableError
+from grader.source.cells import TEXT_NOTEBOOKS
+from grader.source.script import read_script
+
+
+def template_paths(file: TomlFile, entry: str) -> dict[str, Path]:
+    """The file, or what the folder holds, by its path in the handout."""
+    folder = file.path.parent
+    source = absolute(folder / entry)
+    if source == folder or not source.is_relative_to(folder):
+        raise file.error("stub", problem=f"put {entry} into a folder of its own inside {folder}.")
+    if not source.exists():
+        raise file.error("stub", problem=f"there is no file {source}.")
+    base = source if source.is_dir() else source.parent
+    paths = {path.relative_to(base).as_posix(): path for path in files_under(source)}
+    for name, path in paths.items():
+        is_master = path.parent == folder and path.stem == folder.name
+        if is_master or name == SETTINGS or (path.parent == folder and path.match("test_*.py")):
+            raise file.error("stub", problem=f"{path} cannot be part of the stub. Move it away.")
+    return paths
+
+
+def files_with_blanks(template: Mapping[str, bytes], names: Collection[str]) -> dict[str, bytes]:
+    """Those that students write in: the notebooks, and the scripts that bind a graded name."""
+    found = {}
+    for path, data in template.items():
+        if path.lower().endswith((".py", ".ipynb", *TEXT_NOTEBOOKS)):
+            try:
+                script = read_script(path, data)
+            except UnreadableError:
+                continue
+            binders = (placed for name in names for placed in script.binders.get(name, ()))
+            if path.endswith(".ipynb") or any(not placed.unit.is_import for placed in binders):
+                found[path] = data
+    return found

@@ -1,0 +1,111 @@
+"""Runs a submission's top-level code in the guest, as Jupyter or Python would have."""
+
+import functools
+import marshal
+import os
+import sys
+import zlib
+from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
+from inspect import CO_COROUTINE
+from types import ModuleType
+from typing import Any
+
+_PACKAGE = "submission"
+
+
+class Loader:
+    def __init__(self, main: ModuleType, root: str, after_statement: Callable[[], None]) -> None:
+        self._main = main
+        self._root = root
+        self._after_statement = after_statement
+        self._modules: dict[str, tuple[int, list[bytes]]] = {}
+        self._shell: Any = None
+        self._is_notebook = self._is_loading = False
+        self._cell = ""
+        # matplotlib sets attributes on it, which a method cannot have.
+        self._show_function = functools.partial(self._show)
+        # Those of the submission's own modules.
+        self.namespaces: list[dict[str, Any]] = []
+        # A module's path, the number of a statement in it, and what that raised.
+        self.failures: list[tuple[str, int, BaseException]] = []
+
+    def enter(self, path: str, home: str, import_folders: list[str], is_notebook: bool) -> None:
+        vars(self._main).update(__file__=self._absolute(path))
+        sys.argv = [os.path.basename(path)]
+        self._is_notebook = is_notebook
+        if home:
+            os.makedirs(self._absolute(home), exist_ok=True)
+            os.chdir(self._absolute(home))
+        sys.path.insert(0, self._absolute(home))
+        sys.path += map(self._absolute, import_folders)
+        # Relative imports work, as they did when something else imported this file.
+        folders = path.split("/")[:-1]
+        top = max((count for count, name in enumerate(folders, 1) if "." in name), default=0)
+        package = sys.modules[_PACKAGE] = ModuleType(_PACKAGE)
+        package.__path__ = [self._absolute("/".join(folders[:top]))]
+        self._main.__package__ = ".".join([_PACKAGE, *folders[top:]])
+
+    def take_over_imports(self, modules: dict[str, tuple[int, list[bytes]]]) -> None:
+        """`modules` has a checksum of each file and its statements, of which any may fail."""
+        self._modules = {self._absolute(path): known for path, known in modules.items()}
+        as_usual = SourceFileLoader.exec_module
+
+        def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
+            path = os.path.abspath(loader.path)
+            if path.startswith(self._root):
+                self.namespaces.append(vars(module))
+            checksum, statements = self._modules.get(path, (None, []))
+            if checksum is None or checksum != zlib.crc32(loader.get_data(path)):
+                return as_usual(loader, module)
+            for number, code in enumerate(statements):
+                try:
+                    exec(marshal.loads(code), vars(module))
+                except MemoryError:
+                    raise
+                except BaseException as error:
+                    name = os.path.relpath(path, self._root).replace(os.sep, "/")
+                    self.failures.append((name, number, error))
+                self._after_statement()
+
+        setattr(SourceFileLoader, "exec_module", exec_module)  # noqa: B010
+
+    def start_ipython(self, idle_magics: list[str]) -> None:
+        from grader.sandbox.shell import start_shell
+
+        self._shell = start_shell(self._main, self._root, idle_magics)
+
+    def execute(self, statement: bytes) -> None:
+        code = marshal.loads(statement)
+        self._is_loading = True
+        if self._is_notebook and code.co_filename != self._cell:
+            self.end_cell()
+            self._cell = code.co_filename
+        self._take_over_show()
+        try:
+            result = eval(code, vars(self._main))
+            if code.co_flags & CO_COROUTINE:
+                self._shell.loop_runner(result)
+        finally:
+            self._is_loading = False
+            # After every statement, so that aliases and default arguments get the stand-ins too.
+            self._after_statement()
+
+    def end_cell(self) -> None:
+        """Jupyter shows a cell's figures and closes them, so that the next cell draws anew."""
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
+        if self._shell and self._cell:
+            self._shell.execution_count += 1
+
+    def _take_over_show(self) -> None:
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            vars(pyplot).update(show=self._show_function)
+
+    def _show(self, *_args: Any, **_options: Any) -> None:
+        # In a function that a check calls, the figure stays for the check to look at.
+        if self._is_loading:
+            sys.modules["matplotlib.pyplot"].close("all")
+
+    def _absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self._root, path))

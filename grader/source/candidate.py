@@ -1,0 +1,225 @@
+"""One way to read a submission: a file to start from, and the programs that run it."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cached_property
+from inspect import CO_COROUTINE
+
+from grader.source.answers import is_blank
+from grader.source.compiling import compiled
+from grader.source.folder import Folder
+from grader.source.model import Definition, Program, Task
+from grader.source.reach import Reach, Reached
+from grader.source.script import Placed, Script
+
+_IPYTHONS_NAME = re.compile(r"get_ipython|In|Out|_{1,3}|_\d+")
+
+
+class Candidate:
+    def __init__(
+        self,
+        script: Script,
+        folder: Folder,
+        task: Task,
+        *,
+        stub_shapes: Collection[object] = (),
+        misplaced: Mapping[str, str] = {},
+    ) -> None:
+        self.script = script
+        self.path = script.path
+        self._folder = folder
+        self._task = task
+        self._stub_shapes = stub_shapes
+        self._misplaced = misplaced
+        # It is not the file as it ends.
+        self.is_varied = False
+        self._reached: dict[str, Reached] = {}
+        # The graded names that are read under another name.
+        self.spelling: dict[str, str] = {}
+        for name, seconds in task.second_names.items():
+            for second in () if self.answers(name) else seconds:
+                if self.answers(second) or second in script.binders:
+                    self.spelling.setdefault(name, second)
+
+    def varied(self, statements: list[Placed], spelling: Mapping[str, str]) -> "Candidate":
+        other = Candidate(
+            replace(self.script, statements=statements),
+            self._folder,
+            self._task,
+            stub_shapes=self._stub_shapes,
+            misplaced=self._misplaced,
+        )
+        other.spelling |= {name: written for name, written in spelling.items() if name != written}
+        other.is_varied = True
+        return other
+
+    def second_names(self, name: str) -> tuple[str, ...]:
+        return self._task.second_names.get(name, ())
+
+    def answers(self, name: str) -> list[Placed]:
+        """The statements of this very file that give the name something other than a blank."""
+        return [
+            placed
+            for placed in self.script.binders.get(self.spelling.get(name, name), ())
+            if not (placed.unit.is_import or is_blank(placed.unit))
+            if placed.unit.shape not in self._stub_shapes
+        ]
+
+    def has_answer(self, name: str) -> bool:
+        return bool(self.answers(name)) or any(name in one.binds for _, one in self.script.broken)
+
+    def may_get(self, name: str) -> bool:
+        """Whether the file may come by a value in a way other than its own definition."""
+        binders = self._reach.binders(self.script, self.spelling.get(name, name))
+        return self.script.is_opaque or any(
+            one.unit.is_import or (not one.unit.is_definition and not is_blank(one.unit))
+            for one in binders
+        )
+
+    def reached(self, name: str) -> Reached:
+        if name not in self._reached:
+            self._reached[name] = self._reach.of(self.spelling.get(name, name))
+        return self._reached[name]
+
+    def is_self_contained(self, name: str) -> bool:
+        return not self._task.runs_whole and self.reached(name).is_self_contained
+
+    def key(self, name: str) -> object:
+        """Equal for candidates that give the name the same value."""
+        written = self.spelling.get(name, name)
+        if not self.is_self_contained(name):
+            return written, self._folder.home, *(one.unit.shape for one in self.script.statements)
+        reached = self.reached(name)
+        own = self.script.binders.get(written, [])
+        replaced = own[:-1] if own and own[-1].unit.is_definition else []
+        kept = self._ordered(reached.statements.difference(replaced))
+        code = (one.unit for one in kept if not one.unit.is_import)
+        libraries = frozenset(
+            statement
+            for placed in reached.statements
+            for statement in placed.unit.facts.imports
+            if not any(self._folder.modules(self.script, statement))
+        )
+        return written, libraries, *(unit.shape for unit in code)
+
+    def definition(self, name: str) -> Definition:
+        """The last one, or the broken code that was meant as it."""
+        written = self.spelling.get(name, name)
+        for script in self._reach.scripts:
+            own = [one for one in script.binders.get(written, ()) if not one.unit.is_import]
+            after = script.statements.index(own[-1]) if own else -1
+            for count, broken in reversed(script.broken):
+                if count > after and written in broken.binds:
+                    return _definition(script, broken.label, broken.line, broken.text)
+            if own and own[-1] in self.reached(name).statements:
+                return _definition(script, own[-1].label, own[-1].line, own[-1].unit.text)
+        return Definition(self.path, self.path, "")
+
+    @cached_property
+    def short(self) -> Program:
+        """Runs only what the self-contained names reach."""
+        covers = frozenset(filter(self.is_self_contained, self._task.names))
+        return self._program({one for name in covers for one in self.reached(name).statements})
+
+    @cached_property
+    def whole(self) -> Program:
+        return self._program(None)
+
+    @property
+    def complete(self) -> Program:
+        """The shortest program that has every graded name."""
+        return self.short if all(map(self.is_self_contained, self._task.names)) else self.whole
+
+    @cached_property
+    def _reach(self) -> Reach:
+        graded = self._task.names.union(*self._task.second_names.values())
+        return Reach(self.script, self._folder, graded)
+
+    def _ordered(self, statements: Collection[Placed]) -> list[Placed]:
+        scripts = sorted(self._reach.scripts, key=lambda script: script is self.script)
+        return [one for script in scripts for one in script.statements if one in statements]
+
+    def _feeding(self) -> set[Placed]:
+        """The statements that graded names reach, and those that use one of their variables."""
+        found = {one for name in self._task.names for one in self.reached(name).statements}
+        variables = {
+            bound
+            for name in self._task.names
+            for one in (() if self.is_self_contained(name) else self.reached(name).statements)
+            if not (one.unit.is_definition or one.unit.is_import)
+            for bound in one.unit.facts.binds
+        }
+        return found.union(
+            one for one in self.script.statements if one.unit.facts.reads & variables
+        )
+
+    def _program(self, kept: set[Placed] | None) -> Program:
+        task, folder, scripts = self._task, self._folder, self._reach.scripts
+        reached = self._feeding() if kept is None else kept
+        runs = {
+            script: [one for one in script.statements if kept is None or one in kept]
+            for script in scripts
+        }
+        units = [placed.unit for statements in runs.values() for placed in statements]
+        is_alone = kept is not None and not any(
+            any(folder.modules(self.script, statement))
+            for placed in runs[self.script]
+            for statement in placed.unit.facts.imports
+        )
+        modules = {
+            one.path: compiled(one, [p for p in runs[one] if not p.unit.is_guarded], reached)
+            for one in ([] if is_alone else scripts)
+            if one.path.endswith(".py")
+        }
+        needs_ipython = kept is None and any(
+            unit.code.co_flags & CO_COROUTINE
+            or any(map(_IPYTHONS_NAME.fullmatch, unit.facts.reads - unit.facts.binds))
+            for unit in units
+        )
+        imports = {one.module.partition(".")[0] for unit in units for one in unit.facts.imports}
+        # Code that reads a file fails without it, and then runs whole.
+        files = {p: data for p, data in folder.files.items() if kept is None or p in modules}
+        meant = {written: name for name, written in self.spelling.items()}
+        return Program(
+            path=self.path,
+            is_notebook=self.script.document.is_notebook,
+            statements=compiled(self.script, runs[self.script], reached, needs_ipython),
+            modules=modules,
+            broken=tuple(broken for script in reversed(scripts) for _, broken in script.broken),
+            sources={label: text for one in scripts for label, text in one.sources.items()},
+            is_whole=kept is None,
+            covers=frozenset(n for n in task.names if kept is None or self.is_self_contained(n)),
+            reaches={
+                name: frozenset(meant.get(one, one) for one in self.reached(name).names)
+                for name in task.names
+            },
+            spelling=self.spelling,
+            untouched=frozenset(filter(self._is_untouched, task.names & set(task.exercises))),
+            misplaced=self._misplaced,
+            imports=frozenset(imports | ({"IPython"} if needs_ipython else set())),
+            needs_ipython=needs_ipython,
+            files=files,
+            links=folder.links,
+            home=folder.home,
+            import_folders=tuple(folder.import_folders),
+        )
+
+    def _is_untouched(self, name: str) -> bool:
+        """A template's `return 0` may happen to pass a check, but is nobody's answer."""
+        reached, others = self.reached(name), self._task.names - {name}
+        own = [
+            placed.unit
+            for placed in reached.statements
+            if not placed.unit.is_import and others.isdisjoint(placed.unit.facts.binds)
+        ]
+        is_defined = any(unit.is_definition and name in unit.facts.binds for unit in own)
+        is_handed_out = all(unit.shape in self._stub_shapes for unit in own)
+        return is_defined and is_handed_out and reached.is_self_contained
+
+
+def _definition(script: Script, label: str, line: int, text: str) -> Definition:
+    if not script.document.is_notebook:
+        label = f"{label}, line {line}"
+    place = label if label.startswith(script.path) else f"{script.path}, {label}"
+    return Definition(script.path, place, text)

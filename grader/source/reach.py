@@ -1,0 +1,192 @@
+"""The rule for what runs: whether a graded name is self-contained, and what it reaches.
+
+Whatever this does not know makes a name not self-contained, so that its whole file runs.
+"""
+
+import ast
+import builtins
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from grader.source.facts import Import
+from grader.source.folder import Folder
+from grader.source.script import Placed, Script
+
+# What their functions return depends on the arguments, on generators that every check seeds
+# anew, and on settings that are made by a `set…` call or an assignment.
+_PLAIN_LIBRARIES = """
+    numpy scipy pandas sklearn math cmath statistics fractions numbers random itertools functools
+    operator collections heapq bisect copy re string time typing abc builtins __future__
+"""
+PLAIN_LIBRARIES = frozenset(_PLAIN_LIBRARIES.split())
+# These four look at files and attributes, which any statement may have changed.
+_PLAIN_BUILTINS = {*dir(builtins), "display"} - {"open", "getattr", "hasattr", "setattr", "_"}
+_PLAIN_DECORATORS = ("staticmethod", "property")
+_LITERAL = (
+    *(ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.Name, ast.Attribute, ast.keyword),
+    *(ast.expr_context, ast.operator, ast.unaryop),
+)
+_CHANGEABLE_LITERAL = (ast.List, ast.Set, ast.Dict)
+
+# A name in a script, and the attributes that the code which reads it may ask for.
+_Use = tuple[Script, str, frozenset[str]]
+
+
+@dataclass
+class Reached:
+    statements: set[Placed] = field(default_factory=set)
+    names: set[str] = field(default_factory=set)
+    # The first parts of the names of the libraries and modules.
+    packages: set[str] = field(default_factory=set)
+    is_self_contained: bool = True
+
+
+class Reach:
+    """Of one script, with the modules that it may import."""
+
+    def __init__(self, script: Script, folder: Folder, graded: frozenset[str]) -> None:
+        self.script = script
+        self.scripts = folder.loaded_by(script)
+        self._folder = folder
+        self._graded = graded
+        self._everything = [placed for one in self.scripts for placed in one.statements]
+
+    def of(self, name: str) -> Reached:
+        reached = Reached(packages={"builtins"})
+        waiting: list[_Use] = [(self.script, name, frozenset())]
+        seen = set(waiting)
+        for use in waiting:
+            new = set(self._follow(*use, reached)) - seen
+            seen |= new
+            waiting += new
+        reached.statements.update(self._settings(reached))
+        reached.is_self_contained &= not self._may_be_altered(reached)
+        return reached
+
+    def binders(self, script: Script, name: str) -> list[Placed]:
+        """With the imports of `*` that may bring the name."""
+        stars = [one for one in script.binders.get("*", ()) if self._brings(script, one, name)]
+        return [*script.binders.get(name, ()), *stars]
+
+    def _brings(self, script: Script, star: Placed, name: str) -> bool:
+        waiting = [(script, star)]
+        for script, placed in waiting:
+            for statement in (one for one in placed.unit.facts.imports if one.name == "*"):
+                module = self._folder.modules(script, statement)[-2]
+                if module is None or module.is_opaque or name in module.binders:
+                    return True
+                stars = ((module, one) for one in module.binders.get("*", ()))
+                waiting += [one for one in stars if one not in waiting]
+        return False
+
+    def _follow(
+        self, script: Script, name: str, attributes: frozenset[str], reached: Reached
+    ) -> list[_Use]:
+        binders = self.binders(script, name)
+        is_known = binders or name in _PLAIN_BUILTINS or name in self._graded or name[:2] == "__"
+        is_broken = any(name in broken.binds for _, broken in script.broken)
+        is_unclear = script.is_opaque or script in self._folder.unclear
+        reached.is_self_contained &= bool(is_known or is_broken) and not is_unclear
+        reached.names.add(name)
+        uses: list[_Use] = []
+        for placed in binders:
+            unit, own = placed.unit, frozenset(placed.unit.facts.attributes)
+            reached.statements.add(placed)
+            reached.is_self_contained &= self._is_plain(placed, name)
+            uses += ((script, read, own | attributes) for read in unit.facts.reads)
+            for statement in unit.facts.imports:
+                wanted = attributes if unit.is_import else own
+                uses += self._imported(script, statement, name, wanted, reached)
+        return uses
+
+    def _imported(
+        self, script: Script, statement: Import, name: str, wanted: frozenset[str], reached: Reached
+    ) -> list[_Use]:
+        *outer, inner = self._folder.modules(script, statement)
+        package = statement.module.partition(".")[0]
+        reached.packages.add(package)
+        if not (inner or any(outer)):
+            reached.is_self_contained &= package in PLAIN_LIBRARIES
+            return []
+        if statement.name and not inner and (holder := outer[-1]):
+            reached.is_self_contained &= statement.name != "*" or "__all__" not in holder.binders
+            return [(holder, name if statement.name == "*" else statement.name, wanted)]
+        modules = filter(None, [*outer, inner])
+        return [
+            (one, each, wanted) for one in modules for each in wanted if self.binders(one, each)
+        ]
+
+    def _is_plain(self, placed: Placed, name: str) -> bool:
+        match node := placed.unit.node:
+            case ast.Assign(targets, value) if all(isinstance(one, ast.Name) for one in targets):
+                return _is_literal(value) or (name not in self._used and _is_literal(value, True))
+            case ast.AnnAssign(ast.Name(), _, value):
+                return value is None or _is_literal(value)
+            case ast.FunctionDef() | ast.ClassDef():
+                return placed.unit.facts.binds == {node.name} and _is_plain_definition(node)
+        return placed.unit.is_import
+
+    @cached_property
+    def _used(self) -> set[str]:
+        facts = [placed.unit.facts for placed in self._everything]
+        imported = {statement.name for one in facts for statement in one.imports}
+        return imported.union(*(one.reads for one in facts), *(one.attributes for one in facts))
+
+    @cached_property
+    def _imports(self) -> dict[str, list[Import]]:
+        found = defaultdict(list)
+        for placed in self._everything:
+            for statement in placed.unit.facts.imports:
+                found[statement.module.partition(".")[0]].append(statement)
+        return found
+
+    def _settings(self, reached: Reached) -> list[Placed]:
+        """Calls such as `np.seterr(all="raise")`. To run them is cheaper than to run everything."""
+        return [
+            placed
+            for placed in self.script.statements
+            if placed.unit.facts.alters
+            and isinstance(node := placed.unit.node, ast.Expr)
+            and isinstance(call := node.value, ast.Call)
+            and all(map(_is_literal, [call.func, *call.args, *call.keywords]))
+            and placed.unit.facts.reads <= reached.names
+        ]
+
+    def _may_be_altered(self, reached: Reached) -> bool:
+        """A module or class that is handed on may be altered under another name."""
+        imports = [one for package in reached.packages for one in self._imports.get(package, ())]
+        nodes = [placed.unit.node for placed in reached.statements]
+        shared = {one.bound for one in imports if not one.name}
+        shared.update(node.name for node in nodes if isinstance(node, ast.ClassDef))
+        names = reached.names.union(one.bound for one in imports)
+        for placed in self._everything:
+            facts, runs = placed.unit.facts, placed in reached.statements
+            if not (runs and isinstance(placed.unit.node, ast.Expr)) and facts.alters & names:
+                return True
+            if not runs and not shared.isdisjoint(facts.hands_on):
+                return True
+        return False
+
+
+def _is_literal(node: ast.AST, may_change: bool = False) -> bool:
+    if isinstance(node, ast.Lambda):
+        return _has_literal_defaults(node.args)
+    kinds = (*_LITERAL, *_CHANGEABLE_LITERAL) if may_change else _LITERAL
+    return all(isinstance(part, kinds) for part in ast.walk(node))
+
+
+def _has_literal_defaults(signature: ast.arguments) -> bool:
+    return all(map(_is_literal, filter(None, [*signature.defaults, *signature.kw_defaults])))
+
+
+def _is_plain_definition(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(args=signature, decorator_list=decorators):
+            is_bare = all(getattr(one, "id", "") in _PLAIN_DECORATORS for one in decorators)
+            return is_bare and _has_literal_defaults(signature)
+        case ast.ClassDef(bases=bases, keywords=[], body=body, decorator_list=[]):
+            return all(map(_is_literal, bases)) and all(map(_is_plain_definition, body))
+        case ast.Assign(value=value) | ast.Expr(value):
+            return _is_literal(value)
+    return isinstance(node, ast.Pass)
