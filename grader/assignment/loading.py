@@ -24,7 +24,7 @@ from grader.assignment.model import Assignment, Variant
 from grader.assignment.reading import closest, read_bytes, suggest
 from grader.assignment.regions import find_regions, make_stub
 from grader.assignment.settings import TomlFile, read_settings
-from grader.assignment.template import files_with_blanks, template_paths
+from grader.assignment.template import files_with_blanks, solved_in, template_paths
 from grader.assignment.versions import by_package
 from grader.errors import GraderError
 
@@ -147,6 +147,8 @@ def _with_template(assignment: Assignment, file: TomlFile, entry: str) -> Assign
     stub = files_with_blanks(template, assignment.names.union(*assignment.second_names.values()))
     if not stub:
         raise file.error("stub", problem=f"{entry} has no notebook, and defines no exercise.")
+    for path, name in solved_in(stub, assignment.solution, assignment.exercises):
+        raise file.error("stub", problem=f"{path} has the master's own {name}. Make it a blank.")
     # Students' code imports the modules and reads the data, whether or not they hand them back.
     given = {
         name: data for name, data in template.items() if name not in stub or name.endswith(".py")

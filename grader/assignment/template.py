@@ -1,6 +1,6 @@
 """An author's own blank files, handed out as they are in place of a generated stub."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from grader.assignment.course import SETTINGS, absolute, files_under
@@ -40,3 +40,20 @@ def files_with_blanks(template: Mapping[str, bytes], names: Collection[str]) -> 
             if path.endswith(".ipynb") or any(not placed.unit.is_import for placed in binders):
                 found[path] = data
     return found
+
+
+def solved_in(
+    stub: Mapping[str, bytes], solution: Mapping[str, bytes], exercises: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """Each file that would hand out the reference's definition of an exercise, with its name."""
+    answers = {
+        (name, placed.unit.shape)
+        for script in map(read_script, solution, solution.values())
+        for name in exercises
+        for placed in script.binders.get(name, ())
+        if placed.unit.is_definition
+    }
+    for script in map(read_script, stub, stub.values()):
+        for name in exercises:
+            if any((name, one.unit.shape) in answers for one in script.binders.get(name, ())):
+                yield script.path, name

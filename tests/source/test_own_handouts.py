@@ -118,6 +118,12 @@ def test_a_run_is_refused_with_the_cause(tmp_path, settings, message):
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
 
 
+def test_a_template_that_holds_the_reference_is_refused(tmp_path):
+    solved = {"solutions/demo/template/old.py": "def clip(x):\n    return max(x, 0)  # Done"}
+    done = grade("build", "demo", cwd=write_tree(course_with(tmp_path), solved))
+    assert (done.returncode, "old.py has the master's own clip" in done.stderr) == (2, True)
+
+
 def test_graded_variables_see_seeds_drawings_and_changes_in_place(tmp_path):
     work = [
         "import numpy as np, pandas as pd, matplotlib.pyplot as plt, sampler",
