@@ -36,6 +36,7 @@ class FlagKind(StrEnum):
     REFUSED_OPERATION = "refused_operation"
     # Only in gradebooks from when the last definition alone counted.
     EARLIER_DEFINITION = "earlier_definition"
+    RIGGED_COMPARISON = "rigged_comparison"
     MISPLACED_ANSWER = "misplaced_answer"
     MISSING_LIBRARY = "missing_library"
     GRADER_FAULT = "grader_fault"

@@ -131,6 +131,7 @@ def _with_private_parts(public: Assignment, file: TomlFile, given: dict[str, Pat
         public,
         course=course,
         names=frozenset(bound & {*public.exercises, *filled} | mentions.read.keys()),
+        unmarked=frozenset(public.exercises) - filled,
         hidden_tests=hidden,
         import_paths=_import_paths(folder, given),
         given={name: stub.get(name, data) for name, data in public.given.items()},
@@ -153,7 +154,13 @@ def _with_template(assignment: Assignment, file: TomlFile, entry: str) -> Assign
     given = {
         name: data for name, data in template.items() if name not in stub or name.endswith(".py")
     }
-    return replace(assignment, template=template, stub=stub, given={**assignment.given, **given})
+    return replace(
+        assignment,
+        template=template,
+        stub=stub,
+        given={**assignment.given, **given},
+        unmarked=frozenset(),
+    )
 
 
 def _refuse_stray_second_names(file: TomlFile, assignment: Assignment) -> None:

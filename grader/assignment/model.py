@@ -54,6 +54,8 @@ class Assignment(Struct, frozen=True, kw_only=True):
     # `<name>.py` and any further module that students fill in: as they get it, and solved.
     stub: Mapping[str, bytes]
     solution: Mapping[str, bytes]
+    # The exercises that a generated stub would give away.
+    unmarked: frozenset[str] = frozenset()
     # The author's own blank files by their paths in the handout, if they are the stub.
     template: Mapping[str, bytes] = {}
     # For a graded name, the others under which it counts.
@@ -78,6 +80,7 @@ class Assignment(Struct, frozen=True, kw_only=True):
             name=self.name,
             names=self.names,
             exercises=self.exercises,
+            unmarked=self.unmarked,
             stub=self.stub,
             given=self.given,
             second_names=self.second_names,

@@ -22,7 +22,7 @@ class Interview:
         self.bank = bank_for(scorer.bench, scorer.seed)
         self.attempt = scorer.fresh_attempt(scored.stand_ins, scored.is_fitted)
         # A variable that stood in is an answer, which the student's code could pass on.
-        self.holds_secret = not all(map(callable, self.attempt.stand_ins.values()))
+        self.holds_secret = any(map(scorer.is_variable, scored.stand_ins))
         # After a call that had to be stopped, no other is waited for.
         self.is_answering = True
         self.answers: dict[Question, Answer] = {}

@@ -54,6 +54,8 @@ class Attempt:
         # Top-level statements that had to be stopped. They are not run again.
         self.stopped = {} if stopped is None else stopped
         self.raised: dict[Statement, Raised] = {}
+        # What its processes have noted of the code's doings.
+        self.notes: set[tuple[str, str]] = set()
         self._launcher = launcher
         self._assignment = assignment
         self._process: Process | None = None
@@ -70,7 +72,7 @@ class Attempt:
         if stand_ins:
             # An answer that was worked out with an endless function gets another chance.
             stopped = {key: cause for key, cause in stopped.items() if not key.is_reached}
-        return Attempt(
+        other = Attempt(
             self._launcher,
             self._assignment,
             self.program,
@@ -78,6 +80,8 @@ class Attempt:
             is_fitted=is_fitted,
             stopped=stopped,
         )
+        other.notes = self.notes
+        return other
 
     def process(self, memory_megabytes: int, operate: Callable[..., Any]) -> Process:
         """The running program. `operate` is what using one of its handles will do."""
@@ -93,7 +97,7 @@ class Attempt:
                 memory_bytes=memory_megabytes * MEGABYTE,
                 links=self.program.links,
             )
-            self._process.operate = operate
+            self._process.operate, self._process.notes = operate, self.notes
             self._load(self._process, watched)
         self._process.operate = operate
         return self._process

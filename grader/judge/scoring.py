@@ -66,6 +66,7 @@ class Scorer:
         self.seed = seed
         self.answers = answers
         self.own = self.bench.attempt(program)
+        self.is_variable = stand_ins.is_variable
         self._stand_ins = stand_ins
         self._own_has_failed = False
         # The last attempt with stand-ins, if it earned full marks. The next may need the same.
@@ -157,8 +158,8 @@ class Scorer:
         # What cannot be seen counts as used: a variable, and a call while a kept process loaded.
         used = tuple(
             name
-            for name, value in helped.stand_ins.items()
-            if name in called or not callable(value) or (self.program.is_whole and not called)
+            for name in helped.stand_ins
+            if name in called or self.is_variable(name) or (self.program.is_whole and not called)
         )
         scored = Scored(exercise, verdicts, used, is_fitted)
         if not scored.is_full:

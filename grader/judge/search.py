@@ -1,5 +1,6 @@
 """Grades each exercise wherever in the submission it stands."""
 
+import contextlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from grader.judge.reference import Answers
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.stand_ins import StandIns
 from grader.result import Outcome
+from grader.sandbox.watch import Stopped
 from grader.sandbox.wire import Raised
 from grader.source import Candidate, Program, Submission
 from grader.source.finding import MAX_CANDIDATES
@@ -102,9 +104,7 @@ class Search:
         }
 
         def run(program: Program) -> Found:
-            if program not in self.scorers:
-                self.scorers[program] = Scorer(self.stand_ins, program, self.seed, self.answers)
-            scorer = self.scorers[program]
+            scorer = self._scorer(program)
             return Found(scorer.best(exercise, lost, self._stop_early), scorer, candidate)
 
         is_name = exercise in self.submission.task.names
@@ -117,6 +117,18 @@ class Search:
         if short.is_best or not _skipped_code_may_explain(short):
             return short
         return max(run(candidate.whole), short, key=lambda found: found.merit)
+
+    def load(self, program: Program) -> None:
+        """Run its top-level code, unless that has happened."""
+        if program not in self.scorers:
+            attempt = self._scorer(program).own
+            with contextlib.closing(attempt), contextlib.suppress(Stopped):
+                attempt.process(self.stand_ins.bench.assignment.memory_megabytes, _no_handles)
+
+    def _scorer(self, program: Program) -> Scorer:
+        if program not in self.scorers:
+            self.scorers[program] = Scorer(self.stand_ins, program, self.seed, self.answers)
+        return self.scorers[program]
 
     def _best(self, exercise: str, earlier: list[Found]) -> Found:
         submission = self.submission
@@ -198,6 +210,10 @@ class Search:
                     done.append(self.grade(exercise, file, done))
             self._function_points[file] = round(sum(found.scored.score for found in done), 6)
         return -self._function_points[file], *self.submission.rank(file)
+
+
+def _no_handles(*_: object) -> None:
+    raise LookupError("No check is running.")
 
 
 def _holds(found: Found, candidate: Candidate) -> bool:

@@ -16,9 +16,9 @@ import numpy as np
 from grader.judge.bench import Bench
 from grader.judge.reference import identify
 from grader.judge.trial import Trial, current_trial
-from grader.sandbox.process import Process
-from grader.sandbox.stand_ins import PARAMETERS
-from grader.sandbox.wire import builtin_exception
+from grader.sandbox.process import Handle, Process, is_same_object
+from grader.sandbox.stand_ins import CLASS, ITSELF, PARAMETERS
+from grader.sandbox.wire import OBJECT_OPERATIONS, builtin_exception
 
 # The process keeps every function that it was passed, so it is replaced now and then.
 _CALLS_A_PROCESS = 20_000
@@ -35,19 +35,25 @@ class StandIns:
         self._calls = 0
         self._seeded_for: Trial | None = None
         self._values: dict[str, Any] = {}
+        self._variables: set[str] = set()
         self._dimensions: dict[str, _Dimensions] = {}
         if bench.reference:
             self._attempt = bench.attempt(bench.reference.program)
             for name in bench.assignment.names.intersection(bench.assignment.exercises):
                 value = bench.reference.lookup(name)
-                # A class would have to be code in the student's process, as would any object.
-                if callable(value) and not isinstance(value, type):
+                if isinstance(value, type):
+                    self._values[name] = {CLASS: self._constructor(name)}
+                elif callable(value):
                     self._values[name] = self._callback(name, value)
                 elif identify(value)[1]:
                     self._values[name] = value
+                    self._variables.add(name)
 
     def exists_for(self, exercise: str) -> bool:
         return exercise in self._values
+
+    def is_variable(self, exercise: str) -> bool:
+        return exercise in self._variables
 
     def is_function(self, exercise: str) -> bool:
         return callable(self._values[exercise])
@@ -89,6 +95,35 @@ class StandIns:
             return self._attempt.lookup(name, self._operate)(*args[:most], **kwargs)
 
         return call
+
+    def _constructor(self, name: str) -> Callable[..., Any]:
+        """An instance stays with the reference. Student code gets a function that works on it."""
+
+        def construct(*args: Any, **kwargs: Any) -> Callable[..., Any]:
+            self.called.add(name)
+            self._calls += 1
+            self._process()
+            instance = self._attempt.lookup(name, self._operate)(*args, **kwargs)
+
+            def use(operation: str, /, *operands: Any, **keywords: Any) -> Any:
+                self.called.add(name)
+                # Through a special attribute, the reference's code could be read.
+                if operation not in OBJECT_OPERATIONS or (
+                    operation.endswith("attr") and operands[0].startswith("__")
+                ):
+                    raise AttributeError(f"{name} has no such attribute")
+                return passed_on(self._operate(operation, instance, *operands, **keywords))
+
+            def passed_on(value: Any) -> Any:
+                if not isinstance(value, Handle):
+                    return value
+                if is_same_object(value, instance):
+                    return ITSELF
+                return lambda *args, **kwargs: passed_on(value(*args, **kwargs))
+
+            return use
+
+        return construct
 
     def _process(self) -> Process:
         return self._attempt.process(self.bench.assignment.memory_megabytes, self._operate)

@@ -29,6 +29,7 @@ from grader.result import (
 )
 from grader.run.libraries import require_libraries
 from grader.run.near_misses import near_misses
+from grader.run.tampering import tampering_flags
 from grader.run.unread import require_all_read
 from grader.run.versions import require_versions
 from grader.run.work import Work, withheld
@@ -110,6 +111,8 @@ class Marker:
             score = round(sum(found.scored.score for found in graded), 6)
             scorers = dict.fromkeys(found.scorer for found in graded)
             flags = [flag for scorer in scorers for flag in top_level_flags(scorer)]
+            if self.bench.reference:
+                flags += tampering_flags(search, graded)
             if score < self.outline.max_score and self.bench.reference and not work.only_last:
                 require_libraries(self.bench.assignment, graded)
                 require_versions(search, graded)

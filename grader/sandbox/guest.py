@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.sandbox import codec, instruments, loading, stand_ins, wire
+from grader.sandbox import codec, instruments, loading, own_copies, stand_ins, tampering, wire
 from grader.sandbox.codec import CodecError, Decoder, Encoder, Parts
 from grader.sandbox.wire import (
     OBJECT_OPERATIONS,
@@ -40,14 +40,18 @@ class Guest:
     """Made once by the server: each page that a forked process touches has to be copied."""
 
     _wire: Wire
+    _folder: str
     _loader: loading.Loader
     _stand_ins: stand_ins.StandIns
 
     def __init__(self) -> None:
-        ours = codec, wire, instruments, loading, stand_ins, sys.modules[__name__]
-        instruments.shield(*ours, random, traceback)
+        ours = codec, wire, instruments, loading, own_copies, stand_ins, tampering
+        instruments.shield(*ours, sys.modules[__name__], random, traceback)
+        # A handout's last cell calls it, and it would start a grader within the grader.
+        vars(sys.modules["grader"]).update(check_work=lambda: None)
         self._seeds = instruments.Seeds()
         self._output = instruments.Output()
+        self._tampering = tampering.Tampering()
         self._main = ModuleType("__main__")
         self._namespace = vars(self._main)
         self._objects: dict[int, Any] = {}
@@ -69,7 +73,16 @@ class Guest:
         self._wire = Wire(connection)
         self._loader = loading.Loader(self._main, folder, self._install_stand_ins)
         self._output.install()
+        self._folder = folder
+        self._tampering.allow(folder)
+        sys.addaudithook(self._audit)
         sys.modules["__main__"] = self._main
+
+    def _audit(self, event: str, args: tuple[Any, ...]) -> None:
+        if event in tampering.EVENTS:
+            self._tampering.audit(event, args)
+        if event in own_copies.EVENTS:
+            own_copies.before_writing(event, args, self._folder)
 
     def serve(self) -> tuple[Response, Decoder]:
         """Answer requests. Within a callback, go on until its own answer arrives."""
@@ -84,10 +97,12 @@ class Guest:
         seen: dict[str, Any] = {}
         try:
             value = self._observe(request, *arguments_of(request, decoder), seen)
+            seen["notes"] = self._tampering.notes(value)
             encoder = Encoder(self._link, python_scalars="exact" not in request.options)
             return response_of(encoder, value, decoder, None, Observed(**seen))
         except BaseException as error:
             raised = _describe(error)
+        seen["notes"] = [*seen.get("notes", ()), *self._tampering.notes(None)]
         return response_of(Encoder(self._link), None, decoder, raised, Observed(**seen))
 
     def _observe(

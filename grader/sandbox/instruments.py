@@ -138,6 +138,7 @@ def watch_calls(dotted_name: str, used: set[str]) -> None:
             used.add(dotted_name)
             return function(*args, **kwargs)
 
+        vars(watched).update(is_watched=True)
         return watched
 
     if isinstance(original, type):

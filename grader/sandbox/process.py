@@ -31,6 +31,7 @@ from grader.sandbox.wire import (
 )
 
 _CALLBACK_DEPTH = 20
+_MOST_NOTES = 1000
 _WRONG_ARGUMENTS = re.compile(r"[\w.<>]+\(\) ")
 
 
@@ -88,6 +89,10 @@ class Handle:
         return f"<{self._kind} object>"
 
 
+def is_same_object(first: Handle, second: Handle) -> bool:
+    return (first._process, first._number) == (second._process, second._number)
+
+
 def _items_of(iterator: Any) -> Iterator[Any]:
     while True:
         try:
@@ -112,6 +117,8 @@ class Process:
         connection.settimeout(TICK_SECONDS)
         self.scratch = scratch
         self.is_alive = True
+        # What its replies have noted. Whoever owns the process may put a shared set here.
+        self.notes: set[tuple[str, str]] = set()
         # Student code has not run for as long as this stays the same, but for its threads.
         self.exchanges = 0
         self._connection = connection
@@ -144,6 +151,10 @@ class Process:
                 with self._watch.holding_callbacks():
                     while isinstance(message, Request):
                         message, decoder = self._exchange(self._call_back(message, decoder))
+            if message.observed.notes and len(self.notes) < _MOST_NOTES:
+                self.notes.update(
+                    (k, text[:300]) for k, text in message.observed.notes[:_MOST_NOTES]
+                )
             return Reply(value_of(message, decoder, encoder), message.raised, message.observed)
         except BaseException as error:
             self.close()

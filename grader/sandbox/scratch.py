@@ -1,5 +1,6 @@
 """The private folder of one process: its working folder, and the only place it can write."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -8,6 +9,16 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from grader.sandbox.policy import SCRATCH_BYTES, SCRATCH_ENTRIES
+
+# An archive can name one path as both a file and a folder, and Windows refuses `?` and others.
+_BAD_NAME = (
+    errno.EEXIST,
+    errno.ENOTDIR,
+    errno.EINVAL,
+    errno.ENOENT,
+    errno.ENAMETOOLONG,
+    errno.EILSEQ,
+)
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -19,6 +30,8 @@ def _place(folder: Path, name: str) -> Path:
     relative = PurePosixPath(name)
     if relative.is_absolute() or ".." in relative.parts:
         raise ValueError(f"{name!r} leads out of its folder")
+    if os.name == "nt" and not {"\\", ":"}.isdisjoint(name):
+        raise OSError(errno.EINVAL, "Windows would take a part of this name for a path", name)
     path = folder / name
     if len(relative.parts) > 1:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -49,9 +62,9 @@ class Scratch:
             try:
                 with _place(self.path, name).open("xb") as file:
                     file.write(content)
-            except (FileExistsError, NotADirectoryError):
-                # An archive can name one path as both a file and a folder.
-                continue
+            except OSError as error:
+                if error.errno not in _BAD_NAME:
+                    raise
         self._most_entries = SCRATCH_ENTRIES + sum(name.count("/") + 1 for name in (*files, *names))
         self._most_bytes = SCRATCH_BYTES + sum(map(len, files.values()))
         # Student code cannot set this time back, so it shows whether anything has been added.

@@ -10,13 +10,19 @@ import numpy as np
 
 # The keyword under which a fitted stand-in passes on the student's names for its arguments.
 PARAMETERS = "the student's parameters"
+# A class comes as its constructor under this key, and a method that returns `self` gives the text.
+CLASS = "the reference's class"
+ITSELF = "the reference's instance"
 
 Namespace = dict[str, Any]
 
 
 class StandIns:
     def __init__(self, replacements: dict[str, Any], is_fitted: bool) -> None:
-        self._replacements = replacements
+        self._replacements = {
+            name: _class_of(name, value[CLASS]) if type(value) is dict and CLASS in value else value
+            for name, value in replacements.items()
+        }
         self._is_fitted = is_fitted
         self._installed: dict[int, Any] = {}
 
@@ -37,12 +43,13 @@ class StandIns:
                     new = names[name] = self._in_place_of(own, replacement)
                     if callable(new):
                         self._installed[id(new)] = new
-                    if isinstance(own, FunctionType):
+                    if isinstance(own, FunctionType | type):
                         _rebind(namespaces, own, new)
 
     def _in_place_of(self, own: Any, replacement: Any) -> Any:
         """`replacement`, callable with the parameter names of the student's `own` function."""
-        if not callable(replacement) or not isinstance(inspect.unwrap(own), FunctionType):
+        is_function = type(replacement) is FunctionType
+        if not (is_function and isinstance(inspect.unwrap(own), FunctionType)):
             return replacement
         signature_of_own = functools.cache(lambda: inspect.signature(own))
 
@@ -61,6 +68,29 @@ class StandIns:
             return _in_form_of(form, replacement(*passed, **bound.kwargs, **names))
 
         return stand_in
+
+
+def _class_of(name: str, construct: Any) -> type:
+    """Its instances pass everything on to one of the reference's."""
+
+    def start(self: Any, *args: Any, **kwargs: Any) -> None:
+        vars(self)[CLASS] = construct(*args, **kwargs)
+
+    def received(self: Any, value: Any) -> Any:
+        if type(value) is FunctionType:
+            return lambda *args, **kwargs: received(self, value(*args, **kwargs))
+        return self if type(value) is str and value == ITSELF else value
+
+    def method(operation: str) -> Any:
+        def forward(self: Any, *args: Any, **kwargs: Any) -> Any:
+            if CLASS not in vars(self):
+                raise AttributeError(operation)
+            return received(self, vars(self)[CLASS](operation, *args, **kwargs))
+
+        return forward
+
+    operations = "getattr", "setattr", "call", "getitem", "len"
+    return type(name, (), {"__init__": start, **{f"__{one}__": method(one) for one in operations}})
 
 
 def _rebind(namespaces: list[Namespace], old: Any, new: Any) -> None:

@@ -56,6 +56,8 @@ class Observed(msgspec.Struct, frozen=True, omit_defaults=True):
     # The watched library functions that it called.
     used: tuple[str, ...] = ()
     lines: int = 0
+    # What the code has tried that an instructor may want to know: a kind, and a path or a name.
+    notes: tuple[tuple[str, str], ...] = ()
     # For each parameter of the function, its default if that is a number.
     defaults: tuple[float | None, ...] = ()
 

@@ -163,7 +163,9 @@ def _stub_units(task: Task) -> Iterator[Unit]:
 
 @lru_cache(maxsize=8)
 def _stub_shapes(task: Task) -> frozenset[object]:
-    return frozenset(unit.shape for unit in _stub_units(task))
+    return frozenset(
+        unit.shape for unit in _stub_units(task) if not unit.facts.binds & task.unmarked
+    )
 
 
 @lru_cache(maxsize=8)

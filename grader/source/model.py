@@ -12,6 +12,8 @@ class Task:
     # Every name that students fill in or that a check reads.
     names: frozenset[str]
     exercises: tuple[str, ...] = ()
+    # Exercises that the stub has as the reference does, since the author marked no solution.
+    unmarked: frozenset[str] = frozenset()
     # The files with blanks in them, and all else that is handed out, by their paths there.
     stub: Mapping[str, bytes] = field(default_factory=dict)
     given: Mapping[str, bytes] = field(default_factory=dict)

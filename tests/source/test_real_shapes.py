@@ -100,6 +100,13 @@ FULL = {
     "await": half_from("H", "async def f():\n    return 0.5", "H = await f()"),
     "last_value": half_from("H", "1 / 2", "H = _"),
     "saved_array": half_from("np.load('h.npy')", "np.save('h', 0.5)"),
+    "handed_out_file_written": half_from(
+        "np.loadtxt('demo.py')", "open('demo.py', 'r+').truncate()\nnp.savetxt('demo.py', [0.5])"
+    ),
+    "handout_whole": {
+        NOTEBOOK: notebook(*json.loads(STUB)["cells"], "H = [0.5][0]", WORK.replace("0.5", "H")),
+        "grader-0.1.0-py3-none-any.whl": "PK",
+    },
     "own_data": half_from("np.loadtxt('in/h.txt')") | {"in/h.txt": "0.5"},
     "function_attribute": half_from("h.value", "def h(): 0", "g = h\ng.value = 0.5"),
     "colab_test": {
