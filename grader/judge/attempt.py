@@ -56,6 +56,8 @@ class Attempt:
         self.raised: dict[Statement, Raised] = {}
         # What its processes have noted of the code's doings.
         self.notes: set[tuple[str, str]] = set()
+        # The time of the top-level statement that is running, if one is.
+        self.load_budget: Budget | None = None
         self._launcher = launcher
         self._assignment = assignment
         self._process: Process | None = None
@@ -98,7 +100,10 @@ class Attempt:
                 links=self.program.links,
             )
             self._process.operate, self._process.notes = operate, self.notes
-            self._load(self._process, watched)
+            try:
+                self._load(self._process, watched)
+            finally:
+                self.load_budget = None
         self._process.operate = operate
         return self._process
 
@@ -121,7 +126,7 @@ class Attempt:
     def _load(self, process: Process, watched: list[str]) -> None:
         """Run the statements one by one. If one has to be stopped, note it and end the process."""
         limit = self._assignment.cpu_seconds
-        budget = Budget(limit)
+        budget = self.load_budget = Budget(limit)
         self._prepare(process, watched)
         self.raised = {}
         waiting = (each for each in self.program.statements if each not in self.stopped)

@@ -134,7 +134,9 @@ class StandIns:
         if trial is not self._seeded_for:
             self._seeded_for = trial
             options["seed"] = trial.seed_for("stand-in")
-        reply = self._process().request(operation, operands, trial.budget, options, keywords)
+        # What a demo asks of a stand-in must not use up the time of the check that loads it.
+        budget = trial.attempt.load_budget or trial.budget
+        reply = self._process().request(operation, operands, budget, options, keywords)
         if reply.raised:
             raise builtin_exception(reply.raised.builtin)(reply.raised.text)
         return reply.value

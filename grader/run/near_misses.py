@@ -3,17 +3,23 @@
 import contextlib
 import dataclasses
 import json
+from typing import NamedTuple
 
 from grader.assignment.course import SETTINGS
 from grader.errors import AmbiguousError
 from grader.judge.search import Found, Search
-from grader.result import Flag, FlagKind
 from grader.source import Submission
 from grader.source.near import near_names, with_parameters_filled
 
 
-def near_misses(search: Search, graded: list[Found]) -> list[Flag]:
-    """Found by grading again as if such work counted."""
+class NearMiss(NamedTuple):
+    score: float
+    for_instructor: str = ""
+    for_student: str = ""
+
+
+def near_misses(search: Search, graded: list[Found]) -> dict[str, NearMiss]:
+    """By exercise. Found by grading again as if such work counted."""
     submission, task = search.submission, search.submission.task
     names = {name for found in graded if not found.scored.is_full for name in found.scored.names}
     near = {name: written for name in sorted(names) if (written := near_names(submission, name))}
@@ -22,7 +28,7 @@ def near_misses(search: Search, graded: list[Found]) -> list[Flag]:
         for found in graded
         for name in names & found.scored.names
     ):
-        return []
+        return {}
     second_names = {
         name: (*task.second_names.get(name, ()), *near.get(name, ())) for name in task.names
     }
@@ -34,15 +40,19 @@ def near_misses(search: Search, graded: list[Found]) -> list[Flag]:
             _better(again, real, found, regraded[:number], near)
             for number, (real, found) in enumerate(zip(graded, regraded, strict=True))
         ]
-        total = sum(score for score, _ in better)
-        ending = f"With all such work counted, the total would be {total:g}."
-        return [Flag(FlagKind.MISPLACED_ANSWER, f"{text} {ending}") for _, text in better if text]
-    return []
+        total = sum(miss.score for miss in better)
+        ending = f" With all such work counted, the total would be {total:g}."
+        return {
+            found.scored.exercise: miss._replace(for_instructor=miss.for_instructor + ending)
+            for found, miss in zip(graded, better, strict=True)
+            if miss.for_instructor
+        }
+    return {}
 
 
 def _better(
     search: Search, real: Found, found: Found, earlier: list[Found], near: dict[str, list[str]]
-) -> tuple[float, str]:
+) -> NearMiss:
     """The score that an exercise would get, and why if that is more than it has."""
     exercise, best, filled = found.scored.exercise, found, ""
     for name in sorted(found.scored.names):
@@ -52,7 +62,7 @@ def _better(
                 if tried.scored.score > best.scored.score:
                     best, filled = tried, f"{name} has a parameter too many. With {values},"
     if best.scored.score <= real.scored.score:
-        return real.scored.score, ""
+        return NearMiss(real.scored.score)
     would = f"would score {best.scored.score:g} of {best.scored.max_score:g}"
     overrule = f"`grade overrule STUDENT {best.scored.score:g} --exercise {exercise} --reason TEXT`"
     spelling = found.candidate.spelling
@@ -60,9 +70,11 @@ def _better(
         if (written := spelling.get(name)) in near.get(name, ()) and not filled:
             accept = f"`{name} = {json.dumps([written], ensure_ascii=False)}`"
             place = found.candidate.definition(name).place
-            return best.scored.score, (
-                f"{exercise} {would} with {written}, in {place}. "
-                f"To count that name for everyone, put {accept} under [second_names] in {SETTINGS}."
+            return NearMiss(
+                best.scored.score,
+                f"{exercise} {would} with {written}, in {place}. To count "
+                f"that name for everyone, put {accept} under [second_names] in {SETTINGS}.",
+                f"Your answer seems to be named {written}, in {place}. It counts only as {name}.",
             )
     cause = filled or "With earlier exercises under their near names,"
-    return best.scored.score, f"{cause} {exercise} {would}. To count it, run {overrule}."
+    return NearMiss(best.scored.score, f"{cause} {exercise} {would}. To count it, run {overrule}.")

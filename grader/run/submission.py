@@ -28,7 +28,7 @@ from grader.result import (
     SubmissionResult,
 )
 from grader.run.libraries import require_libraries
-from grader.run.near_misses import near_misses
+from grader.run.near_misses import NearMiss, near_misses
 from grader.run.tampering import tampering_flags
 from grader.run.unread import require_all_read
 from grader.run.versions import require_versions
@@ -111,18 +111,24 @@ class Marker:
             score = round(sum(found.scored.score for found in graded), 6)
             scorers = dict.fromkeys(found.scorer for found in graded)
             flags = [flag for scorer in scorers for flag in top_level_flags(scorer)]
+            misses: dict[str, NearMiss] = {}
             if self.bench.reference:
                 flags += tampering_flags(search, graded)
             if score < self.outline.max_score and self.bench.reference and not work.only_last:
                 require_libraries(self.bench.assignment, graded)
                 require_versions(search, graded)
                 require_all_read(submission, graded)
-                flags += near_misses(search, graded)
+                misses = near_misses(search, graded)
             elif not self.bench.reference and all(found.scored.is_blank for found in graded):
                 require_all_read(submission, graded)
+            flags += (
+                Flag(FlagKind.MISPLACED_ANSWER, one.for_instructor) for one in misses.values()
+            )
             file = _main_file(graded)
             results = [
-                _with_feedback(found, file, flags) if work.feedback else unexplained(found.scored)
+                _with_feedback(found, file, misses.get(found.scored.exercise), flags)
+                if work.feedback
+                else unexplained(found.scored)
                 for found in graded
             ]
         return SubmissionResult(
@@ -149,17 +155,23 @@ def _main_file(graded: list[Found]) -> str:
     return statistics.mode(found.candidate.path for found in answered)
 
 
-def _with_feedback(found: Found, file: str, flags: list[Flag]) -> ExerciseResult:
+def _with_feedback(
+    found: Found, file: str, miss: NearMiss | None, flags: list[Flag]
+) -> ExerciseResult:
     scored, candidate, name = found.scored, found.candidate, found.scored.exercise
     result = unexplained(scored)
     if any(verdict.error for verdict in scored.verdicts):
         try:
             result, raised = explain(found.scorer, scored)
-            flags += raised
+            flags += (
+                flag for flag in raised if not (miss and flag.kind is FlagKind.MISPLACED_ANSWER)
+            )
         except Exception as error:
             # The score stands without its explanation.
             text = f"The feedback on {name} could not be made: {type(error).__name__}: {error}"
             flags.append(Flag(FlagKind.GRADER_FAULT, text))
+    if miss and miss.for_student and scored.is_blank and not result.diagnosis:
+        result = replace(result, diagnosis=miss.for_student, mistake="misplaced")
     answer = candidate.definition(name if name in scored.names else min(scored.names, default=""))
     is_usual = scored.is_blank or (answer.path == file and not candidate.is_varied)
     return replace(

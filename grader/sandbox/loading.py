@@ -6,12 +6,12 @@ import os
 import sys
 import zlib
 from collections.abc import Callable
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from inspect import CO_COROUTINE
 from types import ModuleType
 from typing import Any
 
-_PACKAGE = "submission"
+_PACKAGE = "_submission_folder"
 
 
 class Loader:
@@ -44,7 +44,8 @@ class Loader:
         top = max((count for count, name in enumerate(folders, 1) if "." in name), default=0)
         package = sys.modules[_PACKAGE] = ModuleType(_PACKAGE)
         package.__path__ = [self._absolute("/".join(folders[:top]))]
-        self._main.__package__ = ".".join([_PACKAGE, *folders[top:]])
+        spec = ModuleSpec(".".join([_PACKAGE, *folders[top:], "__main__"]), None)
+        vars(self._main).update(__package__=spec.parent, __spec__=spec)
 
     def take_over_imports(self, modules: dict[str, tuple[int, list[bytes]]]) -> None:
         """`modules` has a checksum of each file and its statements, of which any may fail."""

@@ -29,7 +29,7 @@ class Candidate:
         self.script = script
         self.path = script.path
         self._folder = folder
-        self._task = task
+        self.task = task
         self._stub_shapes = stub_shapes
         self._misplaced = misplaced
         # It is not the file as it ends.
@@ -46,16 +46,13 @@ class Candidate:
         other = Candidate(
             replace(self.script, statements=statements),
             self._folder,
-            self._task,
+            self.task,
             stub_shapes=self._stub_shapes,
             misplaced=self._misplaced,
         )
         other.spelling |= {name: written for name, written in spelling.items() if name != written}
         other.is_varied = True
         return other
-
-    def second_names(self, name: str) -> tuple[str, ...]:
-        return self._task.second_names.get(name, ())
 
     def answers(self, name: str) -> list[Placed]:
         """The statements of this very file that give the name something other than a blank."""
@@ -65,6 +62,12 @@ class Candidate:
             if not (placed.unit.is_import or is_blank(placed.unit))
             if placed.unit.shape not in self._stub_shapes
         ]
+
+    def rebinders(self, name: str, answer: Placed) -> list[int]:
+        """The positions of the statements after an answer that may bind the name again."""
+        binders, statements = set(self._reach.binders(self.script, name)), self.script.statements
+        after = range(statements.index(answer) + 1, len(statements))
+        return [position for position in after if statements[position] in binders]
 
     def has_answer(self, name: str) -> bool:
         return bool(self.answers(name)) or any(name in one.binds for _, one in self.script.broken)
@@ -83,7 +86,7 @@ class Candidate:
         return self._reached[name]
 
     def is_self_contained(self, name: str) -> bool:
-        return not self._task.runs_whole and self.reached(name).is_self_contained
+        return not self.task.runs_whole and self.reached(name).is_self_contained
 
     def key(self, name: str) -> object:
         """Equal for candidates that give the name the same value."""
@@ -119,7 +122,7 @@ class Candidate:
     @cached_property
     def short(self) -> Program:
         """Runs only what the self-contained names reach."""
-        covers = frozenset(filter(self.is_self_contained, self._task.names))
+        covers = frozenset(filter(self.is_self_contained, self.task.names))
         return self._program({one for name in covers for one in self.reached(name).statements})
 
     @cached_property
@@ -129,11 +132,11 @@ class Candidate:
     @property
     def complete(self) -> Program:
         """The shortest program that has every graded name."""
-        return self.short if all(map(self.is_self_contained, self._task.names)) else self.whole
+        return self.short if all(map(self.is_self_contained, self.task.names)) else self.whole
 
     @cached_property
     def _reach(self) -> Reach:
-        graded = self._task.names.union(*self._task.second_names.values())
+        graded = self.task.names.union(*self.task.second_names.values())
         return Reach(self.script, self._folder, graded)
 
     def _ordered(self, statements: Collection[Placed]) -> list[Placed]:
@@ -142,10 +145,10 @@ class Candidate:
 
     def _feeding(self) -> set[Placed]:
         """The statements that graded names reach, and those that use one of their variables."""
-        found = {one for name in self._task.names for one in self.reached(name).statements}
+        found = {one for name in self.task.names for one in self.reached(name).statements}
         variables = {
             bound
-            for name in self._task.names
+            for name in self.task.names
             for one in (() if self.is_self_contained(name) else self.reached(name).statements)
             if not (one.unit.is_definition or one.unit.is_import)
             for bound in one.unit.facts.binds
@@ -155,7 +158,7 @@ class Candidate:
         )
 
     def _program(self, kept: set[Placed] | None) -> Program:
-        task, folder, scripts = self._task, self._folder, self._reach.scripts
+        task, folder, scripts = self.task, self._folder, self._reach.scripts
         reached = self._feeding() if kept is None else kept
         runs = {
             script: [one for one in script.statements if kept is None or one in kept]
@@ -207,7 +210,7 @@ class Candidate:
 
     def _is_untouched(self, name: str) -> bool:
         """A template's `return 0` may happen to pass a check, but is nobody's answer."""
-        reached, others = self.reached(name), self._task.names - {name}
+        reached, others = self.reached(name), self.task.names - {name}
         own = [
             placed.unit
             for placed in reached.statements

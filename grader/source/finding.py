@@ -182,15 +182,19 @@ def _stub_functions(task: Task) -> dict[str, ast.FunctionDef | ast.ClassDef]:
 def _earlier(entry: Candidate, name: str) -> Iterator[Candidate]:
     """The file as it stood before the name was bound again, or with a second name in its place."""
     statements = entry.script.statements
-    for written in dict.fromkeys([entry.spelling.get(name, name), *entry.second_names(name)]):
-        binders = entry.script.binders.get(written, [])
-        answers = entry.answers(written)[-MAX_CANDIDATES:]
-        for answer in reversed(answers):
-            later = binders[binders.index(answer) + 1 :]
-            # With its helpers as they were when it was replaced, and as when it was written.
-            ends = [statements.index(later[0]), statements.index(answer) + 1] if later else []
-            for end in ends or [len(statements)]:
-                yield entry.varied(_up_to(statements, end), {name: written})
+    for written in dict.fromkeys(
+        [entry.spelling.get(name, name), *entry.task.second_names.get(name, ())]
+    ):
+        for answer in reversed(entry.answers(written)[-MAX_CANDIDATES:]):
+            position, later = statements.index(answer), entry.rebinders(written, answer)
+            yield entry.varied(_up_to(statements, min([*later, len(statements)])), {name: written})
+            # Its helpers too may have been replaced since it was written.
+            helpers = (one.unit for one in statements[:position] if one.unit.is_definition)
+            names = {each for unit in helpers for each in unit.facts.binds} - entry.task.names
+            if later or any(
+                entry.rebinders(one, answer) for one in names & entry.reached(name).names
+            ):
+                yield entry.varied(_up_to(statements, position + 1), {name: written})
 
 
 def _up_to(statements: list[Placed], end: int) -> list[Placed]:

@@ -85,20 +85,32 @@ class Reach:
     ) -> list[_Use]:
         binders = self.binders(script, name)
         is_known = binders or name in _PLAIN_BUILTINS or name in self._graded or name[:2] == "__"
-        is_broken = any(name in broken.binds for _, broken in script.broken)
+        is_broken = not is_known and any(name in broken.binds for _, broken in script.broken)
         is_unclear = script.is_opaque or script in self._folder.unclear
         reached.is_self_contained &= bool(is_known or is_broken) and not is_unclear
         reached.names.add(name)
         uses: list[_Use] = []
         for placed in binders:
-            unit, own = placed.unit, frozenset(placed.unit.facts.attributes)
-            reached.statements.add(placed)
+            unit, facts = placed.unit, placed.unit.facts
             reached.is_self_contained &= self._is_plain(placed, name)
-            uses += ((script, read, own | attributes) for read in unit.facts.reads)
-            for statement in unit.facts.imports:
-                wanted = attributes if unit.is_import else own
+            wanted = attributes if unit.is_import else frozenset(facts.attributes)
+            for statement in facts.imports:
                 uses += self._imported(script, statement, name, wanted, reached)
+            if placed not in reached.statements:
+                reached.statements.add(placed)
+                # Only for what may be a module do the attributes matter.
+                uses += (
+                    (script, one, wanted if self._may_be_module(script, one) else frozenset())
+                    for one in facts.reads
+                )
         return uses
+
+    def _may_be_module(self, script: Script, name: str) -> bool:
+        return len(self.scripts) > 1 and ("*" in script.binders or name in self._imported_names)
+
+    @cached_property
+    def _imported_names(self) -> set[str]:
+        return {one.bound for imports in self._imports.values() for one in imports}
 
     def _imported(
         self, script: Script, statement: Import, name: str, wanted: frozenset[str], reached: Reached

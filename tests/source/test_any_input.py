@@ -75,3 +75,14 @@ def test_only_a_program_or_a_one_line_reason_comes_out(files):
         for program in (each for one in candidates for each in (one.short, one.whole)):
             assert program.path in {*files, "own.py"}
             assert {one.code.co_filename for one in program.statements} <= program.sources.keys()
+
+
+def test_a_tangle_of_calls_is_read_without_walking_every_path():
+    layers = [
+        f"def f{n}{side}(x):\n    return x.{side}{n} + f{n + 1}a(x) + f{n + 1}b(x)"
+        for n in range(200)
+        for side in "ab"
+    ]
+    files = {"a.py": "\n".join(["from own import *", *layers]).encode(), "own.py": b"x = 1"}
+    entry = Submission(files, Task(name="a", names=frozenset({"f0a"})), "a.py").entries[0]
+    assert len(entry.reached("f0a").statements) == 399

@@ -143,6 +143,10 @@ FULL = {
     "chdir": from_src("os.chdir('../src')"),
     "path_on_their_machine": from_src("sys.path.append('/content/drive/hw/src')"),
     "redefined_as_mae": {NOTEBOOK: notebook(WORK, MAE.replace("computeMAE", "computeCost"))},
+    "replaced_by_an_import": {NOTEBOOK: notebook(WORK, "from old import *"), "old.py": SCAFFOLD},
+    "helper_replaced": {
+        NOTEBOOK: notebook("def h():\n    return 0.5", WORK.replace("0.5", "h()"), "h = 1")
+    },
     "myst": {NOTEBOOK: STUB, "work.md": f"```{{code-cell}} ipython3\n{WORK}```\n"},
     "stray_character": {NOTEBOOK: b"s" + notebook(WORK)},
     "slow_demos_first": half_from(
@@ -155,11 +159,20 @@ FULL = {
 COLUMNS = NO_HALF.replace("(y - tX @ beta) ** 2", "(y - tX @ np.ravel(beta)) ** 2")
 PAIR = WORK.replace("/ len(y)\n", "/ len(y), y\n").replace("g = comp", "g, e = comp")
 SWAPPED = NO_HALF.replace("computeCost(y, tX,", "computeCost(tX, y,")
+DEMO = "for _ in range(60_000): computeCost(y, tX, np.zeros(2))"
 EXTRA = re.sub(r"(computeCost\(y, tX, \w+)\)", r"\1, N)", WORK)
 # With the exercises that lose points.
 LOSING = {
     "closure_spoilt": (
         half_from("get()", CLOSURE.replace("START", "0.5"), "put(1)"),
+        "computeCost",
+    ),
+    "demos_call_the_stand_in": (
+        {
+            NOTEBOOK: notebook(
+                *json.loads(STUB)["cells"][:5], "H = [1][0]", WORK.replace("0.5", "H"), DEMO, DEMO
+            )
+        },
         "computeCost",
     ),
     "column": ({SCRIPT: COLUMNS.replace("tX, point)", "tX, point[:, None])")}, "computeCost"),
@@ -295,5 +308,8 @@ def test_feedback_reports_no_failure_that_only_the_stand_in_causes(graded):
 
 def test_near_misses_are_listed_with_their_score(graded):
     assert "would score 4 of 4 with computeGradient_own" in flags(graded["near_name"])
+    assert (
+        "named computeGradient_own" in exercise(graded["near_name"], "computeGradient")["diagnosis"]
+    )
     assert "With N=N, computeCost would score 4 of 4" in flags(graded["parameter"])
     assert "the total would be 33" in flags(graded["parameter"])
