@@ -1,6 +1,7 @@
 """Bytes as text, however the file was saved, and text as it is shown."""
 
 import re
+from collections.abc import Collection
 
 from grader.errors import UnreadableError
 
@@ -43,6 +44,11 @@ def inert(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Collection[str], most: int = 5) -> str:
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(list(items)[:most]) + more
 
 
 def with_name(student: str, name: str) -> str:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from grader.assignment.percent import code_lines, markdown_lines
+from grader.assignment.percent import code_lines, markdown_lines, read_cells
 from grader.assignment.reading import parse, read_bytes, read_text
 from grader.assignment.solution_cells import marked_in_metadata
 from grader.errors import GraderError
-from grader.source.cells import read_cells
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 

@@ -3,7 +3,33 @@
 import ast
 import re
 
+from grader.source.cells import CELL_MARKER, Cell, read_document
+
+_PROSE_MARKER = re.compile(r"\[(?:markdown|md|raw)\]")
 _MAGIC = r"(?:%%?[a-z]\w*|![a-z]\w*)(?: .*)?$"
+
+
+def read_cells(data: bytes, path: str) -> list[Cell]:
+    """The cells of a notebook, or of a script that marks them with `# %%`."""
+    document = read_document(data, path)
+    return list(document.cells) if document.is_notebook else _split_script(document.cells[0])
+
+
+def _split_script(script: Cell) -> list[Cell]:
+    cells = []
+    markers = ["", *CELL_MARKER.findall(script.text)]
+    for marker, body in zip(markers, CELL_MARKER.split(script.text), strict=True):
+        lines = body.strip("\n").split("\n")
+        prose = 0
+        if _PROSE_MARKER.search(marker):
+            # Code typed below the prose runs all the same.
+            while prose < len(lines) and lines[prose].strip()[:1] in ("", "#"):
+                prose += 1
+            text = "\n".join(line.removeprefix("#").removeprefix(" ") for line in lines[:prose])
+            cells.append(Cell("markdown", text.strip("\n"), script.label))
+        if (code := "\n".join(lines[prose:])).strip():
+            cells.append(Cell("code", code, script.label))
+    return cells
 
 
 def markdown_lines(text: str) -> list[str]:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from grader.assignment import Assignment
 from grader.assignment.course import SETTINGS
 from grader.assignment.master import Master, read_master
+from grader.assignment.percent import read_cells
 from grader.assignment.reading import parse_file, read_text
 from grader.assignment.regions import Region, find_regions
 from grader.assignment.solution_cells import marked_in_metadata
 from grader.errors import UnreadableError
-from grader.source.cells import read_cells
 from grader.text import decode_text
 
 # `return beta, costs` and `N = len(y)` are in everybody's code, and give nothing away.

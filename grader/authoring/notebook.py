@@ -8,10 +8,9 @@ import nbformat
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode, v4
 
-from grader.assignment.percent import restore_magics
+from grader.assignment.percent import read_cells, restore_magics
 from grader.assignment.reading import read_text
 from grader.authoring.templating import render
-from grader.source.cells import read_cells
 
 _CLOSING_TEXT = """## Check your work
 

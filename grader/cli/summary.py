@@ -15,7 +15,7 @@ from grader.gradebook.outputs import CLASS_PAGE, GRADES
 from grader.gradebook.publish import Move, Standing, Summary
 from grader.keeping import kept_note
 from grader.result import FlagKind, Status
-from grader.text import counted, inert, with_name
+from grader.text import counted, inert, listing, with_name
 
 if TYPE_CHECKING:
     from grader.api import Run
@@ -174,8 +174,7 @@ def _who(standing: Standing) -> str:
 
 
 def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMES} more" if len(names) > _NAMES else ""
-    return ", ".join(names[:_NAMES]) + more
+    return listing(names, _NAMES)
 
 
 def _one_line(text: str) -> str:

@@ -159,7 +159,7 @@ class Search:
         files = self.submission.files_for(names)
         if len(files) == 1:
             return grade(files[0])
-        own = [one for one in self.submission.entries if any(map(one.has_answer, names))]
+        own = self.submission.answering(names)
         files = list(dict.fromkeys([*own[:MAX_CANDIDATES], *files]))
         if len(own) > 1:
             files.sort(key=lambda file: (file not in own, self._standing(file)))

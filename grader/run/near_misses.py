@@ -8,8 +8,8 @@ from typing import NamedTuple
 from grader.assignment.course import SETTINGS
 from grader.errors import AmbiguousError
 from grader.judge.search import Found, Search
+from grader.run.near_answers import near_names, with_parameters_filled
 from grader.source import Submission
-from grader.source.near import near_names, with_parameters_filled
 
 
 class NearMiss(NamedTuple):

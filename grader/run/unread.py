@@ -8,7 +8,7 @@ from grader.errors import UnreadableError
 from grader.judge.search import Found
 from grader.result import Outcome
 from grader.source import Submission
-from grader.source.finding import listing
+from grader.text import listing
 
 # Beside code with work they are its printout, or a report.
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".htm", ".url", ".webloc")
@@ -21,11 +21,19 @@ def require_all_read(submission: Submission, graded: list[Found]) -> None:
         score = round(sum(found.scored.score for found in graded), 6)
         rest = f" It may hold better work: the other files score {score:g}." if has_work else ""
         raise UnreadableError(doubt + rest)
-    if not (has_work or submission.is_about_task()):
+    if not (has_work or _is_about_task(submission)):
         paths = listing([entry.path for entry in submission.entries])
         raise UnreadableError(
             f"Nothing that {submission.task.name} asks for is defined in {paths}."
         )
+
+
+def _is_about_task(submission: Submission) -> bool:
+    names = submission.task.names
+    return bool(submission.misplaced or submission.answering(names)) or any(
+        submission.is_named(entry.path) or not names.isdisjoint(entry.script.binders)
+        for entry in submission.entries
+    )
 
 
 def _doubts(submission: Submission, graded: list[Found], has_work: bool) -> Iterator[str]:

@@ -1,17 +1,7 @@
 """Reads a submission's code. It parses and compiles, and never runs any of it."""
 
 from grader.source.candidate import Candidate
-from grader.source.cells import Cell, read_cells
 from grader.source.finding import Submission
 from grader.source.model import Broken, Program, Statement, Task
 
-__all__ = [
-    "Broken",
-    "Candidate",
-    "Cell",
-    "Program",
-    "Statement",
-    "Submission",
-    "Task",
-    "read_cells",
-]
+__all__ = ["Broken", "Candidate", "Program", "Statement", "Submission", "Task"]

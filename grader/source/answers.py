@@ -3,7 +3,7 @@
 import ast
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from grader.source.parsing import parse_cell
 from grader.source.script import Script
@@ -50,39 +50,30 @@ def misplaced(script: Script, names: frozenset[str], open_names: set[str]) -> di
 def _respelt(
     script: Script, names: frozenset[str], open_names: set[str]
 ) -> Iterator[tuple[str, str]]:
-    if not open_names:
-        return
-    graded = {folded(name): name for name in sorted(names)}
-    blanks = {
-        name: type(placed.unit.node)
-        for name in open_names
-        for placed in script.binders.get(name, ())
-    }
-    for placed in script.statements:
-        unit = placed.unit
-        if not isinstance(unit.node, ast.FunctionDef | ast.ClassDef | ast.Assign) or is_blank(unit):
-            continue
-        for written in sorted(unit.facts.binds - names):
-            if (name := _other_spelling(written, graded)) not in open_names:
-                continue
+    for name in sorted(open_names):
+        kinds = {type(placed.unit.node) for placed in script.binders.get(name, ())}
+        for written in sorted(script.binders.keys() - names):
+            placed = script.binders[written][-1]
             # `gradient_descent = 3` is no attempt at a function.
-            same_kind = blanks.get(name, ast.FunctionDef) is type(unit.node)
-            if same_kind or (name not in blanks and folded(name) == folded(written)):
+            fits = type(placed.unit.node) in (kinds or (ast.FunctionDef, ast.ClassDef, ast.Assign))
+            if (
+                fits
+                and _is_other_spelling(folded(written), folded(name))
+                and not is_blank(placed.unit)
+            ):
+                place = f"{written}, in {placed.label}"
                 yield (
                     name,
-                    f"Your answer seems to be named {written}, in {placed.label}."
-                    f" It counts only under the name {name}.",
+                    f"Your answer seems to be named {place}. It counts only under the name {name}.",
                 )
 
 
-def _other_spelling(written: str, graded: Mapping[str, str]) -> str:
-    """The graded name that was meant, or "". `graded` has them by their folded spelling."""
-    for close in difflib.get_close_matches(folded(written), graded, 1, _OTHER_SPELLING):
-        # With another number or a further word, it is the name of something else.
-        same_digits = _DIGITS.findall(written) == _DIGITS.findall(close)
-        if same_digits and len(folded(written)) <= len(close) + 1:
-            return graded[close]
-    return ""
+def _is_other_spelling(written: str, name: str) -> bool:
+    # With another number or a further word, it is the name of something else.
+    is_alike = abs(len(written) - len(name)) < 2 and _DIGITS.findall(written) == _DIGITS.findall(
+        name
+    )
+    return is_alike and difflib.SequenceMatcher(None, written, name).ratio() >= _OTHER_SPELLING
 
 
 def folded(name: str) -> str:
@@ -90,8 +81,6 @@ def folded(name: str) -> str:
 
 
 def _in_prose(script: Script, open_names: set[str]) -> Iterator[tuple[str, str]]:
-    if not open_names:
-        return
     for cell in script.document.cells:
         if cell.kind == "markdown":
             for name in _answers_in(cell.text, open_names):

@@ -214,7 +214,8 @@ class Candidate:
         own = [
             placed.unit
             for placed in reached.statements
-            if not placed.unit.is_import and others.isdisjoint(placed.unit.facts.binds)
+            if others.isdisjoint(binds := placed.unit.facts.binds)
+            if name in binds or not placed.unit.is_import
         ]
         is_defined = any(unit.is_definition and name in unit.facts.binds for unit in own)
         is_handed_out = all(unit.shape in self._stub_shapes for unit in own)

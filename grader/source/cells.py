@@ -16,7 +16,6 @@ MAX_CODE_LINES = 50_000
 MAX_CELLS = 10_000
 
 CELL_MARKER = re.compile(r"^# ?(?:%%(?:[ \t].*)?|In ?\[[ \d*]*\]:[ \t]*)$", re.MULTILINE)
-_PROSE_MARKER = re.compile(r"\[(?:markdown|md|raw)\]")
 # A slip of the hand in an editor can put a character or two before a notebook's JSON.
 NOTEBOOK_START = re.compile(r'\s*[^\s={]{0,3}\s*\{\s*"(?:cells|metadata|nbformat\w*|worksheets)"')
 TEXT_NOTEBOOKS = (".md", ".markdown", ".myst", ".mnb", ".rmd", ".qmd")
@@ -48,12 +47,6 @@ class Document:
     is_notebook: bool
     # A script is one cell.
     cells: tuple[Cell, ...]
-
-
-def read_cells(data: bytes, path: str) -> list[Cell]:
-    """The cells of a notebook, or of a script that marks them with `# %%`."""
-    document = read_document(data, path)
-    return list(document.cells) if document.is_notebook else _split_script(document.cells[0])
 
 
 def looks_like_notebook(data: bytes) -> bool:
@@ -149,20 +142,3 @@ def _cell(stored: dict[str, Any], number: int) -> Cell:
     # JSON can spell half of a surrogate pair, which no output could encode.
     text = with_plain_newlines(text.encode(errors="replace").decode())
     return Cell("code" if stored["cell_type"] == "code" else "markdown", text, f"cell {number}")
-
-
-def _split_script(script: Cell) -> list[Cell]:
-    cells = []
-    markers = ["", *CELL_MARKER.findall(script.text)]
-    for marker, body in zip(markers, CELL_MARKER.split(script.text), strict=True):
-        lines = body.strip("\n").split("\n")
-        prose = 0
-        if _PROSE_MARKER.search(marker):
-            # Code typed below the prose runs all the same.
-            while prose < len(lines) and lines[prose].strip()[:1] in ("", "#"):
-                prose += 1
-            text = "\n".join(line.removeprefix("#").removeprefix(" ") for line in lines[:prose])
-            cells.append(Cell("markdown", text.strip("\n"), script.label))
-        if (code := "\n".join(lines[prose:])).strip():
-            cells.append(Cell("code", code, script.label))
-    return cells

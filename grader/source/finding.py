@@ -15,12 +15,12 @@ from grader.source.folder import Folder
 from grader.source.model import Task
 from grader.source.script import Placed, Script, read_script
 from grader.source.units import Unit
+from grader.text import listing
 
 MAX_FILES = 500
 MAX_CHARACTERS = 3_000_000
 MAX_CANDIDATES = 8
 _FEW = 10
-_LISTED = 5
 _CLUTTER = re.compile(r"\..+|__MACOSX|__pycache__|site-packages|python3\.\d+|node_modules")
 _TEST = re.compile(r"(?:test_.*|.*_test|conftest)\.py")
 _CODE = re.compile(r"\.(?:py|ipynb)\b")
@@ -38,7 +38,7 @@ class Submission:
         self.unread: dict[str, str] = {}
         self._scripts: dict[tuple[str, bytes], Script | None] = {}
         self._characters = 0
-        self._misplaced: dict[str, str] = {}
+        self.misplaced: dict[str, str] = {}
         # The graded names that the handout has as classes, or as functions with parameters.
         self.functions = _stub_functions(task)
         scripts = self._read_all({p: self.files[p] for p in self._paths(path)})
@@ -46,9 +46,9 @@ class Submission:
         scripts += self._read_all({p: data for p, data in written.items() if p.endswith(".py")})
         # One for each file as it ends, the likeliest first.
         self.entries = sorted(map(self._entry, scripts), key=self.rank)
-        if blank := {name for name in task.names if not self._own(name)}:
+        if blank := {name for name in task.names if not self.answering({name})}:
             for entry in reversed(self.entries):
-                self._misplaced |= misplaced(entry.script, task.names, blank)
+                self.misplaced |= misplaced(entry.script, task.names, blank)
         if not self.entries:
             held = f"only {listing(self.files)}" if self.files else "no files"
             lack = f"The submission has no script or notebook to grade: it holds {held}."
@@ -62,35 +62,27 @@ class Submission:
         names = {self.task.name.lower(), *map(_stem, self.task.stub)}
         return _stem(path) in names
 
-    def is_about_task(self) -> bool:
-        return bool(self._misplaced) or any(
-            self.is_named(entry.path) or entry.has_answer(name) or name in entry.script.binders
-            for entry in self.entries
-            for name in self.task.names
-        )
+    def answering(self, names: Collection[str]) -> list[Candidate]:
+        return [entry for entry in self.entries if any(map(entry.has_answer, names))]
 
     def files_for(self, names: Collection[str]) -> list[Candidate]:
         """The files that may give the names different values, and at least one."""
-        own = [one for one in self.entries if any(map(one.has_answer, names))]
         others = (one for one in self.entries if any(map(one.may_get, names)))
-        return _distinct([*own, *others] or self.entries[:1], names)
+        return _distinct([*self.answering(names), *others] or self.entries[:1], names)
 
     def candidates(self, names: Collection[str]) -> Iterator[Candidate]:
         """Those files, then the definitions in them that later ones replaced."""
         files = self.files_for(names)
         yield files[0]
-        own = [one for one in self.entries if any(map(one.has_answer, names))]
+        own = self.answering(names)
         earlier = (each for one in own for name in sorted(names) for each in _earlier(one, name))
         last = [one for one in files if one in own]
         yield from _distinct([files[0], *last, *earlier, *files], names)[1:]
 
-    def _own(self, name: str) -> bool:
-        return any(entry.has_answer(name) for entry in self.entries)
-
     def _entry(self, script: Script) -> Candidate:
         folder = Folder(script, self.files, self.task, self._read)
         shapes = _stub_shapes(self.task)
-        return Candidate(script, folder, self.task, stub_shapes=shapes, misplaced=self._misplaced)
+        return Candidate(script, folder, self.task, stub_shapes=shapes, misplaced=self.misplaced)
 
     def _paths(self, only: str | None) -> list[str]:
         task, files = self.task, self.files
@@ -134,11 +126,9 @@ class Submission:
 
     def _read(self, path: str, data: bytes) -> Script | None:
         if (path, data) not in self._scripts:
-            is_given = data in self.task.given.values()
+            read = _given if data in self.task.given.values() else read_script
             try:
-                script = self._scripts[path, data] = (_given if is_given else read_script)(
-                    path, data
-                )
+                script = self._scripts[path, data] = read(path, data)
             except UnreadableError as error:
                 self._scripts[path, data] = None
                 if data.strip() or not path.endswith("__init__.py"):
@@ -182,18 +172,16 @@ def _stub_functions(task: Task) -> dict[str, ast.FunctionDef | ast.ClassDef]:
 def _earlier(entry: Candidate, name: str) -> Iterator[Candidate]:
     """The file as it stood before the name was bound again, or with a second name in its place."""
     statements = entry.script.statements
-    for written in dict.fromkeys(
-        [entry.spelling.get(name, name), *entry.task.second_names.get(name, ())]
-    ):
+    seconds = entry.task.second_names.get(name, ())
+    for written in dict.fromkeys([entry.spelling.get(name, name), *seconds]):
         for answer in reversed(entry.answers(written)[-MAX_CANDIDATES:]):
             position, later = statements.index(answer), entry.rebinders(written, answer)
             yield entry.varied(_up_to(statements, min([*later, len(statements)])), {name: written})
             # Its helpers too may have been replaced since it was written.
             helpers = (one.unit for one in statements[:position] if one.unit.is_definition)
             names = {each for unit in helpers for each in unit.facts.binds} - entry.task.names
-            if later or any(
-                entry.rebinders(one, answer) for one in names & entry.reached(name).names
-            ):
+            names &= entry.reached(name).names
+            if later or any(entry.rebinders(one, answer) for one in names):
                 yield entry.varied(_up_to(statements, position + 1), {name: written})
 
 
@@ -234,8 +222,3 @@ def _in_shape(files: dict[str, bytes], task: Task) -> dict[str, bytes]:
 
 def _stem(path: str) -> str:
     return posixpath.basename(path).lower().partition(".")[0]
-
-
-def listing(paths: Collection[str]) -> str:
-    more = f" and {len(paths) - _LISTED} more" if len(paths) > _LISTED else ""
-    return ", ".join(list(paths)[:_LISTED]) + more

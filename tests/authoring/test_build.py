@@ -4,9 +4,9 @@ from nbformat import v4
 from support import grade, write_tree
 
 from grader.assignment import load_assignment, load_folder
+from grader.assignment.percent import read_cells
 from grader.authoring.build import build
 from grader.errors import GraderError
-from grader.source import read_cells
 
 
 def built(course):

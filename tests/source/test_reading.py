@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from notebooks import code, markdown, notebook, old_notebook
 
+from grader.assignment.percent import read_cells
 from grader.errors import UnreadableError
-from grader.source import Cell, Submission, Task, read_cells
+from grader.source import Submission, Task
+from grader.source.cells import Cell
 from grader.text import decode_text
 
 NAMES = frozenset({"f"})
