@@ -43,12 +43,13 @@ class Found:
             return
         errors = (verdict.error for verdict in scored.verdicts)
         yield from (error.raised for error in errors if isinstance(error, StudentError))
-        if program.is_whole or scored.has(Outcome.RAISED):
-            reached = {name for graded in scored.names for name in program.reaches[graded]}
-            for statement, raised in self.scorer.own.raised.items():
-                is_star = statement.is_definition and not statement.binds
-                if is_star or statement.binds & reached:
-                    yield raised
+        reached = {name for graded in scored.names for name in program.reaches[graded]}
+        for statement, raised in self.scorer.own.raised.items():
+            is_star = statement.is_definition and not statement.binds
+            # A definition that is missing shows as an exception, and a variable may only be stale.
+            shows = scored.has(Outcome.RAISED) or not statement.is_definition
+            if shows and (is_star or statement.binds & reached):
+                yield raised
 
     @property
     def is_best(self) -> bool:

@@ -119,7 +119,7 @@ class Marker:
                 require_versions(search, graded)
                 require_all_read(submission, graded)
                 misses = near_misses(search, graded)
-            elif not self.bench.reference and all(found.scored.is_blank for found in graded):
+            elif submission.unread and all(found.scored.is_blank for found in graded):
                 require_all_read(submission, graded)
             flags += (
                 Flag(FlagKind.MISPLACED_ANSWER, one.for_instructor) for one in misses.values()

@@ -42,7 +42,6 @@ class Guest:
     _wire: Wire
     _folder: str
     _loader: loading.Loader
-    _stand_ins: stand_ins.StandIns
 
     def __init__(self) -> None:
         ours = codec, wire, instruments, loading, own_copies, stand_ins, tampering
@@ -51,6 +50,7 @@ class Guest:
         vars(sys.modules["grader"]).update(check_work=lambda: None)
         self._seeds = instruments.Seeds()
         self._output = instruments.Output()
+        self._stand_ins = stand_ins.StandIns({}, is_fitted=False)
         self._tampering = tampering.Tampering()
         self._main = ModuleType("__main__")
         self._namespace = vars(self._main)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from grader.archives import refuse_hidden_work
 from grader.errors import UnreadableError
 from grader.source.answers import misplaced
 from grader.source.candidate import Candidate
@@ -50,6 +51,8 @@ class Submission:
             for entry in reversed(self.entries):
                 self.misplaced |= misplaced(entry.script, task.names, blank)
         if not self.entries:
+            for name, data in self.files.items():
+                refuse_hidden_work(name, data)
             held = f"only {listing(self.files)}" if self.files else "no files"
             lack = f"The submission has no script or notebook to grade: it holds {held}."
             raise UnreadableError(next(iter(self.unread.values()), lack))

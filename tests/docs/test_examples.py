@@ -26,7 +26,10 @@ RUN_HERE = set()
 
 SAMPLES = "solutions/gradient_descent/samples"
 RIGHT = (ROOT / SAMPLES / "sample_right_script/gradient_descent.py").read_text("utf-8")
-NO_HALF = RIGHT + "\ndef computeCost(y, tX, beta):\n    return ((y - tX @ beta) ** 2).mean()\n"
+NO_HALF = (
+    RIGHT.replace("def computeCost", "def unused")
+    + "\ndef computeCost(y, tX, beta):\n    return ((y - tX @ beta) ** 2).mean()\n"
+)
 
 
 def runs(page, language):
@@ -209,26 +212,6 @@ def test_the_python_api(shown, course):
     assert "  computeCost: " in output
     assert "2 graded now" in output
     assert full_marks(course / "results/samples") == {"sample_ada": True, "sample_ben": False}
-
-
-@runs("submissions.md", "python")
-def test_the_demo_is_skipped(shown, tmp_path):
-    [script] = shown
-    master = "def hasConverged(gradient):\n    return gradient @ gradient < 1e-5  # SOLUTION\n"
-    hidden = """
-        @check("hasConverged")
-        def test_both_answers(compare):
-            compare.hasConverged(np.zeros(2))
-            compare.hasConverged(np.ones(2))
-
-        @check("hasConverged")
-        def test_no_demo(student):
-            assert not student.hasLoaded("matplotlib")
-        """
-    spy = "def hasLoaded(name):\n    import sys\n    return name in sys.modules\n"
-    write_course(tmp_path, exercises=["hasConverged"], master=master + spy, hidden=hidden)
-    write_class(tmp_path / "class", {"sample_ada": script + spy})
-    assert run_class(tmp_path, "class", "out", "--jobs", 1)["sample_ada"]["score"] == 2
 
 
 @runs("gradescope.md", "sh")

@@ -82,7 +82,9 @@ def test_a_variable_is_read_as_it_is_now(tmp_path):
 
 def test_nobody_finds_what_another_left_in_their_folder(tmp_path):
     hidden = "@check('half')\ndef test_half(compare, rng): compare.half(rng.random())"
-    look = "import os; assert not os.listdir() and os.stat('.').st_mtime == 0; "
-    deeds = "", "open('a', 'w'); ", "os.mkdir('a'); os.rmdir('a'); ", ""
+    look = (
+        "import random; os = random._os; assert not os.listdir() and os.stat('.').st_mtime == 0; "
+    )
+    deeds = "", "os.open('a', os.O_CREAT | os.O_WRONLY); ", "os.mkdir('a'); os.rmdir('a'); ", ""
     scripts = {f"sample{n:02}": HALF + look + deeds[n % 4] + "return x / 2" for n in range(12)}
     assert grade_all(tmp_path, hidden, scripts) == dict.fromkeys(scripts, 1)

@@ -13,6 +13,7 @@ from support import ROOT, grade, write_tree
 
 SAMPLES = ROOT / "solutions/gradient_descent/samples"
 RIGHT = (SAMPLES / "sample_right_script/gradient_descent.py").read_text("utf-8")
+OTHERS = RIGHT.replace("def computeCost", "def a").replace("def computeMAE", "def b")
 ENDLESS = "\ndef computeMAE(y, tX, beta):\n    while True: pass\n"
 NO_HALF = "\ndef computeCost(y, tX, beta):\n    return ((y - tX @ beta) ** 2).mean()\n"
 # What Windows lacks.
@@ -54,7 +55,7 @@ def test_right_work_passes_and_hidden_tests_are_mentioned(handout, system):
 
 
 def test_a_mistake_is_shown_and_an_endless_loop_is_stopped(handout, system):
-    write_tree(handout, {"mine.py": RIGHT + NO_HALF + ENDLESS})
+    write_tree(handout, {"mine.py": OTHERS + NO_HALF + ENDLESS})
     output = grade("check", "mine.py", cwd=handout, env=system).stdout
     assert "Next: computeCost" in output
     assert "2.41" in output
@@ -114,7 +115,7 @@ plt.show()
 def computeCost(y, tX, beta): return HALF * ((y - tX @ beta) ** 2).mean()
 def computeMAE(y, tX, beta): return HALF
 """
-    code = (RIGHT + trouble).encode("cp1252", "replace")
+    code = (OTHERS + trouble).encode("cp1252", "replace")
     write_tree(handout, {"gradient_descent.py": code})
     (tmp_path / "class/sample").mkdir(parents=True)
     with ZipFile(tmp_path / "class/sample/work.zip", "w") as inner:
