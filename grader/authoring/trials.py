@@ -107,7 +107,8 @@ def _passes_all(subjects: Mapping[str, str], result: SubmissionResult) -> Iterat
     for exercise in result.exercises:
         if failure := first_failure(exercise):
             subject = subjects.get(exercise.name, "The reference")
-            yield f"{subject} fails on {exercise.name}", failure
+            details = " ".join([failure, *(flag.text for flag in result.flags)])
+            yield f"{subject} fails on {exercise.name}", details
 
 
 def _earns_nothing(result: SubmissionResult) -> Iterator[Fault]:

@@ -58,6 +58,8 @@ class Attempt:
         self.notes: set[tuple[str, str]] = set()
         # The time of the top-level statement that is running, if one is.
         self.load_budget: Budget | None = None
+        # That statement, and those of the modules that it is importing.
+        self._running: list[Statement] = []
         self._launcher = launcher
         self._assignment = assignment
         self._process: Process | None = None
@@ -129,27 +131,46 @@ class Attempt:
         budget = self.load_budget = Budget(limit)
         self._prepare(process, watched)
         self.raised = {}
-        waiting = (each for each in self.program.statements if each not in self.stopped)
-        for batch in _batches(waiting):
-            statement = batch[-1]
-            spent = self._load_seconds + budget.restart()
-            is_demo = not (statement.is_definition or statement.is_reached)
-            if spent > (_LONGEST_DEMOS if is_demo else _LONGEST_LOAD) * limit:
-                self.stopped[statement] = Cause.CPU
-                if not (batch := batch[:-1]):
-                    continue
-            is_hurried = is_demo and Cause.CPU in self.stopped.values()
-            budget.cpu_seconds = limit * SHORT_SHARE if is_hurried else limit
+        for batch in _batches(each for each in self.program.statements if each not in self.stopped):
+            if not self._starts(batch[-1], budget) and not (batch := batch[:-1]):
+                continue
+            self._running = batch[-1:]
             try:
                 self._execute(process, batch, budget)
             except Stopped as stop:
-                self.stopped[statement] = stop.cause
+                self.stopped[self._running[-1]] = stop.cause
                 # Even a quick crash counts, or thousands of them could each force a restart.
                 self._load_seconds += max(budget.restart(), limit * SHORT_SHARE)
                 process.close()
                 return
         if self.program.is_whole or self.program.modules:
             self._finish(process)
+
+    def _starts(self, statement: Statement, budget: Budget) -> bool:
+        """Give a statement its time, unless all top-level code together has had enough."""
+        limit = self._assignment.cpu_seconds
+        is_demo = not (statement.is_definition or statement.is_reached)
+        longest = (_LONGEST_DEMOS if is_demo else _LONGEST_LOAD) * limit
+        if self._load_seconds + budget.restart() > longest:
+            self.stopped[statement] = Cause.CPU
+            return False
+        is_hurried = is_demo and Cause.CPU in self.stopped.values()
+        budget.cpu_seconds = limit * SHORT_SHARE if is_hurried else limit
+        return True
+
+    def _announce(self, path: str, number: int, has_ended: bool) -> bool:
+        """The guest tells of each statement of a module, which so gets a limit of its own."""
+        statement, budget = self.program.modules[path][number], self.load_budget
+        if budget is None or statement in self.stopped:
+            return statement not in self.stopped
+        if budget.restart() > _LONGEST_LOAD * self._assignment.cpu_seconds:
+            raise Stopped(Cause.CPU)
+        if has_ended:
+            self._running = self._running[:-1] or self._running
+            return self._starts(self._running[-1], budget)
+        if starts := self._starts(statement, budget):
+            self._running.append(statement)
+        return starts
 
     def _prepare(self, process: Process, watched: list[str]) -> None:
         program, given = self.program, self._assignment.given
@@ -158,7 +179,10 @@ class Attempt:
                 zlib.crc32(
                     given[program.links[path]] if path in program.links else program.files[path]
                 ),
-                [marshal.dumps(statement.code) for statement in statements],
+                [
+                    (marshal.dumps(one.code), program.is_whole and not _is_inert(one))
+                    for one in statements
+                ],
             )
             for path, statements in program.modules.items()
         }
@@ -169,7 +193,7 @@ class Attempt:
         }
         place = program.path, program.home, program.import_folders, program.is_notebook
         idle_magics = sorted(IDLE_MAGICS) if program.needs_ipython else []
-        operands = place, modules, idle_magics, stand_ins, self.is_fitted, watched
+        operands = place, modules, self._announce, idle_magics, stand_ins, self.is_fitted, watched
         reply = process.request("prepare", operands, Budget(60), {"seed": 0})
         if reply.raised:
             process.close()
@@ -177,7 +201,8 @@ class Attempt:
 
     def _finish(self, process: Process) -> None:
         """Note what the statements of the submission's modules raised."""
-        failures = process.request("finish", (), Budget(self._assignment.cpu_seconds)).value
+        budget = Budget(_LONGEST_DEMOS * self._assignment.cpu_seconds)
+        failures = process.request("finish", (), budget).value
         for failure in failures if isinstance(failures, list) else ():
             match failure:
                 case str(path), int(number), str(name), str(builtin), str(text):
@@ -246,12 +271,16 @@ class Attempt:
         return NoAnswer(Outcome.NOT_ATTEMPTED, message)
 
 
+def _is_inert(statement: Statement) -> bool:
+    return _INERT_OPCODES.issuperset(statement.code.co_code[::2])
+
+
 def _batches(statements: Iterable[Statement]) -> Iterator[list[Statement]]:
     """Runs of statements of which only the last can raise or take time."""
     batch = []
     for statement in statements:
         batch.append(statement)
-        if not _INERT_OPCODES.issuperset(statement.code.co_code[::2]):
+        if not _is_inert(statement):
             yield batch
             batch = []
     if batch:

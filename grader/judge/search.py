@@ -13,12 +13,12 @@ from grader.judge.scoring import Scored, Scorer
 from grader.judge.stand_ins import StandIns
 from grader.result import Outcome
 from grader.sandbox.watch import Stopped
-from grader.sandbox.wire import Raised
+from grader.sandbox.wire import Raised, builtin_exception
 from grader.source import Candidate, Program, Submission
 from grader.source.finding import MAX_CANDIDATES
 
 # Code that was skipped may have written a file, imported a module or set an attribute or a limit.
-_SKIPPED_CODE_ERRORS = ("ImportError", "ModuleNotFoundError", "FileNotFoundError", "RecursionError")
+_SKIPPED_CODE_ERRORS = (ImportError, OSError, RecursionError)
 _SKIPPED_ATTRIBUTE = re.compile("module |'function' object|type object")
 
 
@@ -228,7 +228,7 @@ def _holds(found: Found, candidate: Candidate) -> bool:
 
 def _skipped_code_may_explain(found: Found) -> bool:
     return any(
-        raised.builtin in _SKIPPED_CODE_ERRORS
+        issubclass(builtin_exception(raised.builtin), _SKIPPED_CODE_ERRORS)
         or (raised.builtin == "AttributeError" and _SKIPPED_ATTRIBUTE.match(raised.text))
         for raised in found.exceptions()
     )

@@ -136,6 +136,7 @@ class Guest:
         self,
         place: list[Any],
         modules: dict[str, Any],
+        announce: Callable[..., Any],
         idle_magics: list[str],
         replacements: dict[str, Any],
         is_fitted: bool,
@@ -149,7 +150,7 @@ class Guest:
             self._loader.start_ipython(idle_magics)
         self._loader.enter(*place)
         if modules:
-            self._loader.take_over_imports(modules)
+            self._loader.take_over_imports(modules, announce)
         self._stand_ins = stand_ins.StandIns(replacements, is_fitted)
         self._install_stand_ins()
 

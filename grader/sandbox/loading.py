@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 _PACKAGE = "_submission_folder"
+_Module = tuple[int, list[tuple[bytes, bool]]]
 
 
 class Loader:
@@ -19,7 +20,7 @@ class Loader:
         self._main = main
         self._root = root
         self._after_statement = after_statement
-        self._modules: dict[str, tuple[int, list[bytes]]] = {}
+        self._modules: dict[str, _Module] = {}
         self._shell: Any = None
         self._is_notebook = self._is_loading = False
         self._cell = ""
@@ -47,8 +48,11 @@ class Loader:
         spec = ModuleSpec(".".join([_PACKAGE, *folders[top:], "__main__"]), None)
         vars(self._main).update(__package__=spec.parent, __spec__=spec)
 
-    def take_over_imports(self, modules: dict[str, tuple[int, list[bytes]]]) -> None:
-        """`modules` has a checksum of each file and its statements, of which any may fail."""
+    def take_over_imports(self, modules: dict[str, _Module], announce: Callable[..., Any]) -> None:
+        """`modules` has a checksum of each file and its statements, of which any may fail.
+
+        `announce` is told when one that may be slow starts and ends, and says whether to run it.
+        """
         self._modules = {self._absolute(path): known for path, known in modules.items()}
         as_usual = SourceFileLoader.exec_module
 
@@ -59,14 +63,18 @@ class Loader:
             checksum, statements = self._modules.get(path, (None, []))
             if checksum is None or checksum != zlib.crc32(loader.get_data(path)):
                 return as_usual(loader, module)
-            for number, code in enumerate(statements):
+            name = os.path.relpath(path, self._root).replace(os.sep, "/")
+            for number, (code, is_announced) in enumerate(statements):
+                if is_announced and not announce(name, number, False):
+                    continue
                 try:
                     exec(marshal.loads(code), vars(module))
                 except MemoryError:
                     raise
                 except BaseException as error:
-                    name = os.path.relpath(path, self._root).replace(os.sep, "/")
                     self.failures.append((name, number, error))
+                if is_announced:
+                    announce(name, number, True)
                 self._after_statement()
 
         setattr(SourceFileLoader, "exec_module", exec_module)  # noqa: B010

@@ -129,10 +129,12 @@ class Candidate:
     def whole(self) -> Program:
         return self._program(None)
 
-    @property
+    @cached_property
     def complete(self) -> Program:
-        """The shortest program that has every graded name."""
-        return self.short if all(map(self.is_self_contained, self.task.names)) else self.whole
+        """The shortest program that has every graded name, and every file."""
+        if not all(map(self.is_self_contained, self.task.names)):
+            return self.whole
+        return replace(self.short, files=self._folder.files, links=self._folder.links)
 
     @cached_property
     def _reach(self) -> Reach:
@@ -203,7 +205,7 @@ class Candidate:
             imports=frozenset(imports | ({"IPython"} if needs_ipython else set())),
             needs_ipython=needs_ipython,
             files=files,
-            links=folder.links,
+            links={p: name for p, name in folder.links.items() if kept is None or p in modules},
             home=folder.home,
             import_folders=tuple(folder.import_folders),
         )

@@ -101,11 +101,9 @@ def test_free(student):
 def test_variants_that_cannot_be_loaded_do_not_pass_as_the_reference(course):
     course.write({"../common/private.py": ""})
     for file in ("alternatives.py", "mistakes.py"):
-        course.append(file, "from common.private import np\n")
-        path = course.folder / file
-        path.write_text(path.read_text("utf-8").replace("import numpy as np\n", ""), "utf-8")
+        course.edit(file, "import numpy as np", "from common.private import np")
     output = verify(course)
-    assert "No module named 'common'" in under(output, "alternative")
+    assert "imports common, which is neither" in under(output, "alternative")
     assert "does not run" in under(output, "mistake")
 
 

@@ -26,10 +26,8 @@ RUN_HERE = set()
 
 SAMPLES = "solutions/gradient_descent/samples"
 RIGHT = (ROOT / SAMPLES / "sample_right_script/gradient_descent.py").read_text("utf-8")
-NO_HALF = (
-    RIGHT.replace("def computeCost", "def unused")
-    + "\ndef computeCost(y, tX, beta):\n    return ((y - tX @ beta) ** 2).mean()\n"
-)
+NO_HALF = RIGHT.replace("def computeCost", "def unused")
+NO_HALF += "\ndef computeCost(y, tX, beta):\n    return ((y - tX @ beta) ** 2).mean()\n"
 
 
 def runs(page, language):

@@ -92,6 +92,10 @@ class Container:
 
 @pytest.fixture(scope="session")
 def make_platform(tools, tmp_path_factory):
+    # Without Landlock, the autograder would change the permissions of this machine's own /tmp.
+    if grade("doctor").returncode:
+        unavailable("needs a machine that can confine code")
+
     def make(course, name, *options):
         return Platform(tmp_path_factory.mktemp("autograder"), tools, course, name, *options)
 

@@ -86,5 +86,8 @@ def test_nobody_finds_what_another_left_in_their_folder(tmp_path):
         "import random; os = random._os; assert not os.listdir() and os.stat('.').st_mtime == 0; "
     )
     deeds = "", "os.open('a', os.O_CREAT | os.O_WRONLY); ", "os.mkdir('a'); os.rmdir('a'); ", ""
-    scripts = {f"sample{n:02}": HALF + look + deeds[n % 4] + "return x / 2" for n in range(12)}
+    scripts = {
+        f"sample{n:02}": "def half(x):\n    " + look + deeds[n % 4] + "return x / 2"
+        for n in range(12)
+    }
     assert grade_all(tmp_path, hidden, scripts) == dict.fromkeys(scripts, 1)

@@ -147,6 +147,8 @@ FULL = {
     "helper_replaced": {
         NOTEBOOK: notebook("def h():\n    return 0.5", WORK.replace("0.5", "h()"), "h = 1")
     },
+    "endless_demo_in_a_module": half_from("H[0]", "from own import H")
+    | {"own.py": "H = [1]\nwhile True: pass\nH[0] = 0.5"},
     "myst": {NOTEBOOK: STUB, "work.md": f"```{{code-cell}} ipython3\n{WORK}```\n"},
     "stray_character": {NOTEBOOK: b"s" + notebook(WORK)},
     "slow_demos_first": half_from(
