@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.assignment import Reveal
-from grader.feedback.diagnosis import diagnose, wrong_answers_key
-from grader.feedback.evidence import Evidence
+from grader.feedback.diagnosis import diagnose, known_mistake, wrong_answers_key
+from grader.feedback.evidence import Evidence, Finding
 from grader.feedback.example import find_example
 from grader.feedback.flags import find_flags
 from grader.feedback.interview import Interview
@@ -47,7 +47,7 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
     with contextlib.closing(Interview(scorer, scored)) as interview:
         evidence = Evidence(scorer, scored, interview, Reruns(scorer, scored, interview))
         example = find_example(evidence)
-        finding = diagnose(evidence)
+        finding = _known_mistake_of(scorer, scored.rival) or diagnose(evidence)
     checks = [
         replace(check, message=message_for(evidence, verdict))
         for check, verdict in zip(result.checks, scored.verdicts, strict=True)
@@ -63,6 +63,14 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
         notes=tuple(_notes(evidence)),
     )
     return result, find_flags(scorer.program, scored)
+
+
+def _known_mistake_of(scorer: Scorer, rival: Scored | None) -> Finding | None:
+    """Known mistakes call right helpers, so only an attempt with stand-ins can match one."""
+    if rival is None:
+        return None
+    with contextlib.closing(Interview(scorer, rival)) as interview:
+        return known_mistake(Evidence(scorer, rival, interview, Reruns(scorer, rival, interview)))
 
 
 def _notes(evidence: Evidence) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Scores one program on one exercise, so that one mistake costs points once."""
 
 import contextlib
+import dataclasses
 import functools
 import itertools
 from collections.abc import Iterator, Mapping
@@ -29,6 +30,8 @@ class Scored:
     # Those that the code did call.
     stand_ins: tuple[str, ...] = ()
     is_fitted: bool = False
+    # An attempt with stand-ins that earns as much, but fails in a way that this one does not.
+    rival: "Scored | None" = None
 
     @functools.cached_property
     def score(self) -> float:
@@ -107,6 +110,8 @@ class Scorer:
         helpful = [one for one in retried if one.stand_ins and _only_helps(one, own)]
         # On equal scores, the attempt with more stand-ins shows this exercise's own mistake.
         best = max([*sorted(helpful, key=lambda one: not one.is_fitted), own], key=_score)
+        if best is own and retried and retried[0].stand_ins and retried[0].score == own.score:
+            best = dataclasses.replace(own, rival=retried[0])
         is_open = self.program.is_whole and not (best.is_full or best.is_blank)
         if is_open and len(suspects) < len(lost):
             # Top-level code can hand a function on in ways that no name shows.

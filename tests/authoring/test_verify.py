@@ -100,8 +100,8 @@ def test_free(student):
 
 def test_variants_that_cannot_be_loaded_do_not_pass_as_the_reference(course):
     course.write({"../common/private.py": ""})
-    for file in ("alternatives.py", "mistakes.py"):
-        course.edit(file, "import numpy as np", "from common.private import np")
+    course.edit("alternatives.py", "import numpy as np", "from common.private import np")
+    course.edit("mistakes.py", "from lengths import", "from common.private import")
     output = verify(course)
     assert "imports common, which is neither" in under(output, "alternative")
     assert "does not run" in under(output, "mistake")
