@@ -9,7 +9,7 @@ from functools import partial
 from grader.assignment import Assignment, Variant
 from grader.authoring.finding import Finding, Progress, first_failure, losses, points, why_withheld
 from grader.authoring.submissions import Files, Submissions, side_by_side
-from grader.result import ExerciseResult, Outcome, Status, SubmissionResult
+from grader.result import ExerciseResult, FlagKind, Outcome, Status, SubmissionResult
 from grader.run import Graders, Work
 
 # The share of an exercise that a constant may earn, say from one edge case.
@@ -17,6 +17,7 @@ NEXT_TO_NOTHING = 0.1
 # Many seeds are for finding the rare one that fails a right answer.
 MAX_SEEDS_FOR_WRONG_ANSWERS = 10
 
+_AUTHORS_FAULTS = (FlagKind.MISSING_LIBRARY, FlagKind.GRADER_FAULT)
 _CONSTANTS: Sequence[object] = (True, False, 0, 1, None, [])
 
 # What is wrong, and details that may differ from seed to seed.
@@ -194,6 +195,8 @@ def _costs_once(mistake: Variant, result: SubmissionResult) -> Iterator[Fault]:
     own = lost.pop(mistake.exercise, None)
     if own is None:
         yield f"{_named(mistake)} earns full marks", "add a check that catches it."
+    elif faults := [flag.text for flag in result.flags if flag.kind in _AUTHORS_FAULTS]:
+        yield f"{_named(mistake)} does not run", " ".join(faults)
     elif _never_ran(own):
         yield f"{_named(mistake)} does not run", first_failure(own)
     for other in lost.values():

@@ -25,10 +25,11 @@ def near_names(submission: Submission, name: str) -> list[str]:
     likeness = {}
     for entry in submission.entries:
         for written in entry.script.binders.keys() - taken:
+            if not any(one.unit.is_definition == is_function for one in entry.answers(written)):
+                continue
             ratio = difflib.SequenceMatcher(None, wanted, folded(written)).ratio()
             holds_it = is_function and len(wanted) > 3 and wanted in folded(written)
-            is_near = holds_it or ratio >= (_LIKENESS if is_function else 1)
-            if is_near and any(a.unit.is_definition == is_function for a in entry.answers(written)):
+            if holds_it or ratio >= (_LIKENESS if is_function else 1):
                 likeness[written] = ratio
     return sorted(likeness, key=lambda written: (-likeness[written], written))[:_MOST_NAMES]
 

@@ -35,6 +35,7 @@ class Candidate:
         # It is not the file as it ends.
         self.is_varied = False
         self._reached: dict[str, Reached] = {}
+        self._answers: dict[str, list[Placed]] = {}
         # The graded names that are read under another name.
         self.spelling: dict[str, str] = {}
         for name, seconds in task.second_names.items():
@@ -56,12 +57,15 @@ class Candidate:
 
     def answers(self, name: str) -> list[Placed]:
         """The statements of this very file that give the name something other than a blank."""
-        return [
-            placed
-            for placed in self.script.binders.get(self.spelling.get(name, name), ())
-            if not (placed.unit.is_import or is_blank(placed.unit))
-            if placed.unit.shape not in self._stub_shapes
-        ]
+        written = self.spelling.get(name, name)
+        if written not in self._answers:
+            self._answers[written] = [
+                placed
+                for placed in self.script.binders.get(written, ())
+                if not (placed.unit.is_import or is_blank(placed.unit))
+                if placed.unit.shape not in self._stub_shapes
+            ]
+        return self._answers[written]
 
     def rebinders(self, name: str, answer: Placed) -> list[int]:
         """The positions of the statements after an answer that may bind the name again."""

@@ -22,7 +22,7 @@ class Task:
     runs_whole: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Statement:
     # Compiled with the label of its cell as the file name, and that cell's line numbers.
     code: CodeType
