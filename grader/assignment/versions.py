@@ -33,9 +33,17 @@ def installed(package: str) -> str | None:
 def allows_any(assignment: Assignment, package: str, specifier: str) -> bool:
     """Whether the handout lets students use some version that meets `specifier`."""
     implied = "" if assignment.template else _CHECKER_NEEDS.get(package, "")
-    allowed = SpecifierSet(assignment.versions.get(package, implied))
-    named = (Version(one.version.removesuffix(".*")) for one in allowed)
-    return any((allowed & specifier).filter([*_RELEASES, *named]))
+    return _overlap(assignment.versions.get(package, implied), specifier)
+
+
+def can_grade_with(package: str, specifier: str) -> bool:
+    return _overlap(_CHECKER_NEEDS.get(package, ""), specifier)
+
+
+def _overlap(first: str, second: str) -> bool:
+    both = SpecifierSet(first) & second
+    named = (Version(one.version.removesuffix(".*")) for one in both)
+    return any(both.filter([*_RELEASES, *named]))
 
 
 def how_to_get(package: str, specifier: str) -> str:

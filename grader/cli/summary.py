@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _WHOLE_CLASS_ROWS = 30
 _ROWS = 10
 _NAMES = 5
-_CELL_CHARACTERS = 300
+_CELL_CHARACTERS = 500
 # The flags that a decision can raise or settle.
 _DECIDED = (
     FlagKind.OVERRULED_WORK_CHANGED,

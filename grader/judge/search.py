@@ -31,10 +31,11 @@ class Found:
     candidate: Candidate
 
     @property
-    def merit(self) -> tuple[float, int, bool]:
+    def merit(self) -> tuple[float, int, bool, bool]:
         """Passed checks decide where points cannot: public tests have none."""
         passes = sum(not verdict.error for verdict in self.scored.verdicts)
-        return self.scored.score, passes, not self.scored.is_blank
+        is_unaided = self.scored.is_full and not self.scored.stand_ins
+        return self.scored.score, passes, not self.scored.is_blank, is_unaided
 
     def exceptions(self) -> Iterator[Raised]:
         """Those that may have cost it points: in its checks, and in the code that it reaches."""
@@ -147,7 +148,8 @@ class Search:
         tried = []
         for candidate in submission.candidates(names):
             tried.append(grade(candidate))
-            if tried[-1].is_best:
+            # Another file may have it right without a stand-in, and is then the one to speak of.
+            if tried[-1].is_best and not (tried[-1].scored.stand_ins and submission.entries[1:]):
                 break
         best = max(tried, key=lambda found: found.merit)
         for found in tried[1:]:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import shlex
 from typing import NamedTuple
 
 from grader.assignment.course import SETTINGS
@@ -18,7 +19,7 @@ class NearMiss(NamedTuple):
     for_student: str = ""
 
 
-def near_misses(search: Search, graded: list[Found]) -> dict[str, NearMiss]:
+def near_misses(search: Search, graded: list[Found], student: str) -> dict[str, NearMiss]:
     """By exercise. Found by grading again as if such work counted."""
     submission, task = search.submission, search.submission.task
     names = {name for found in graded if not found.scored.is_full for name in found.scored.names}
@@ -37,7 +38,7 @@ def near_misses(search: Search, graded: list[Found]) -> dict[str, NearMiss]:
     with contextlib.closing(again), contextlib.suppress(AmbiguousError):
         regraded = again.exercises()
         better = [
-            _better(again, real, found, regraded[:number], near)
+            _better(again, real, found, regraded[:number], near, student)
             for number, (real, found) in enumerate(zip(graded, regraded, strict=True))
         ]
         total = sum(miss.score for miss in better)
@@ -51,7 +52,12 @@ def near_misses(search: Search, graded: list[Found]) -> dict[str, NearMiss]:
 
 
 def _better(
-    search: Search, real: Found, found: Found, earlier: list[Found], near: dict[str, list[str]]
+    search: Search,
+    real: Found,
+    found: Found,
+    earlier: list[Found],
+    near: dict[str, list[str]],
+    student: str,
 ) -> NearMiss:
     """The score that an exercise would get, and why if that is more than it has."""
     exercise, best, filled = found.scored.exercise, found, ""
@@ -64,7 +70,7 @@ def _better(
     if best.scored.score <= real.scored.score:
         return NearMiss(real.scored.score)
     would = f"would score {best.scored.score:g} of {best.scored.max_score:g}"
-    overrule = f"`grade overrule STUDENT {best.scored.score:g} --exercise {exercise} --reason TEXT`"
+    overrule = f"grade overrule {shlex.quote(student)} {best.scored.score:g} --exercise {exercise}"
     spelling = found.candidate.spelling
     for name in sorted(found.scored.names):
         if (written := spelling.get(name)) in near.get(name, ()) and not filled:
@@ -77,4 +83,7 @@ def _better(
                 f"Your answer seems to be named {written}, in {place}. It counts only as {name}.",
             )
     cause = filled or "With earlier exercises under their near names,"
-    return NearMiss(best.scored.score, f"{cause} {exercise} {would}. To count it, run {overrule}.")
+    return NearMiss(
+        best.scored.score,
+        f"{cause} {exercise} {would}. To count it, run `{overrule} --reason TEXT`.",
+    )

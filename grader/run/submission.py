@@ -118,7 +118,7 @@ class Marker:
                 require_libraries(self.bench.assignment, graded)
                 require_versions(search, graded)
                 require_all_read(submission, graded)
-                misses = near_misses(search, graded)
+                misses = near_misses(search, graded, work.student or "STUDENT")
             elif submission.unread and all(found.scored.is_blank for found in graded):
                 require_all_read(submission, graded)
             flags += (

@@ -34,7 +34,7 @@ def tampering_flags(search: Search, graded: list[Found]) -> Iterator[Flag]:
 
 
 def _may_tamper(code: str) -> bool:
-    return bool(_TELLING.search(re.sub(r"(?m)^\s*#.*", "", code)))
+    return bool(_TELLING.search(re.sub(r"(?m)^[ \t]*#.*", "", code)))
 
 
 def _reaches_out(kind: str, text: str, own: set[str]) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 
 from grader.assignment.course import SETTINGS
-from grader.assignment.versions import PYTHON, allows_any, how_to_get, installed
+from grader.assignment.versions import PYTHON, allows_any, can_grade_with, how_to_get, installed
 from grader.errors import GraderError
 from grader.judge.search import Found, Search
 from grader.source import Broken, Candidate
@@ -79,7 +79,6 @@ _NEWER_SYNTAX = {
     ">=3.12": re.compile(r"""(?i:\br?fr?["'])|\btype +\w+ *[=[]|\b(?:def|class) +\w+ *\["""),
 }
 _MAX_SYNTAX_CHARACTERS = 20_000
-_MAX_BRACKETS = re.compile(r"(?:[(\[{][^()\[\]{}]*){12}|[-+~ ]{200}")
 
 
 def require_versions(search: Search, graded: list[Found]) -> None:
@@ -91,11 +90,14 @@ def require_versions(search: Search, graded: list[Found]) -> None:
             is_other = here and not SpecifierSet(specifier).contains(here, prereleases=True)
             if is_other and allows_any(assignment, package, specifier):
                 series = ".".join(here.split(".")[:2])
+                remedy = f"{how_to_get(package, specifier)}, and repeat `grade run`"
+                if not can_grade_with(package, specifier):
+                    remedy = "The grader cannot run on it, so set the score with `grade overrule`"
                 raise GraderError(
                     f"{found.scored.exercise} loses points for {what}, which {package}{specifier} "
                     f"accepts. The handout allows that version, and this machine has {here}. "
-                    f"{how_to_get(package, specifier)}, and repeat `grade run`. Or hold students "
-                    f'to this one: put `{package} = "{series}"` under [versions] in {SETTINGS}.'
+                    f"{remedy}. Or hold students to this one: put "
+                    f'`{package} = "{series}"` under [versions] in {SETTINGS}.'
                 )
 
 
@@ -104,7 +106,9 @@ def _changes(search: Search, found: Found, earlier: list[Found]) -> Iterator[_Ch
         return
     for broken in _broken_behind(search, found):
         for specifier, pattern in _NEWER_SYNTAX.items():
-            if pattern.search(broken.text) and _is_newer_python(broken.text):
+            # Code that is nested too deeply for Python could crash libcst.
+            is_shallow = "nested" not in broken.message
+            if is_shallow and pattern.search(broken.text) and _is_newer_python(broken.text):
                 yield _Change(
                     PYTHON, specifier, f"the syntax in {broken.label}, line {broken.line}"
                 )
@@ -140,8 +144,7 @@ def _broken_behind(search: Search, found: Found) -> Iterator[Broken]:
 
 
 def _is_newer_python(text: str) -> bool:
-    # libcst's parser takes time that doubles with each level of brackets.
-    if len(text) > _MAX_SYNTAX_CHARACTERS or _MAX_BRACKETS.search(text):
+    if len(text) > _MAX_SYNTAX_CHARACTERS:
         return False
     import libcst
 

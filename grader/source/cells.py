@@ -17,11 +17,11 @@ MAX_CELLS = 10_000
 
 CELL_MARKER = re.compile(r"^# ?(?:%%(?:[ \t].*)?|In ?\[[ \d*]*\]:[ \t]*)$", re.MULTILINE)
 # A slip of the hand in an editor can put a character or two before a notebook's JSON.
-NOTEBOOK_START = re.compile(r'\s*[^\s={]{0,3}\s*\{\s*"(?:cells|metadata|nbformat\w*|worksheets)"')
+NOTEBOOK_START = re.compile(r'\s*+[^\s={]{0,3}\s*+\{\s*"(?:cells|metadata|nbformat\w*|worksheets)"')
 TEXT_NOTEBOOKS = (".md", ".markdown", ".myst", ".mnb", ".rmd", ".qmd")
 _JUPYTEXT_HEADER = re.compile(r"(?:#.*\n){0,3}?# ---\n# jupyter:")
 _MARIMO = re.compile(r"^app = marimo\.App\(", re.MULTILINE)
-_YAML_ALIAS = re.compile(r"[-:,\[] *\*(\w+)")
+_YAML_ALIAS = re.compile(r"[-:,\[]\s{0,80}\*([\w-]+)")
 _MAX_YAML_ALIASES = 20
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
@@ -117,8 +117,10 @@ def _notebook_cells(text: str, path: str) -> tuple[Cell, ...]:
 
 def _text_notebook_cells(text: str, path: str) -> tuple[Cell, ...]:
     # Aliases of aliases in a header could take any amount of memory.
-    aliases = sum(f"&{alias}" in text for alias in _YAML_ALIAS.findall(text)[:MAX_CELLS])
-    if len(text) > MAX_CODE_CHARACTERS or aliases > _MAX_YAML_ALIASES:
+    anchors = set(re.findall(r"&([\w-]+)", text))
+    aliases = sum(alias in anchors for alias in _YAML_ALIAS.findall(text))
+    is_long = len(text) > MAX_CODE_CHARACTERS or text.count("\n") > MAX_CODE_LINES
+    if is_long or aliases > _MAX_YAML_ALIASES:
         raise UnreadableError(f"{path} is too large for a notebook that is saved as text.")
     from jupytext.jupytext import TextNotebookConverter
 

@@ -39,15 +39,13 @@ class Folder:
 
     @cached_property
     def _paths(self) -> dict[str, list[tuple[str, str]]]:
-        """Each dotted name's files, the nearest first, with the folder that it starts from."""
+        """Each dotted name's files, with the folder that it starts from."""
         found = defaultdict(list)
         for path in self.contents:
             if path.endswith(".py"):
                 parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
                 for start in range(len(parts)):
                     found[".".join(parts[start:])].append(("/".join(parts[:start]), path))
-        for places in found.values():
-            places.sort(key=lambda place: (_steps(self.home, place[0]), place))
         return found
 
     def modules(self, script: Script, statement: Import) -> list[Script | None]:
@@ -63,8 +61,9 @@ class Folder:
         if parts[0] not in sys.stdlib_module_names:
             for end in range(len(parts), 0, -1):
                 if places := self._paths.get(".".join(parts[:end])):
-                    self.import_folders[places[0][0]] = None
-                    modules = list(self._along(places[0][0], parts))
+                    start, _ = min(places, key=lambda place: (_steps(self.home, place[0]), place))
+                    self.import_folders[start] = None
+                    modules = list(self._along(start, parts))
                     if len({self.contents[path] for _, path in places}) > 1:
                         self.unclear.update(filter(None, modules))
                     return modules

@@ -297,6 +297,7 @@ def test_the_pages_say_where_an_answer_stood(graded, out):
     place = "gradient_descent.ipynb, cell 1"
     assert exercise(graded["redefined_as_mae"], "computeCost")["found_in"] == place
     assert exercise(graded["handed_out_module"], "computeCost")["found_in"] == "plots.py, line 2"
+    assert not any(one["stand_ins"] for one in graded["final"]["exercises"])
     assert not any(one["found_in"] for one in graded["copies"]["exercises"])
     assert place in (out / "reports" / "redefined_as_mae.html").read_text("utf-8")
     assert f"computeCost: {place}" in (out / "index.html").read_text("utf-8")
