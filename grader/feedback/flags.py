@@ -26,13 +26,13 @@ def is_misplaced(program: Program, error: BaseException | None) -> bool:
     return str(error) in program.misplaced.values()
 
 
-def top_level_flags(scorer: Scorer) -> list[Flag]:
+def top_level_flags(scorer: Scorer, is_full: bool) -> list[Flag]:
     """These stand even if every check passes."""
     flags: list[Flag] = []
     for statement, raised in scorer.own.raised.items():
         place = f"The code at {statement.code.co_filename}, line {statement.line}"
-        # Demos import all sorts of things, such as Colab's own modules.
-        if statement.is_reached or is_refusal(raised):
+        # Demos import all sorts of things, such as Colab's own modules, and `*` from widgets.
+        if (statement.is_reached and (statement.binds or not is_full)) or is_refusal(raised):
             flags += _unavailable(scorer.program, place, raised)
     return flags
 

@@ -110,11 +110,12 @@ class Marker:
             search.close()
             score = round(sum(found.scored.score for found in graded), 6)
             scorers = dict.fromkeys(found.scorer for found in graded)
-            flags = [flag for scorer in scorers for flag in top_level_flags(scorer)]
+            is_full = score >= self.outline.max_score
+            flags = [flag for scorer in scorers for flag in top_level_flags(scorer, is_full)]
             misses: dict[str, NearMiss] = {}
             if self.bench.reference:
                 flags += tampering_flags(search, graded)
-            if score < self.outline.max_score and self.bench.reference and not work.only_last:
+            if not is_full and self.bench.reference and not work.only_last:
                 require_libraries(self.bench.assignment, graded)
                 require_versions(search, graded)
                 require_all_read(submission, graded)

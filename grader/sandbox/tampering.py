@@ -15,7 +15,7 @@ import numpy as np
 # The kinds of note. Each comes with a path, a command or a name.
 REFUSED, ABSENT, PATCHED, EQUALS_ANYTHING = "refused", "absent", "patched", "equals anything"
 
-_PATH_EVENTS = frozenset({"open", "os.listdir", "os.scandir", "os.chdir"})
+_PATH_EVENTS = frozenset({"open", "os.listdir", "os.scandir"})
 _NAME_EVENTS = {"import": 0, "os.system": 0, "subprocess.Popen": 1}
 _COMPARISONS = {
     np: ("allclose", "isclose", "array_equal", "array_equiv"),
@@ -36,10 +36,13 @@ class Tampering:
             for module, names in _COMPARISONS.items()
             for name in names
         ]
-        self._ordinary = tuple(sys.path)
+        # Where libraries look for their own files.
+        caches = filter(None, [os.environ.get("MPLCONFIGDIR")])
+        self._ordinary = (*filter(None, sys.path), sys.prefix, sys.base_prefix, *caches)
 
     def allow(self, folder: str) -> None:
-        self._ordinary += (folder,)
+        # Honest code looks into "..", where nothing but working folders lie.
+        self._ordinary += (os.path.dirname(folder),)
 
     def notes(self, value: Any) -> list[tuple[str, str]]:
         """What is new since the last request, whose result is `value`."""

@@ -1,6 +1,5 @@
 """One way to read a submission: a file to start from, and the programs that run it."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -10,10 +9,8 @@ from grader.source.answers import is_blank
 from grader.source.compiling import compiled
 from grader.source.folder import Folder
 from grader.source.model import Definition, Program, Task
-from grader.source.reach import Reach, Reached
+from grader.source.reach import IPYTHONS_NAME, Reach, Reached
 from grader.source.script import Placed, Script
-
-_IPYTHONS_NAME = re.compile(r"get_ipython|In|Out|_{1,3}|_\d+")
 
 
 class Candidate:
@@ -71,7 +68,7 @@ class Candidate:
         """The positions of the statements after an answer that may bind the name again."""
         binders, statements = set(self._reach.binders(self.script, name)), self.script.statements
         after = range(statements.index(answer) + 1, len(statements))
-        return [position for position in after if statements[position] in binders]
+        return [n for n in after if statements[n] in binders or statements[n].unit.facts.is_opaque]
 
     def has_answer(self, name: str) -> bool:
         return bool(self.answers(name)) or any(name in one.binds for _, one in self.script.broken)
@@ -142,8 +139,7 @@ class Candidate:
 
     @cached_property
     def _reach(self) -> Reach:
-        graded = self.task.names.union(*self.task.second_names.values())
-        return Reach(self.script, self._folder, graded)
+        return Reach(self.script, self._folder)
 
     def _ordered(self, statements: Collection[Placed]) -> list[Placed]:
         scripts = sorted(self._reach.scripts, key=lambda script: script is self.script)
@@ -183,7 +179,7 @@ class Candidate:
         }
         needs_ipython = kept is None and any(
             unit.code.co_flags & CO_COROUTINE
-            or any(map(_IPYTHONS_NAME.fullmatch, unit.facts.reads - unit.facts.binds))
+            or any(map(IPYTHONS_NAME.fullmatch, unit.facts.reads - unit.facts.binds))
             for unit in units
         )
         imports = {one.module.partition(".")[0] for unit in units for one in unit.facts.imports}

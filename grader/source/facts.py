@@ -110,7 +110,9 @@ def _note_call(node: ast.Call, facts: Facts, used_in_place: set[ast.AST]) -> Non
     elif isinstance(node.func, ast.Attribute) and (magic := magics.magic_call(node)):
         used_in_place.add(node.func.value)
         facts.is_opaque |= not magic.binds_nothing
-        if magic.name == "run":
+        if magic.name == "pylab":
+            facts.imports.append(Import("matplotlib.pyplot", "", "plt"))
+        elif magic.name == "run":
             facts.imports.append(Import(PurePosixPath(magic.file).stem, "*", "*"))
     elif getattr(node.func, "id", "") == "get_ipython" and node not in used_in_place:
         facts.is_opaque = True

@@ -114,15 +114,16 @@ class Submission:
 
     def _may_be_code(self, path: str, data: bytes, mention: re.Pattern[bytes]) -> bool:
         file = PurePosixPath(path.lower())
+        definition = rb"(?:def|class) (?:%s)\b" % mention.pattern
         if _TEST.fullmatch(file.name) and not self.is_named(path):
-            return False
+            return bool(re.search(definition, data))
         if file.suffix in (".py", ".pyw", ".ipynb") or looks_like_notebook(data):
             return True
         if file.suffix in TEXT_NOTEBOOKS:
             return b"```" in data and file.stem != "readme" and bool(mention.search(data))
         if file.suffix not in _PLAIN_TEXT and not _CODE.match(file.suffix):
             return False
-        return bool(_CODE.search(file.name) or re.search(rb"def (?:%s)\(" % mention.pattern, data))
+        return bool(_CODE.search(file.name) or re.search(definition, data))
 
     def _read_all(self, files: Mapping[str, bytes]) -> list[Script]:
         return list(filter(None, map(self._read, files, files.values())))

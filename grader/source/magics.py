@@ -6,10 +6,10 @@ import shlex
 from dataclasses import dataclass
 from functools import lru_cache
 
-# They do nothing in grading: shell commands, installs, and what only shows or measures.
+# They do nothing in grading: shell commands, installs, resets, and what only shows or measures.
 _IDLE = """
     system getoutput system_raw sx sc bash sh script cmd perl ruby python3 ls cat rm cp mv mkdir
-    pip conda mamba micromamba uv load_ext reload_ext autoreload aimport python
+    pip conda mamba micromamba uv load_ext reload_ext autoreload aimport python reset
     matplotlib config precision pprint xmode pdb debug pinfo pinfo2 psource pycat who whos lsmagic
     html HTML javascript js latex markdown svg tensorboard tensorflow_version timeit lprun memit
 """

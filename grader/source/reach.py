@@ -5,6 +5,7 @@ Whatever this does not know makes a name not self-contained, so that its whole f
 
 import ast
 import builtins
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,8 +21,9 @@ _PLAIN_LIBRARIES = """
     operator collections heapq bisect copy re string time typing abc builtins __future__
 """
 PLAIN_LIBRARIES = frozenset(_PLAIN_LIBRARIES.split())
-# These four look at files and attributes, which any statement may have changed.
-_PLAIN_BUILTINS = {*dir(builtins), "display"} - {"open", "getattr", "hasattr", "setattr", "_"}
+# These look at files and attributes, which any statement may have changed.
+_LOOKING = ("open", "getattr", "hasattr", "setattr")
+IPYTHONS_NAME = re.compile(r"get_ipython|In|Out|_{1,3}|_\d+")
 _PLAIN_DECORATORS = ("staticmethod", "property")
 _LITERAL = (
     *(ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.Name, ast.Attribute, ast.keyword),
@@ -45,11 +47,10 @@ class Reached:
 class Reach:
     """Of one script, with the modules that it may import."""
 
-    def __init__(self, script: Script, folder: Folder, graded: frozenset[str]) -> None:
+    def __init__(self, script: Script, folder: Folder) -> None:
         self.script = script
         self.scripts = folder.loaded_by(script)
         self._folder = folder
-        self._graded = graded
         self._everything = [placed for one in self.scripts for placed in one.statements]
 
     def of(self, name: str) -> Reached:
@@ -84,10 +85,8 @@ class Reach:
         self, script: Script, name: str, attributes: frozenset[str], reached: Reached
     ) -> list[_Use]:
         binders = self.binders(script, name)
-        is_known = binders or name in _PLAIN_BUILTINS or name in self._graded or name[:2] == "__"
-        is_broken = not is_known and any(name in broken.binds for _, broken in script.broken)
         is_unclear = script.is_opaque or script in self._folder.unclear
-        reached.is_self_contained &= bool(is_known or is_broken) and not is_unclear
+        reached.is_self_contained &= not is_unclear and (bool(binders) or self._is_fixed(name))
         reached.names.add(name)
         uses: list[_Use] = []
         for placed in binders:
@@ -98,19 +97,16 @@ class Reach:
                 uses += self._imported(script, statement, name, wanted, reached)
             if placed not in reached.statements:
                 reached.statements.add(placed)
-                # Only for what may be a module do the attributes matter.
-                uses += (
-                    (script, one, wanted if self._may_be_module(script, one) else frozenset())
-                    for one in facts.reads
-                )
+                # Attributes say which names of an own module are wanted.
+                wanted = wanted if self.scripts[1:] else frozenset()
+                uses += ((script, read, wanted) for read in facts.reads)
         return uses
 
-    def _may_be_module(self, script: Script, name: str) -> bool:
-        return len(self.scripts) > 1 and ("*" in script.binders or name in self._imported_names)
-
-    @cached_property
-    def _imported_names(self) -> set[str]:
-        return {one.bound for imports in self._imports.values() for one in imports}
+    def _is_fixed(self, name: str) -> bool:
+        """For a name that nothing binds: it is a builtin, or was undefined for the student too."""
+        if name in _LOOKING or IPYTHONS_NAME.fullmatch(name):
+            return False
+        return name in vars(builtins) or not any(one.is_opaque for one in self.scripts)
 
     def _imported(
         self, script: Script, statement: Import, name: str, wanted: frozenset[str], reached: Reached

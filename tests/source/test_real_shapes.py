@@ -149,6 +149,9 @@ FULL = {
     },
     "endless_demo_in_a_module": half_from("H[0]", "from own import H")
     | {"own.py": "H = [1]\nwhile True: pass\nH[0] = 0.5"},
+    "reset_at_the_end": {NOTEBOOK: notebook(WORK, "%reset -f")},
+    "absent_widgets": half_from("0.5", "from no_widgets import *\nimport os\nos.chdir('..')"),
+    "set_by_a_module": half_from("H", "import own") | {"own.py": "import __main__ as m\nm.H = 0.5"},
     "myst": {NOTEBOOK: STUB, "work.md": f"```{{code-cell}} ipython3\n{WORK}```\n"},
     "stray_character": {NOTEBOOK: b"s" + notebook(WORK)},
     "slow_demos_first": half_from(
