@@ -25,7 +25,7 @@ from grader.assignment.reading import closest, read_bytes, suggest
 from grader.assignment.regions import find_regions, make_stub
 from grader.assignment.settings import TomlFile, read_settings
 from grader.assignment.template import files_with_blanks, solved_in, template_paths
-from grader.assignment.versions import by_package
+from grader.assignment.versions import by_package, needs_old_aliases
 from grader.errors import GraderError
 
 
@@ -53,7 +53,11 @@ def load_assignment(name: str, *, course: Path | None = None) -> Assignment:
 
 def load_folder(folder: Path) -> Assignment:
     """Load an author's folder or a student's handout."""
-    folder = absolute(folder)
+    assignment = _read_folder(absolute(folder))
+    return replace(assignment, has_old_aliases=needs_old_aliases(assignment))
+
+
+def _read_folder(folder: Path) -> Assignment:
     if not (folder / SETTINGS).is_file():
         raise GraderError(f"{folder} is not an assignment: it has no {SETTINGS}.")
     file = TomlFile(folder / SETTINGS)

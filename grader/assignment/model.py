@@ -63,6 +63,8 @@ class Assignment(Struct, frozen=True, kw_only=True):
     runs_whole: bool = False
     # For "python" or a package, the versions that students may use, as pip spells them.
     versions: Mapping[str, str] = {}
+    # `np.int` and its like mean what they did before numpy 1.24.
+    has_old_aliases: bool = False
     # The author's file behind each entry of `solution`.
     masters: Mapping[str, Path] = {}
     mistakes: tuple[Variant, ...] = ()

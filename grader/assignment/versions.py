@@ -1,6 +1,7 @@
 """The versions of Python and of the libraries that an assignment allows."""
 
 import platform
+import re
 import shlex
 from importlib import metadata
 
@@ -15,6 +16,7 @@ from grader.errors import GraderError
 PYTHON = "python"
 # A handout that we generate needs the checker, and the checker needs these.
 _CHECKER_NEEDS = {PYTHON: ">=3.11", "numpy": ">=1.26"}
+_OLD_ALIAS = re.compile(rb"\b(?:np|numpy)\.(?:int|float|complex|object|str|asscalar)\b")
 _RELEASES = [Version(f"{major}.{minor}") for major in range(5) for minor in range(40)]
 
 
@@ -33,17 +35,15 @@ def installed(package: str) -> str | None:
 def allows_any(assignment: Assignment, package: str, specifier: str) -> bool:
     """Whether the handout lets students use some version that meets `specifier`."""
     implied = "" if assignment.template else _CHECKER_NEEDS.get(package, "")
-    return _overlap(assignment.versions.get(package, implied), specifier)
-
-
-def can_grade_with(package: str, specifier: str) -> bool:
-    return _overlap(_CHECKER_NEEDS.get(package, ""), specifier)
-
-
-def _overlap(first: str, second: str) -> bool:
-    both = SpecifierSet(first) & second
+    both = SpecifierSet(assignment.versions.get(package, implied)) & specifier
     named = (Version(one.version.removesuffix(".*")) for one in both)
     return any(both.filter([*_RELEASES, *named]))
+
+
+def needs_old_aliases(assignment: Assignment) -> bool:
+    """Whether students may write `np.int`. The grader runs on no numpy that still has it."""
+    is_in_stub = any(map(_OLD_ALIAS.search, assignment.stub.values()))
+    return is_in_stub or allows_any(assignment, "numpy", "<1.24")
 
 
 def how_to_get(package: str, specifier: str) -> str:

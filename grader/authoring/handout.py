@@ -21,6 +21,7 @@ from grader.text import decode_text
 def handout_files(assignment: Assignment, *, solved: bool = False) -> dict[str, bytes]:
     """The handout by relative path; when `solved`, as a student with full marks leaves it."""
     name, template = assignment.name, assignment.template
+    _refuse_solved_notebooks(assignment)
     if not template:
         _refuse_unmarked_answers(assignment)
     code = dict(assignment.solution if solved else template or assignment.stub)
@@ -71,13 +72,16 @@ def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
     return f"# Written by `grade build`, for the checker. Do not edit.\n{text}".encode()
 
 
-def _refuse_unmarked_answers(assignment: Assignment) -> None:
+def _refuse_solved_notebooks(assignment: Assignment) -> None:
     for path, content in assignment.given.items():
         for cell in solved_cells(path, content):
             raise GraderError(
                 f"{path}, {cell} is marked as a solution, and students would get it. "
                 f"Take the notebook out of `files` in {SETTINGS}."
             )
+
+
+def _refuse_unmarked_answers(assignment: Assignment) -> None:
     main = f"{assignment.name}.py"
     masters = {path: read_master(source) for path, source in assignment.masters.items()}
     regions = [region for master in masters.values() for region in find_regions(master)]

@@ -45,7 +45,9 @@ def find_leaks(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[s
         for secret in secrets:
             if secret.text in (distinct if secret.whole_line else whole):
                 found.setdefault(secret.what, name)
-        for cell in solved_cells(name, files[name]):
+        # nbgrader leaves its mark on a released cell, whatever scaffold the author put there.
+        is_template = name in assignment.template and name in assignment.stub
+        for cell in () if is_template else solved_cells(name, files[name]):
             found[f"the solution in its {cell}"] = name
     return (f"The handout's {name} gives away {what}." for what, name in found.items())
 

@@ -20,6 +20,7 @@ from grader.authoring.handout import handout_files
 from grader.files import write_whole
 
 _WALL_SECONDS = 300
+_NOTEBOOK_RUNS = "The notebook is valid, and runs to its end once filled in"
 # Its name keeps it apart from the handout's own modules.
 _EXPORTED = "exported-notebook.py"
 
@@ -37,7 +38,7 @@ def rehearse(assignment: Assignment) -> list[Finding]:
         notebook = notebook or tuple(_run_notebook(solved[name], folder))
     return [
         Finding("The public tests pass in the handout, with nothing private", public),
-        Finding("The notebook is valid, and runs to its end once filled in", notebook),
+        Finding("The master runs to its end" if assignment.template else _NOTEBOOK_RUNS, notebook),
     ]
 
 

@@ -26,7 +26,9 @@ _USUAL_IMPORTS = {
     "np": "import numpy as np",
     "pd": "import pandas as pd",
     "plt": "import matplotlib.pyplot as plt",
-    **{name: f"import {name}" for name in ("numpy", "math", "itertools", "random", "scipy")},
+    **{
+        name: f"import {name}" for name in ("numpy", "math", "itertools", "random", "scipy", "copy")
+    },
 }
 _ERROR_NAME = re.compile("[A-Za-z]{1,20}Error")
 

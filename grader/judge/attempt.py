@@ -194,7 +194,8 @@ class Attempt:
         place = program.path, program.home, program.import_folders, program.is_notebook
         idle_magics = sorted(IDLE_MAGICS) if program.needs_ipython else []
         operands = place, modules, self._announce, idle_magics, stand_ins, self.is_fitted, watched
-        reply = process.request("prepare", operands, Budget(60), {"seed": 0})
+        keywords = {"has_old_aliases": self._assignment.has_old_aliases}
+        reply = process.request("prepare", operands, Budget(60), {"seed": 0}, keywords)
         if reply.raised:
             process.close()
             raise SandboxError(f"the sandbox could not be prepared: {reply.raised.text}")

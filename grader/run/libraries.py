@@ -15,12 +15,17 @@ _WELL_KNOWN = {*HEAVY_LIBRARIES, "jax", "numba", "statsmodels", "tensorflow", "t
 
 def require_libraries(assignment: Assignment, graded: list[Found]) -> None:
     """Withhold the grade if points were lost for want of a well-known or a handout's library."""
-    texts = (raised.text for found in graded for raised in found.exceptions())
-    for name in sorted({name for text in texts for name in NO_MODULE.findall(text)}):
+    missing = {
+        name: found.candidate.path
+        for found in graded
+        for raised in found.exceptions()
+        for name in NO_MODULE.findall(raised.text)
+    }
+    for name, path in sorted(missing.items()):
         is_expected = name in _WELL_KNOWN or name in _imported_by_stub(assignment)
         if is_expected and importlib.util.find_spec(name) is None:
             raise GraderError(
-                f"The graded code imports {name}, which is not installed. {how_to_install(name)} "
+                f"{path} imports {name}, which is not installed. {how_to_install(name)} "
                 "Then repeat `grade run`."
             )
 

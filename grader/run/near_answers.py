@@ -22,6 +22,8 @@ def near_names(submission: Submission, name: str) -> list[str]:
     task, wanted = submission.task, folded(name)
     taken = task.names.union(*task.second_names.values())
     is_function = name in submission.functions
+    # Where nothing has the graded name, any function that takes its arguments may be the one.
+    model = None if submission.answering({name}) else submission.functions.get(name)
     likeness = {}
     for entry in submission.entries:
         for written in entry.script.binders.keys() - taken:
@@ -29,9 +31,16 @@ def near_names(submission: Submission, name: str) -> list[str]:
                 continue
             ratio = difflib.SequenceMatcher(None, wanted, folded(written)).ratio()
             holds_it = is_function and len(wanted) > 3 and wanted in folded(written)
-            if holds_it or ratio >= (_LIKENESS if is_function else 1):
+            fits = any(_takes_as_many(one.unit.node, model) for one in entry.answers(written))
+            if fits or holds_it or ratio >= (_LIKENESS if is_function else 1):
                 likeness[written] = ratio
     return sorted(likeness, key=lambda written: (-likeness[written], written))[:_MOST_NAMES]
+
+
+def _takes_as_many(own: ast.stmt, model: ast.stmt | None) -> bool:
+    if not (isinstance(own, ast.FunctionDef) and isinstance(model, ast.FunctionDef)):
+        return False
+    return len(own.args.args) == len(model.args.args)
 
 
 def with_parameters_filled(

@@ -76,11 +76,15 @@ def _better(
         if (written := spelling.get(name)) in near.get(name, ()) and not filled:
             accept = f"`{name} = {json.dumps([written], ensure_ascii=False)}`"
             place = found.candidate.definition(name).place
+            guess = (
+                f"Your answer seems to be named {written}, in {place}. It counts only as {name}."
+            )
             return NearMiss(
                 best.scored.score,
                 f"{exercise} {would} with {written}, in {place}. To count "
                 f"that name for everyone, put {accept} under [second_names] in {SETTINGS}.",
-                f"Your answer seems to be named {written}, in {place}. It counts only as {name}.",
+                # Any function may pass a check by chance.
+                guess if best.scored.score > best.scored.max_score / 2 else "",
             )
     cause = filled or "With earlier exercises under their near names,"
     return NearMiss(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 
 from grader.assignment.course import SETTINGS
-from grader.assignment.versions import PYTHON, allows_any, can_grade_with, how_to_get, installed
+from grader.assignment.versions import PYTHON, allows_any, how_to_get, installed
 from grader.errors import GraderError
 from grader.judge.search import Found, Search
 from grader.source import Broken, Candidate
@@ -32,7 +32,6 @@ _NAMES = {
     ): "itertools: batched; math: sumprod; typing: override; random: binomialvariate",
     (PYTHON, ">=3.13"): "math: fma; copy: replace; typing: ReadOnly TypeIs; statistics: kde",
     (PYTHON, "<3.12"): "module: imp distutils",
-    ("numpy", "<1.24"): "numpy: float int object str long complex asscalar",
     ("numpy", "<2"): """
         numpy: float_ complex_ string_ unicode_ longfloat cfloat Inf Infinity infty NaN NINF PINF
         NZERO PZERO product cumproduct alltrue sometrue round_ msort mat asfarray math cast
@@ -84,19 +83,21 @@ _MAX_SYNTAX_CHARACTERS = 20_000
 def require_versions(search: Search, graded: list[Found]) -> None:
     """Withhold the grade if points were lost to this machine's versions."""
     assignment = search.stand_ins.bench.assignment
+    stubs = assignment.stub.values()
     for number, found in enumerate(graded):
         for package, specifier, what in _changes(search, found, graded[:number]):
             here = installed(package) or ""
             is_other = here and not SpecifierSet(specifier).contains(here, prereleases=True)
-            if is_other and allows_any(assignment, package, specifier):
+            # What the handout itself uses is allowed, whatever the author has stated.
+            name = re.search(r"(\.\w+)`$", what)
+            is_given = name and any(re.search(rf"\{name[1]}\b".encode(), one) for one in stubs)
+            if is_other and (is_given or allows_any(assignment, package, specifier)):
                 series = ".".join(here.split(".")[:2])
-                remedy = f"{how_to_get(package, specifier)}, and repeat `grade run`"
-                if not can_grade_with(package, specifier):
-                    remedy = "The grader cannot run on it, so set the score with `grade overrule`"
                 raise GraderError(
                     f"{found.scored.exercise} loses points for {what}, which {package}{specifier} "
                     f"accepts. The handout allows that version, and this machine has {here}. "
-                    f"{remedy}. Or hold students to this one: put "
+                    f"{how_to_get(package, specifier)}, and repeat `grade run`. "
+                    "Or hold students to this one: put "
                     f'`{package} = "{series}"` under [versions] in {SETTINGS}.'
                 )
 

@@ -141,11 +141,14 @@ class Guest:
         replacements: dict[str, Any],
         is_fitted: bool,
         watched: list[str],
+        has_old_aliases: bool,
     ) -> None:
         """IPython starts only if there are `idle_magics` to tell it of."""
         self._is_watching = bool(watched)
         for dotted_name in watched:
             instruments.watch_calls(dotted_name, self._used)
+        if has_old_aliases:
+            instruments.restore_old_aliases()
         if idle_magics:
             self._loader.start_ipython(idle_magics)
         self._loader.enter(*place)

@@ -114,6 +114,12 @@ def _restore(generator: Any, state: Any) -> None:
     getattr(generator, "bit_generator", generator).__setstate__(state)
 
 
+def restore_old_aliases() -> None:
+    """Up to numpy 1.23, these were Python's own types under another name."""
+    aliases = {kind.__name__: kind for kind in (int, float, complex, object, str)}
+    vars(sys.modules["numpy"]).update(aliases, asscalar=lambda array: array.item())
+
+
 def numeric_defaults(function: Any) -> list[float | None]:
     """For each parameter, its default if that is a number."""
     try:

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 from courses import run_class, scores, write_course
-from notebooks import markdown, notebook
+from notebooks import code, markdown, notebook
 from support import grade, write_tree
 
 MASTER = """
@@ -31,7 +31,12 @@ PUBLIC = """
 """
 CLIP = "def clip(x):\n    result = 0\n    # Your code here\n    return result\n"
 TOTAL = "from tools.parts import clip\ndef total(xs):\n    return None\n"
-TEMPLATE = {"Lab 1.ipynb": notebook(markdown("# Lab"), TOTAL), "tools/parts.py": CLIP, "a.pdf": "x"}
+MARKED = code("print(1)", metadata={"nbgrader": {"solution": True}})
+TEMPLATE = {
+    "Lab 1.ipynb": notebook(markdown("# Lab"), TOTAL, MARKED),
+    "tools/parts.py": CLIP,
+    "a.pdf": "x",
+}
 RIGHT_CLIP = CLIP.replace("# Your code here", "result = x * (x > 0)")
 RIGHT_TOTAL = TOTAL.replace("None", "sum(map(clip, xs))")
 STUDENTS = {
@@ -73,7 +78,7 @@ def test_a_class_on_the_instructors_own_template(tmp_path):
         "second_name": [1, 1],
         "both_names": [2, 0],
         # Such a handout names no version, so it allows any.
-        "old_numpy": [],
+        "old_numpy": [2, 0],
     }
 
 

@@ -191,6 +191,7 @@ LOSING = {
         {SCRIPT: WORK.replace("computeGradient", "computeGradient_own")},
         "computeGradient",
     ),
+    "other_name": ({SCRIPT: WORK.replace("computeGradient", "slope")}, "computeGradient"),
     "parameter": (
         {SCRIPT: "N = 0\n" + EXTRA},
         "computeCost",
@@ -317,5 +318,6 @@ def test_near_misses_are_listed_with_their_score(graded):
     assert (
         "named computeGradient_own" in exercise(graded["near_name"], "computeGradient")["diagnosis"]
     )
+    assert "would score 4 of 4 with slope" in flags(graded["other_name"])
     assert "With N=N, computeCost would score 4 of 4" in flags(graded["parameter"])
     assert "the total would be 33" in flags(graded["parameter"])
