@@ -3,7 +3,6 @@
 import re
 
 NO_MODULE = re.compile(r"No module named '(\w+)")
-NO_NAME = re.compile(r"name '(\w+)' is not defined")
 
 _SHAPES = "Print the `.shape` of each operand."
 

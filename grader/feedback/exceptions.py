@@ -5,7 +5,7 @@ import re
 from types import CodeType
 
 from grader.assignment.libraries import how_to_install
-from grader.feedback.causes import EVIDENT_CAUSES, LIKELY_CAUSES, NO_NAME, Causes
+from grader.feedback.causes import EVIDENT_CAUSES, LIKELY_CAUSES, Causes
 from grader.feedback.evidence import Evidence, Finding
 from grader.feedback.flags import is_misplaced, is_refusal, missing_library
 from grader.feedback.messages import guarded_message
@@ -16,7 +16,7 @@ from grader.feedback.student_code import (
     function_code,
     own_frames,
 )
-from grader.judge.failures import InvalidSyntax, NeedsBlank, NoAnswer, StudentError
+from grader.judge.failures import NO_NAME, InvalidSyntax, NeedsBlank, NoAnswer, StudentError
 from grader.result import Outcome
 from grader.sandbox.watch import Cause, Stopped
 from grader.sandbox.wire import Raised

@@ -1,10 +1,13 @@
 """The ways in which a check ends short of its points."""
 
 import functools
+import re
 from typing import Any
 
 from grader.result import Outcome
 from grader.sandbox.wire import Raised, builtin_exception
+
+NO_NAME = re.compile(r"name '(\w+)' is not defined")
 
 
 class CheckFailedError(AssertionError):

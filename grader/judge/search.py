@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from grader.errors import AmbiguousError
 from grader.judge.bench import Verdict
-from grader.judge.failures import NeedsWholeRun, NoAnswer, StudentError
+from grader.judge.failures import NO_NAME, NeedsWholeRun, NoAnswer, StudentError
+from grader.judge.given_imports import with_given_imports
 from grader.judge.reference import Answers
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.stand_ins import StandIns
@@ -51,6 +52,12 @@ class Found:
             shows = scored.has(Outcome.RAISED) or not statement.is_definition
             if shows and (is_star or statement.binds & reached):
                 yield raised
+
+    @property
+    def undefined(self) -> set[str]:
+        """The names for want of which it may have lost points."""
+        texts = (raised.text for raised in self.exceptions() if raised.builtin == "NameError")
+        return {name for text in texts for name in NO_NAME.findall(text)}
 
     @property
     def is_best(self) -> bool:
@@ -155,6 +162,9 @@ class Search:
         for found in tried[1:]:
             if found is not best:
                 found.scorer.close()
+        paid_for = best.undefined and {name for found in earlier for name in found.undefined}
+        if paid_for and (supplied := with_given_imports(best.candidate, paid_for)):
+            return max(best, grade(supplied), key=lambda found: found.scored.score)
         return best
 
     def _by_rule(self, names: frozenset[str], grade: Callable[[Candidate], Found]) -> Found:

@@ -191,6 +191,7 @@ LOSING = {
         {SCRIPT: WORK.replace("computeGradient", "computeGradient_own")},
         "computeGradient",
     ),
+    "no_import": ({SCRIPT: WORK.removeprefix(NP)}, "addIntercept"),
     "other_name": ({SCRIPT: WORK.replace("computeGradient", "slope")}, "computeGradient"),
     "parameter": (
         {SCRIPT: "N = 0\n" + EXTRA},
