@@ -84,12 +84,13 @@ class Reach:
     def _follow(
         self, script: Script, name: str, attributes: frozenset[str], reached: Reached
     ) -> list[_Use]:
-        binders = self.binders(script, name)
         is_unclear = script.is_opaque or script in self._folder.unclear
-        reached.is_self_contained &= not is_unclear and (bool(binders) or self._is_fixed(name))
+        reached.is_self_contained &= not is_unclear and (
+            name in script.binders or self._is_fixed(name)
+        )
         reached.names.add(name)
         uses: list[_Use] = []
-        for placed in binders:
+        for placed in self.binders(script, name):
             unit, facts = placed.unit, placed.unit.facts
             reached.is_self_contained &= self._is_plain(placed, name)
             wanted = attributes if unit.is_import else frozenset(facts.attributes)
@@ -103,7 +104,7 @@ class Reach:
         return uses
 
     def _is_fixed(self, name: str) -> bool:
-        """For a name that nothing binds: it is a builtin, or was undefined for the student too."""
+        """For a name that no statement binds outright: nothing unseen can give it a value."""
         if name in _LOOKING or IPYTHONS_NAME.fullmatch(name):
             return False
         return name in vars(builtins) or not any(one.is_opaque for one in self.scripts)

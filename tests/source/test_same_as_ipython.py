@@ -16,6 +16,8 @@ from notebooks import notebook
 from support import write_tree
 
 COUNT = int(os.environ.get("GRADER_NOTEBOOKS", 150))
+# Other objects print with their address, which differs from run to run.
+LAST = "L if type(L) is int else type(L).__name__"
 # For each kind of state: the cells that make it, those that may change it, and how it is read.
 # N stands for a random digit, and a bar divides cells.
 KINDS = [
@@ -97,7 +99,7 @@ KINDS = [
     ("import math", "math.tau = N|m = math; m.tau = N|from math import *", "math.tau"),
     ("import os|%env H=N", "%env H=N|os.environ['H'] = 'N'", "os.environ['H']"),
     ("async def wait(): return N|W = await wait()", "W = await wait() + N|W = N", "W"),
-    ("N|L = _", "N + N\nN|N;|L = _|L = %time N|%time L = N|%%time\nL = N|%%capture\nL = N", "L"),
+    ("N|L = _", "N + N\nN|N;|L = _|L = %time N|%time L = N|%%time\nL = N|%%capture\nL = N", LAST),
 ]
 DEMOS = "print(np.ones(N))|x = np.linspace(0, 1, N)|1 / 0|%matplotlib inline|len?|y = undefined"
 

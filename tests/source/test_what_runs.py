@@ -82,6 +82,8 @@ INDIRECT = {
     "file": "with open('n', 'w') as o:\n    print(2, file=o)\nf = lambda: int(open('n').read())\n",
     "saved array": NP + "np.save('n', [2])\na = np.load('n.npy')\n" + GET,
     "seed": NP + "np.random.seed(3)\na = [np.random.randint(10**6) - 71528]\n" + GET,
+    "file behind a star": "from math import *\nprint(2, file=open('n', 'w'), flush=True)\n"
+    "f = lambda: int(open('n').read())\n",
     "library star": "from math import *\ndef f():\n    return sqrt(4)\n",
     "star hides a builtin": "from numpy import *\ndef f():\n    return sum([[1], [1]])\n",
     "own star": "from outer import *\ndef f():\n    return double(1)\n",
