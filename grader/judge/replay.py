@@ -67,6 +67,7 @@ def _can_be_repeated(check: Check) -> bool:
     test = check.item.obj
     if not check.is_direct or inspect.unwrap(test) is not test:
         return False
+    # Through `student`, a test sees replies, and with `own_limits` the code itself.
     if "student" in inspect.signature(test).parameters:
         return False
     try:
