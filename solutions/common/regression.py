@@ -1,10 +1,14 @@
 """Random regression problems for hidden tests. Not handed out."""
 
+import numpy as np
+
 # Just past the round numbers at which code is cut short, and no multiple of a likely chunk.
 MANY_ROWS = 1031
 MANY_FEATURES = 33
 # Past the round numbers at which values are clipped, or taken for zero.
 HUGE, TINY = 1e7, 1e-9
+# Some 1e9. The square of such a value has lost its last digits, and a spread of 1 with them.
+FAR = 2.0**30
 
 
 def regression(rng, n, d):
@@ -19,3 +23,15 @@ def scaled(problem, factor):
     """The same problem, with its residuals multiplied by the factor."""
     y, tX, beta = problem
     return factor * y, tX, factor * beta
+
+
+def far_from_zero(problem):
+    """A problem with no feature, moved far from 0. Binary fractions keep its sums exact."""
+    y, tX, beta = problem
+    return FAR + np.round(64 * y) / 64, tX, FAR + (np.round(64 * beta) + 0.5) / 64
+
+
+def uneven_row(rng):
+    """`(y, tX, beta)` of one row, whose gradient has entries of order 1, 1e-5 and 1e-10."""
+    tX = np.append(1, rng.uniform(1, 2, 2) * [1e-5, 1e-10])[None]
+    return rng.uniform(3, 4, 1), tX, rng.uniform(-1, 1, 3)

@@ -14,7 +14,10 @@
 #   Take sizes from the arguments, never from the variables of this page.
 # - Arrays arrive as numpy arrays of floats. A vector is flat: its shape is `(n,)`, not `(n, 1)`.
 # - Values may be huge or tiny. Do not round or clip them, and allow no tolerance but `tol`.
-# - An argument `f` or `hessian` is a function. Call it on one point at a time.
+#   Points may lie close together, near 0 or far from it, and are different all the same.
+# - Set no limit of your own on sizes, or on the number of points.
+# - An argument `f` or `hessian` is a function. Call it on one point at a time. Its values are
+#   finite.
 # - `tol` and `h` may differ from their defaults, and `tol` may be 0. Pass them on when you call an
 #   earlier function.
 # - No function may change its arguments. Beware that `x[i] += h` changes the array `x`.

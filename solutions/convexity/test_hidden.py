@@ -3,7 +3,8 @@
 import itertools
 
 import numpy as np
-from common.regression import HUGE, MANY_FEATURES, MANY_ROWS, TINY, regression
+from common.long_runs import MOST_COLUMNS, large_shapes, past_limit
+from common.regression import FAR, HUGE, MANY_FEATURES, MANY_ROWS, TINY, regression
 
 from grader import Portable, check, curves, expect, fail, keeps_arguments, keeps_defaults, shaped
 
@@ -33,15 +34,19 @@ def test_gap_of_numbers(compare, rng):
     compare.chordGap(wave(rng), a, b, rng.uniform(0.1, 0.4))
     compare.chordGap(wave(rng), -a, -b, rng.uniform(0.6, 0.9))
     cube = Portable(np.polyval, [1, 0, 0, 0])
-    for scale, t in [(TINY, 0.03), (-TINY, 0.3), (HUGE, 0.7), (-HUGE, 0.97), (1, 0.0)]:
+    for scale, t in [(TINY, 0.03), (-TINY, 0.3), (HUGE, 0.7), (-HUGE, 0.97), (1, 0.0), (1, 1.0)]:
         compare(atol=1e-9 * abs(scale) ** 3).chordGap(cube, scale * a, scale * b, t)
+    f, points = spiked(rng, [0, 4], {1: 3}, shift=FAR)
+    compare.chordGap(f, *points.tolist(), 0.25)
 
 
 @check("chordGap")
-def test_gap_of_vectors(compare, rng):
+def test_gap_of_vectors(student, compare, rng):
     """Vectors, which stay unchanged"""
     keeps_arguments(compare.chordGap, wave(rng), *rng.normal(size=(2, 3)), rng.uniform(0.1, 0.4))
     compare.chordGap(Portable(np.linalg.norm), *rng.normal(size=(2, MANY_FEATURES)), 0.5)
+    for size in past_limit(student, "chordGap", MANY_FEATURES - 1, MOST_COLUMNS):
+        compare.chordGap(Portable(np.linalg.norm), *rng.normal(size=(2, size)), 0.3)
 
 
 def places_between(points):
@@ -49,7 +54,7 @@ def places_between(points):
     return points[:, None] + np.multiply.outer(FRACTIONS, points - points[:, None])
 
 
-def spiked(rng, offsets, spikes, *, bend=0.0, level=0):
+def spiked(rng, offsets, spikes, *, bend=0.0, level=0, shift=0.0, unit=1.0):
     """`(f, points)`: a line or a bowl with narrow spikes, given as `{offset: height}`.
 
     All numbers are small binary fractions, so each gap is exact however it is computed.
@@ -61,7 +66,8 @@ def spiked(rng, offsets, spikes, *, bend=0.0, level=0):
     values = level + slope * u + bend * (u - 8) ** 2
     for offset, height in spikes.items():
         values += height * np.maximum(0, 1 - 4 * abs(u - offset))
-    return Portable(np.interp, xp=origin + u, fp=values), origin + offsets
+    xp, points = shift + unit * (origin + u), shift + unit * (origin + offsets)
+    return Portable(np.interp, xp=xp, fp=values), points
 
 
 def one_spike(points, first, second, t, *, height=1.0):
@@ -87,7 +93,20 @@ def well_hidden_spikes(rng):
         one_spike(many, 0, -1, 0.25),
         # Two that are at no end of either, and that most searches reach late.
         one_spike(close, -3, -2, 0.75),
+        # Points that agree to eleven digits, and tiny ones of which one comes twice.
+        spiked(rng, [0, 16], {4: 1}, shift=FAR, unit=2.0**-12),
+        spiked(rng, [0, 0, 16], {8: 1}, unit=2.0**-70),
     ]
+
+
+def spikes_past_limits(student, name, rng):
+    """Calls with more points, or more pairs, than a limit of the code's own would let it see."""
+    for n in past_limit(student, name, 21, 100):
+        points = rng.uniform(-9, 9, n)
+        points[[1, -2]] = -10, 10
+        yield one_spike(points, 1, -2, 0.25)
+    for pairs in past_limit(student, name, 100, 2000):
+        yield one_spike(rng.uniform(-9, 9, int(np.sqrt(2 * pairs)) + 4), -3, -2, 0.75)
 
 
 def almost_a_violation(rng):
@@ -139,7 +158,7 @@ def expect_violation(returned, f, points, tol=DEFAULT_TOL):
 @check("findViolation", points=2, plot=chord_and_graph)
 def test_finds_the_only_violation(student, rng):
     """One violation among many chords"""
-    for f, points in well_hidden_spikes(rng):
+    for f, points in [*well_hidden_spikes(rng), *spikes_past_limits(student, "findViolation", rng)]:
         expect_violation(student.findViolation(f, points), f, points)
 
 
@@ -151,11 +170,13 @@ def test_violation_tolerance(student, rng):
 
 
 @check("isConvex", plot=chord_and_graph)
-def test_convex_or_not(compare, rng):
+def test_convex_or_not(student, compare, rng):
     """One violation among many chords, or none"""
     cases = [*well_hidden_spikes(rng), almost_a_violation(rng)]
     rng.shuffle(cases)
     for f, points in cases:
+        compare.isConvex(f, points)
+    for f, points in spikes_past_limits(student, "isConvex", rng):
         compare.isConvex(f, points)
 
 
@@ -207,7 +228,7 @@ def test_second_derivative(student, rng):
 
 @check("secondDerivative")
 def test_second_derivative_of_cubic(student, rng):
-    """A cubic with a large h, and a very flat one with a tiny h"""
+    """A cubic with a large h, a very flat one with a tiny h, and one far from 0"""
     c, x, h = HUGE * rng.uniform(1, 2, 4), rng.uniform(-3, -1.5), rng.uniform(2.5, 4)
     returned = with_step(student.secondDerivative, lambda x: np.polyval(c, x), x, h)
     expect(returned, 6 * c[0] * x + 2 * c[1], what="the second derivative")
@@ -215,6 +236,12 @@ def test_second_derivative_of_cubic(student, rng):
     c, h = 1e-13 * rng.uniform(1, 2, 2), rng.uniform(1e-8, 2e-8)
     returned = with_step(student.secondDerivative, lambda x: (c[0] * x + c[1]) * x**2, 0.0, h)
     expect(returned, 2 * c[1], atol=0, what="the second derivative")
+    # Binary fractions, so that x + h is exact even here.
+    c, x = int(rng.integers(1, 9)), 8 * FAR + int(rng.integers(1000))
+    returned = with_step(
+        student.secondDerivative, lambda p: 2**20 + (p - x + c) * (p - x) ** 2, x, 2**-7
+    )
+    expect(returned, 2.0 * c, rtol=1e-3, what="the second derivative")
 
 
 @check("numericalHessian")
@@ -225,15 +252,16 @@ def test_hessian(student, rng):
     returned = keeps_defaults(student.numericalHessian, f, x)
     expect(returned, exact, atol=DEFAULT_STEP_TOLERANCE, what="the Hessian")
 
-    x = rng.uniform(0.3, 0.6, 11)
-    exact = (np.eye(11) - np.outer(x, x) / (x @ x)) / np.linalg.norm(x)
-    returned = student.numericalHessian(Portable(np.linalg.norm), x)
-    expect(returned, exact, atol=DEFAULT_STEP_TOLERANCE, what="the Hessian")
+    for n in [11, *past_limit(student, "numericalHessian", 10, 64)]:
+        x = rng.uniform(0.3, 0.6, n)
+        exact = (np.eye(n) - np.outer(x, x) / (x @ x)) / np.linalg.norm(x)
+        returned = student.numericalHessian(Portable(np.linalg.norm), x)
+        expect(returned, exact, atol=DEFAULT_STEP_TOLERANCE, what="the Hessian")
 
 
 @check("numericalHessian", points=2)
 def test_hessian_of_cubic(student, rng):
-    """Cubics with a large and with a tiny h, and x stays unchanged"""
+    """Cubics with a large and a tiny h, a narrow valley far from 0, and x stays unchanged"""
     # Binary fractions: adding h to x in place and taking it off again restores x exactly.
     w, x, h = rng.uniform(0.5, 1.5, 3), rng.integers(8, 32, 3) / 16, rng.integers(40, 64) / 16
 
@@ -248,13 +276,19 @@ def test_hessian_of_cubic(student, rng):
         student.numericalHessian, lambda x: (c[0] * x[0] + c[1]) * x[0] ** 2, np.zeros(1), h
     )
     expect(returned, np.array([[2 * c[1]]]), atol=0, what="the Hessian")
+    mixed, flat = rng.integers(1, 9, 2)
+    H, x = np.array([[2.0**40, mixed], [mixed, flat]]), np.array([8 * FAR, 4 * FAR])
+    returned = with_step(student.numericalHessian, lambda p: (p - x) @ H @ (p - x) / 2, x, 2**-7)
+    expect(returned, H, rtol=1e-3, atol=0.05, what="the Hessian")
 
 
 @check("computeHessianMSE")
-def test_hessian_of_cost(compare, rng):
+def test_hessian_of_cost(student, compare, rng):
     """Tall and square matrices, which stay unchanged, and a single row of any values"""
     for n, d in [(20, 3), (3, 2), (2, 0), (MANY_ROWS, 1)]:
         keeps_arguments(compare.computeHessianMSE, regression(rng, n, d)[1])
     compare(atol=0).computeHessianMSE(
         regression(rng, 1, 11)[1] * [1, *np.geomspace(TINY, HUGE, 11)]
     )
+    for n, d in large_shapes(student, "computeHessianMSE", features=11):
+        compare.computeHessianMSE(regression(rng, n, d)[1])

@@ -8,6 +8,8 @@ M + tol * I is a right test of it, and differs from the eigenvalues at that one 
 """
 
 import numpy as np
+from common.long_runs import MOST_STEPS, past_limit
+from common.regression import FAR
 
 from grader import Portable, check, keeps_arguments
 
@@ -34,15 +36,21 @@ def with_eigenvalues(rng, *eigenvalues):
     return symmetric(reflection(rng), rng.permutation([*eigenvalues, *others]))
 
 
-def large_matrix(rng, lowest):
-    """Twelve rows, with eigenvalues from 0.1 to 0.2 but for `lowest`.
+def large_matrix(rng, lowest, n=12):
+    """Many rows, with eigenvalues from 0.1 to 0.2 but for `lowest`.
 
     That one's direction is spread over all axes, so without any one row and column a matrix with
-    a `lowest` of -0.002 is definite.
+    a `lowest` of -0.024 / n is definite.
     """
-    direction = rng.choice([-1, 1], 12) / np.sqrt(12)
-    basis = np.linalg.qr(np.column_stack([direction, rng.normal(size=(12, 11))]))[0]
-    return symmetric(basis, np.append(lowest, np.linspace(0.1, 0.2, 11)))
+    direction = rng.choice([-1, 1], n) / np.sqrt(n)
+    basis = np.linalg.qr(np.column_stack([direction, rng.normal(size=(n, n - 1))]))[0]
+    return symmetric(basis, np.append(lowest, np.linspace(0.1, 0.2, n - 1)))
+
+
+def matrices_past_limits(student, name, rng):
+    """An indefinite and a definite matrix, larger than any limit of the code's own."""
+    sizes = past_limit(student, name, 11, 200)
+    return [large_matrix(rng, sign * 0.024 / n, n) for n in sizes for sign in (-1, 1)]
 
 
 def misleading_matrices(rng):
@@ -55,6 +63,9 @@ def misleading_matrices(rng):
         np.diag([large, 0, -small]),
         with_eigenvalues(rng, 0),
         np.array([[-small]]),
+        # Beside a huge eigenvalue a small one counts all the same. A diagonal rounds neither.
+        np.diag([1e14 * large, -1e-5 * small]),
+        np.diag([1e-5 * small, 1e14 * large]),
     ]
     rng.shuffle(matrices)
     return [*matrices, np.zeros((1, 1)), large_matrix(rng, -0.002), large_matrix(rng, 0.002)]
@@ -73,7 +84,7 @@ def test_semidefinite(compare, rng):
 
 
 @check("isPositiveSemidefinite")
-def test_semidefinite_tolerance(compare, rng):
+def test_semidefinite_tolerance(student, compare, rng):
     """Eigenvalues close to -tol, and M stays unchanged"""
     tol = exact_tol(rng)
     keeps_arguments(compare.isPositiveSemidefinite, with_eigenvalues(rng, -0.9 * tol), tol)
@@ -81,6 +92,8 @@ def test_semidefinite_tolerance(compare, rng):
     for lowest in (-INSIDE, -OUTSIDE):
         compare.isPositiveSemidefinite(with_eigenvalues(rng, lowest))
     compare.isPositiveSemidefinite(np.diag([tol, -BARELY]), 0.0)
+    for M in matrices_past_limits(student, "isPositiveSemidefinite", rng):
+        compare.isPositiveSemidefinite(M)
 
 
 @check("isPositiveDefinite", points=2)
@@ -91,7 +104,7 @@ def test_definite(compare, rng):
 
 
 @check("isPositiveDefinite")
-def test_definite_tolerance(compare, rng):
+def test_definite_tolerance(student, compare, rng):
     """Eigenvalues close to tol and equal to it, and M stays unchanged"""
     tol = exact_tol(rng)
     keeps_arguments(compare.isPositiveDefinite, with_eigenvalues(rng, 1.1 * tol), tol)
@@ -99,6 +112,8 @@ def test_definite_tolerance(compare, rng):
     for lowest in (INSIDE, OUTSIDE):
         compare.isPositiveDefinite(with_eigenvalues(rng, lowest))
     compare.isPositiveDefinite(np.array([[BARELY * (1 + tol)]]), 0.0)
+    for M in matrices_past_limits(student, "isPositiveDefinite", rng):
+        compare.isPositiveDefinite(M)
 
 
 def cubic(rng, *lowest):
@@ -109,14 +124,19 @@ def cubic(rng, *lowest):
 
 
 @check("isConvexByHessian", points=2)
-def test_hessian_at_every_point(compare, rng):
+def test_hessian_at_every_point(student, compare, rng):
     """Convex everywhere, or not at one point of few or of many, or along one of many axes"""
     cases = [(1,), (1, 0), (-0.2, 1), (1, -0.2, 1), (1, 1, 1, -0.2)]
     rng.shuffle(cases)
     for lowest in cases:
         compare.isConvexByHessian(*cubic(rng, *lowest))
     # Sums of cubes again, whose Hessian is the diagonal matrix of the point.
-    for shape, place in [((105, 1), (103, 0)), ((2, 12), (1, 11))]:
+    layouts = [((14, 1), (12, 0)), ((2, 12), (1, 11))]
+    for n in past_limit(student, "isConvexByHessian", 12, MOST_STEPS):
+        layouts += [((n, 1), (n - 2, 0)), ((n, 1), (1, 0))]
+    for n in past_limit(student, "isConvexByHessian", 11, 200):
+        layouts.append(((2, n), (1, n - 1)))
+    for shape, place in layouts:
         points = rng.uniform(1, 2, shape)
         points[place] = -0.2
         compare.isConvexByHessian(Portable(np.diag), points)
@@ -124,12 +144,16 @@ def test_hessian_at_every_point(compare, rng):
 
 @check("isConvexByHessian")
 def test_hessian_tolerance(compare, rng):
-    """Eigenvalues close to -tol, and the points stay unchanged"""
+    """Eigenvalues close to -tol, close points, and the points stay unchanged"""
     tol = exact_tol(rng)
     keeps_arguments(compare.isConvexByHessian, *cubic(rng, 1, -0.9 * tol), tol)
     for lowest in (-INSIDE, -OUTSIDE):
         compare.isConvexByHessian(*cubic(rng, lowest))
     compare.isConvexByHessian(Portable(np.diag), np.array([[tol, -BARELY]]), 0.0)
+    compare.isConvexByHessian(Portable(np.diag), np.array([[1e14 * tol, -1e-5]]))
+    offsets = np.array([[tol], [-tol], [2 * tol]])
+    compare.isConvexByHessian(Portable(np.diag), BARELY * offsets, 0.0)
+    compare.isConvexByHessian(lambda x: np.diag(np.subtract(x, FAR)), FAR + offsets)
 
 
 @check("classifyPoint")
@@ -151,14 +175,18 @@ def test_clear_points(compare, rng):
 
 @check("classifyPoint")
 def test_zero_eigenvalues(compare, rng):
-    """Hessians with an eigenvalue of zero"""
+    """Hessians with an eigenvalue of zero, or one that is only small beside the others"""
     trough = with_eigenvalues(rng, 0)
     for H in (trough, -trough, with_eigenvalues(rng, 0, -1), np.zeros((3, 3))):
         compare.classifyPoint(np.zeros(3), H)
+    steep = 1e14 * rng.uniform(1, 2)
+    for eigenvalues in ([steep, 1e-5], [steep, -1e-5]):
+        compare.classifyPoint(np.zeros(2), np.diag(eigenvalues))
+    compare.classifyPoint(np.array([1e-5, 0]), steep * np.eye(2))
 
 
 @check("classifyPoint")
-def test_point_tolerance(compare, rng):
+def test_point_tolerance(student, compare, rng):
     """Gradients and eigenvalues close to tol and equal to it"""
     tol, bowl = exact_tol(rng), np.diag(rng.uniform(1, 2, 2))
     compare.classifyPoint(np.array([0, OUTSIDE]), bowl)
@@ -169,3 +197,6 @@ def test_point_tolerance(compare, rng):
     compare.classifyPoint(np.array([INSIDE, 0, 0]), with_eigenvalues(rng, OUTSIDE))
     compare.classifyPoint(np.array([0, BARELY]), bowl, 0.0)
     compare.classifyPoint(np.zeros(2), np.diag([BARELY, -BARELY * tol]), 0.0)
+    for H in matrices_past_limits(student, "classifyPoint", rng):
+        compare.classifyPoint(np.zeros(len(H)), H)
+        compare.classifyPoint(np.eye(len(H))[-1], H)

@@ -1,7 +1,7 @@
 """Random arguments for the hidden tests, each built to bring out one kind of mistake."""
 
 import numpy as np
-from common.regression import TINY, regression
+from common.regression import FAR, TINY, regression
 
 
 def grid_problem(rng, sizes, n=8):
@@ -64,13 +64,19 @@ def halving_gradient(rng):
     return y, tX, tX.T @ y / 4 + 4 * np.eye(12)[-1]
 
 
-def long_flat_grid(rng):
-    """One long grid of tiny costs that agree to six digits. The lowest comes near its end."""
+def flat_grid(rng, size, spacing):
+    """One grid of tiny costs, as close as `spacing` makes them. The lowest is the last but one."""
     y = rng.normal(3, 1, 12)
     y[-1] += 6
-    offsets = rng.permutation(np.arange(1, 105)) * rng.choice([-1e-5, 1e-5], 104)
-    grid = y.mean() + np.insert(offsets, 103, 0)
+    offsets = rng.permutation(np.arange(1, size)) * rng.choice([-spacing, spacing], size - 1)
+    grid = y.mean() + np.insert(offsets, size - 2, 0)
     return TINY * y, np.ones((12, 1)), [TINY * grid]
+
+
+def close_grid(rng):
+    """Three values that agree to nine digits, of which the middle one is best."""
+    level = FAR + rng.integers(1000)
+    return level + np.array([-0.75, 1]), np.ones((2, 1)), [level + np.array([-0.25, 0, 0.5])]
 
 
 def perfect_fit(rng):
@@ -80,5 +86,10 @@ def perfect_fit(rng):
 
 
 def long_way_down(rng):
-    """Two rows, to keep each step cheap. At step size 0.01 the way takes over 600 steps."""
-    return rng.uniform(2, 4, 2), np.ones((2, 1)), -rng.uniform(2, 4, 1)
+    """Two rows, to keep each step cheap, so far from 0 that beta hardly seems to move."""
+    return FAR + rng.uniform(2, 4, 2), np.ones((2, 1)), FAR - rng.uniform(2, 4, 1)
+
+
+def slow_rise(rng):
+    """`(y, tX, beta, alpha)` whose cost rises a little in each step, for as long as one likes."""
+    return rng.uniform(2, 4, 2), np.ones((2, 1)), -rng.uniform(2, 4, 1), 2 + 1e-10

@@ -410,9 +410,3 @@ def updates_in_place(y, tX, beta, alpha, maxIters, tol=1e-5):
     end, costs = gradientDescent(y, tX, beta, alpha, maxIters, tol)
     beta -= beta - end
     return beta, costs
-
-
-@mistake(of="gradientDescent")
-def at_most_a_hundred_steps(y, tX, beta, alpha, maxIters, tol=1e-5):
-    """Your descent ends after 100 steps, though maxIters allows more. Drop that limit."""
-    return gradientDescent(y, tX, beta, alpha, min(maxIters, 100), tol)

@@ -1,18 +1,30 @@
 import numpy as np
-from common.regression import HUGE, MANY_FEATURES, MANY_ROWS, TINY, regression, scaled
+from common.long_runs import MOST_ROWS, MOST_STEPS, large_shapes, past_limit
+from common.regression import (
+    HUGE,
+    MANY_FEATURES,
+    MANY_ROWS,
+    TINY,
+    far_from_zero,
+    regression,
+    scaled,
+    uneven_row,
+)
 from descent_problems import (
+    close_grid,
     distant_grids,
+    flat_grid,
     grid_problem,
     halving_gradient,
-    long_flat_grid,
     long_way_down,
     perfect_fit,
+    slow_rise,
     start_with_slope,
     tied_grids,
     valley_with_dents,
 )
 
-from grader import check, choice, curves, expect, keeps_arguments, shaped
+from grader import check, choice, curves, expect, fail, keeps_arguments, shaped
 
 
 def cost_curve(call):
@@ -37,9 +49,11 @@ def test_intercept_shapes(compare, rng):
 
 
 @check("addIntercept")
-def test_intercept_keeps_arguments(compare, rng):
+def test_intercept_keeps_arguments(student, compare, rng):
     """Three features, and X stays unchanged"""
     keeps_arguments(compare.addIntercept, rng.standard_normal((5, 3)))
+    for shape in large_shapes(student, "addIntercept", rows=129, features=MANY_FEATURES - 1):
+        compare.addIntercept(rng.standard_normal(shape))
 
 
 @check("computeCost")
@@ -51,16 +65,18 @@ def test_cost_one_feature(compare, rng):
 
 @check("computeCost", points=2)
 def test_cost_shapes(compare, rng):
-    """A square tX, one data point with a tiny residual, and many with no feature"""
+    """A square tX, one data point with a tiny residual, and many that lie far from 0"""
     compare.computeCost(*regression(rng, n=5, d=4))
     compare(atol=1e-27).computeCost(*scaled(regression(rng, n=1, d=MANY_FEATURES), TINY))
-    compare.computeCost(*regression(rng, n=MANY_ROWS, d=0))
+    compare(atol=1e-6).computeCost(*far_from_zero(regression(rng, n=MANY_ROWS, d=0)))
 
 
 @check("computeCost")
-def test_cost_keeps_arguments(compare, rng):
+def test_cost_keeps_arguments(student, compare, rng):
     """Three features, and the arguments stay unchanged"""
     keeps_arguments(compare.computeCost, *regression(rng, n=9, d=3))
+    for n, d in large_shapes(student, "computeCost"):
+        compare.computeCost(*regression(rng, n, d))
 
 
 @check("computeMAE")
@@ -72,16 +88,18 @@ def test_mae_one_feature(compare, rng):
 
 @check("computeMAE")
 def test_mae_shapes(compare, rng):
-    """A square tX, one data point with a tiny residual, and many with no feature"""
+    """A square tX, one data point with a tiny residual, and many that lie far from 0"""
     compare.computeMAE(*regression(rng, n=5, d=4))
     compare(atol=1e-18).computeMAE(*scaled(regression(rng, n=1, d=MANY_FEATURES), TINY))
-    compare.computeMAE(*regression(rng, n=MANY_ROWS, d=0))
+    compare(atol=1e-6).computeMAE(*far_from_zero(regression(rng, n=MANY_ROWS, d=0)))
 
 
 @check("computeMAE")
-def test_mae_keeps_arguments(compare, rng):
+def test_mae_keeps_arguments(student, compare, rng):
     """Three features, and the arguments stay unchanged"""
     keeps_arguments(compare.computeMAE, *regression(rng, n=13, d=3))
+    for n, d in large_shapes(student, "computeMAE"):
+        compare.computeMAE(*regression(rng, n, d))
 
 
 @check("gridSearch", points=2)
@@ -93,9 +111,10 @@ def test_grid_two_parameters(compare, rng):
 
 @check("gridSearch")
 def test_grid_one_parameter(compare, rng):
-    """One parameter: a grid of a single point, and a long one of tiny, nearly equal costs"""
+    """One parameter: a single point, tiny, nearly equal costs, and close values far from 0"""
     compare.gridSearch(*grid_problem(rng, sizes=(1,), n=130))
-    compare(atol=0).gridSearch(*long_flat_grid(rng))
+    compare(atol=0).gridSearch(*flat_grid(rng, 14, 1e-5))
+    compare(rtol=1e-12, atol=1e-4).gridSearch(*close_grid(rng))
 
 
 @check("gridSearch")
@@ -112,12 +131,18 @@ def test_grid_edges(compare, rng):
 
 
 @check("gridSearch")
-def test_grid_tie(student, reference, rng):
-    """Two points tie, and either is right"""
+def test_grid_tie(student, reference, compare, rng):
+    """Two points tie, and either is right; every point of a long grid counts"""
     problem, best = tied_grids(rng)
     beta, cost = shaped(student.gridSearch(*problem), (np.zeros(2), 0.0))
     expect(beta, min(best, key=lambda point: np.abs(point - beta).max()), what="beta")
     expect(cost, reference.gridSearch(*problem)[1], what="the cost")
+    for size in past_limit(student, "gridSearch", 12, MOST_STEPS):
+        y, tX, [grid] = flat_grid(rng, size, 0.1)
+        compare(atol=0).gridSearch(y, tX, [grid])
+        compare(atol=0).gridSearch(y, tX, [grid[::-1].copy()])
+    for n in past_limit(student, "gridSearch", 129, MOST_ROWS):
+        compare.gridSearch(*grid_problem(rng, sizes=(2,), n=n))
 
 
 @check("computeGradient")
@@ -129,16 +154,19 @@ def test_gradient_one_feature(compare, rng):
 
 @check("computeGradient", points=2)
 def test_gradient_shapes(compare, rng):
-    """A square tX, one data point with a tiny residual, and many with no feature"""
+    """A square tX, one data point with a tiny residual, and many that lie far from 0"""
     compare.computeGradient(*regression(rng, n=5, d=4))
     compare(atol=1e-14).computeGradient(*scaled(regression(rng, n=1, d=MANY_FEATURES), TINY))
-    compare.computeGradient(*regression(rng, n=MANY_ROWS, d=0))
+    compare(atol=1e-6).computeGradient(*far_from_zero(regression(rng, n=MANY_ROWS, d=0)))
+    compare(rtol=1e-3, atol=0).computeGradient(*uneven_row(rng))
 
 
 @check("computeGradient")
-def test_gradient_keeps_arguments(compare, rng):
+def test_gradient_keeps_arguments(student, compare, rng):
     """Three features, and the arguments stay unchanged"""
     keeps_arguments(compare.computeGradient, *regression(rng, n=9, d=3))
+    for n, d in large_shapes(student, "computeGradient"):
+        compare.computeGradient(*regression(rng, n, d))
 
 
 @check("gradientDescent", points=2)
@@ -150,10 +178,26 @@ def test_descent_final_point(student, reference, rng):
     expect(result[0], reference.gradientDescent(*problem)[0], what="beta")
 
 
+def expect_every_step(student, reference, *problem):
+    returned, right = student.gradientDescent(*problem), reference.gradientDescent(*problem)
+    match returned:
+        case (_, costs) if np.ndim(costs) == 1 and len(costs) < len(right[1]):
+            fail(
+                f"costs has {len(costs)} entries, not {len(right[1])}.",
+                hint="A long descent of yours is cut short, though maxIters allows more and the "
+                "gradient is not small. Drop any limit or stop of your own.",
+            )
+    expect(returned, right)
+
+
 @check("gradientDescent", plot=cost_curve)
-def test_descent_keeps_arguments(compare, rng):
-    """Eleven features, and the arguments stay unchanged"""
+def test_descent_keeps_arguments(student, reference, compare, rng):
+    """Eleven features or a long run, and the arguments stay unchanged"""
     keeps_arguments(compare.gradientDescent, *regression(rng, n=9, d=11), rng.uniform(0.1, 0.2), 3)
+    for steps in past_limit(student, "gradientDescent", 4, MOST_STEPS):
+        expect_every_step(student, reference, *slow_rise(rng), steps)
+    for n, d in large_shapes(student, "gradientDescent", rows=102, features=11):
+        compare.gradientDescent(*regression(rng, n, d), 0.01, 2)
 
 
 @check("gradientDescent", plot=cost_curve)
@@ -182,7 +226,7 @@ def test_descent_diverges(compare, rng):
     """Takes exactly maxIters steps when the step size is too large or too small, or tol is 0"""
     compare.gradientDescent(*start_with_slope(rng, 1.0), rng.uniform(3e13, 4e13), 5)
     compare.gradientDescent(*perfect_fit(rng), 1.0, 4, 0.0)
-    compare.gradientDescent(*long_way_down(rng), 0.01, 103)
+    compare(rtol=1e-5).gradientDescent(*long_way_down(rng), 0.01, 13)
 
 
 @check("questions")

@@ -331,12 +331,6 @@ def updates_beta_in_place(y, tX, beta, stepSize, batchSize, maxIters, rng):
 
 
 @mistake(of="stochasticGradientDescent")
-def at_most_a_hundred_steps(y, tX, beta, stepSize, batchSize, maxIters, rng):
-    """Your descent ends after 100 steps, though maxIters asks for more. Drop that limit."""
-    return stochasticGradientDescent(y, tX, beta, stepSize, batchSize, min(maxIters, 100), rng)
-
-
-@mistake(of="stochasticGradientDescent")
 def stops_on_flat_ground(y, tX, beta, stepSize, batchSize, maxIters, rng):
     """You stop when a gradient is tiny. Take all maxIters steps."""
     for k in range(maxIters):

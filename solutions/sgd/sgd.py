@@ -15,8 +15,10 @@
 # - Arrays arrive as numpy arrays of floats, except row indices, which are integers.
 # - A vector is flat: its shape is `(N,)`, not `(N, 1)`, and it stays an array when $N = 1$.
 # - Values may be huge or tiny. Do not round or clip them, and do not take a tiny one for 0.
+# - Set no limit of your own on sizes or steps. A guard that allows over 5,000 steps is fine.
 # - No function may change the arrays that it is given. Beware that `a -= b` and `rng.shuffle(a)`
 #   change the array `a`.
+# - Nor may it change an array that a given function returns, which may still be in use.
 # - Loops are as good as matrix products, and later functions may call earlier ones.
 #
 # **Notation.** $y$ holds the $N$ outputs. $\tilde X$, or `tX` in code, has a column of ones and

@@ -2,7 +2,18 @@
 
 import numpy as np
 import pytest
-from common.regression import HUGE, MANY_FEATURES, MANY_ROWS, TINY, regression, scaled
+from common.long_runs import MOST_COLUMNS, MOST_STEPS, large_shapes, past_limit
+from common.regression import (
+    FAR,
+    HUGE,
+    MANY_FEATURES,
+    MANY_ROWS,
+    TINY,
+    far_from_zero,
+    regression,
+    scaled,
+    uneven_row,
+)
 
 from grader import Portable, check, choice, fail, keeps_arguments, shaped
 
@@ -60,13 +71,16 @@ def test_mae_between_kinks(compare, rng, n, d):
 
 
 @check("computeSubgradientMAE")
-def test_mae_at_kinks(student, rng):
+def test_mae_at_kinks(student, compare, rng):
     """Two residuals are exactly zero, two are tiny, and the arguments stay unchanged"""
     e = rng.permutation([0, 0, BARELY, 0.5, 3, -BARELY, -2])
     tX, beta = with_predictions(rng, rng.integers(-16, 17, len(e)) / 8)
     g = keeps_arguments(student.computeSubgradientMAE, tX @ beta + e, tX, beta)
     rows = -tX / len(e)
     expect_subgradient(g, np.sign(e) @ rows, rows[e == 0], lowest=-1)
+    compare(atol=0).computeSubgradientMAE(*uneven_row(rng))
+    for n, d in large_shapes(student, "computeSubgradientMAE"):
+        compare.computeSubgradientMAE(*regression(rng, n, d))
 
 
 @check("computeStochasticGradient", points=2)
@@ -77,14 +91,19 @@ def test_batches(compare, rng):
     tiny = scaled(regression(rng, 2, MANY_FEATURES), TINY)
     compare(atol=1e-14).computeStochasticGradient(*tiny, np.array([0]))
     batch = rng.permutation(MANY_ROWS)[:260]
-    compare.computeStochasticGradient(*regression(rng, MANY_ROWS, 0), batch)
+    compare(atol=1e-6).computeStochasticGradient(
+        *far_from_zero(regression(rng, MANY_ROWS, 0)), batch
+    )
+    compare(atol=0).computeStochasticGradient(*uneven_row(rng), np.array([0]))
 
 
 @check("computeStochasticGradient")
-def test_batch_keeps_arguments(compare, rng):
+def test_batch_keeps_arguments(student, compare, rng):
     """One feature, and the arguments stay unchanged"""
     batch = np.sort(rng.permutation(20)[:6])[::-1].copy()
     keeps_arguments(compare.computeStochasticGradient, *regression(rng, 20, 1), batch)
+    for n, d in large_shapes(student, "computeStochasticGradient", rows=259):
+        compare.computeStochasticGradient(*regression(rng, n + 1, d), rng.permutation(n + 1)[1:])
 
 
 @check("robbinsMonro")
@@ -94,7 +113,8 @@ def test_schedule(compare, rng):
     compare.robbinsMonro(int(rng.integers(100, 1000)), rng.uniform(0.1, 0.45))
     compare.robbinsMonro(0, rng.uniform(1.1, 2))
     compare.robbinsMonro(1, -rng.uniform(1.1, 2))
-    compare.robbinsMonro(int(rng.integers(2, 10)), 0.0)
+    for r in (0.0, 0.5, 1.0):
+        compare.robbinsMonro(int(rng.integers(2, 10)), r)
     compare(atol=0).robbinsMonro(int(rng.integers(10**9, 2 * 10**9)), rng.uniform(2.1, 3))
 
 
@@ -102,7 +122,7 @@ def test_schedule(compare, rng):
 def test_exponents(compare, rng):
     """Exponents inside, outside and on the ends of the range"""
     near = rng.uniform(1e-13, 2e-13)
-    for r in (0.5 - near, 0.5 + near, 1 - near, 1 + near, -rng.uniform(0.6, 0.9), 0.5, 1.0):
+    for r in (0.5 - near, 0.5 + near, 1 - near, 1 + near, -rng.uniform(0.6, 0.9), 0.0, 0.5, 1.0):
         compare.satisfiesRobbinsMonro(r)
 
 
@@ -124,13 +144,35 @@ def towards_a_kink(rng, d, distance, steepness=1.0):
     return f, subgradient, center + distance * alpha * weights * rng.choice([-1, 1], d), alpha
 
 
+def late_return(rng, steps):
+    """`(f, subgradient, x, alpha)`: step 1 overshoots so far that only the last one is better."""
+    alpha, last = rng.uniform(1, 2), steps**-0.5
+    wall = np.sum(np.arange(2, steps + 1) ** -0.5) + last / 4
+
+    def f(x):
+        return max(x[0], -wall * x[0])
+
+    def subgradient(x):
+        return np.array([1.0 if x[0] > 0 else -wall])
+
+    return f, subgradient, np.array([-alpha * last / (2 * wall)]), alpha
+
+
 @check("subgradientDescent")
-def test_last_point_is_best(compare, rng):
-    """Every step goes downhill, on any scale, and the start stays unchanged"""
+def test_last_point_is_best(student, compare, rng):
+    """Every step goes downhill, on any scale, and the start and the subgradients stay unchanged"""
     keeps_arguments(compare.subgradientDescent, *ABSOLUTE, rng.uniform(3, 4, 3), 0.7, 3)
     compare.subgradientDescent(*towards_a_kink(rng, 12, rng.uniform(3, 4), steepness=1e-13), 2)
     far = rng.uniform(1e20, 2e20, 2)
     compare.subgradientDescent(*ABSOLUTE, far, 1e19, 2)
+    # A plane, whose subgradient is one array that it keeps. Far from 0, x hardly seems to move.
+    slope = rng.uniform(1, 2, 2)
+    plane = Portable(np.dot, slope), Portable(np.real_if_close, slope)
+    compare(rtol=1e-13).subgradientDescent(*plane, FAR * rng.uniform(1, 2, 2), 0.3, 3)
+    for size in past_limit(student, "subgradientDescent", 11, MOST_COLUMNS):
+        compare.subgradientDescent(*ABSOLUTE, rng.uniform(3, 4, size), 0.7, 2)
+    for steps in past_limit(student, "subgradientDescent", 129, MOST_STEPS):
+        compare.subgradientDescent(*late_return(rng, steps), steps)
 
 
 @check("subgradientDescent", points=2)
@@ -157,11 +199,14 @@ def test_perceptron_loss(compare, rng):
 
 
 @check("perceptronLoss")
-def test_perceptron_loss_keeps_arguments(compare, rng):
+def test_perceptron_loss_keeps_arguments(student, compare, rng):
     """With and without misclassified rows, and the arguments stay unchanged"""
     y, tX, beta = classification(rng, 8, 1)
     keeps_arguments(compare.perceptronLoss, y, tX, beta)
     compare.perceptronLoss(np.sign(tX @ beta), tX, beta)
+    compare.perceptronLoss(y, tX, 0 * beta)
+    for n, d in large_shapes(student, "perceptronLoss"):
+        compare.perceptronLoss(*classification(rng, n, d))
 
 
 @check("perceptronSubgradient", points=2)
@@ -172,10 +217,12 @@ def test_perceptron_off_the_boundary(compare, rng):
         compare.perceptronSubgradient(y, tX, beta)
     compare.perceptronSubgradient(-y, tX, beta)
     compare.perceptronSubgradient(*classification(rng, MANY_ROWS, 0))
+    y, tX, beta = uneven_row(rng)
+    compare(atol=0).perceptronSubgradient(-np.sign(tX @ beta), tX, beta)
 
 
 @check("perceptronSubgradient")
-def test_perceptron_on_the_boundary(student, rng):
+def test_perceptron_on_the_boundary(student, compare, rng):
     """Rows exactly on the boundary or barely off it, and the arguments stay unchanged"""
     y = np.array([1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 1.0])
     margins = np.append([0, 0], rng.permutation([BARELY, 0.5, 2, -BARELY, -1.5]))
@@ -187,6 +234,8 @@ def test_perceptron_on_the_boundary(student, rng):
     # At beta = 0 every row is on the boundary.
     g = student.perceptronSubgradient(y[:2], tX[:2], np.zeros(4))
     expect_subgradient(g, np.zeros(4), -y[:2, None] * tX[:2] / 2, lowest=0)
+    for n, d in large_shapes(student, "perceptronSubgradient"):
+        compare.perceptronSubgradient(*classification(rng, n, d))
 
 
 @check("questions")

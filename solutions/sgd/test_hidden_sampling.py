@@ -3,9 +3,12 @@
 Each statistical check derives how often it fails a right solution. Together: under 3e-7 a run.
 """
 
-from itertools import combinations
+import itertools
+from math import isqrt
 
 import numpy as np
+from common.long_runs import MOST_COLUMNS, MOST_ROWS, MOST_STEPS, past_limit
+from common.regression import FAR
 
 from grader import (
     Portable,
@@ -75,11 +78,16 @@ def draw(student, n, size, rng, times=1):
 
 @check("sampleBatch")
 def test_batch_follows_generator(student, rng):
-    """Batches of one, some and all rows, decided by the generator"""
+    """Batches of one, some and all rows, and out of very many, decided by the generator"""
     for n, size in [(int(rng.integers(20, 30)),) * 2, (1, 1), (int(rng.integers(5, 10)), 1)]:
         draw(student, n, size, generator(rng))
     # There are C(60, 12) = 1.4e12 batches.
     expect_driven_by_generator(lambda source: draw(student, 60, 12, source), rng)
+    # Past what 16 bits hold. A right batch stays below that with a chance under 1e-25.
+    if not draw(student, 70_000, 900, generator(rng))[:, 2**16 :].any():
+        fail(f"None of 900 indices out of 70000 was above {2**16 - 1}.", hint=NEVER_DRAWN)
+    for size in past_limit(student, "sampleBatch", 899, MOST_STEPS):
+        draw(student, 2 * size, size, generator(rng))
 
 
 def spread_of_batch(call):
@@ -107,7 +115,7 @@ def expect_no_favourites(student, source):
     expect_frequency(
         chosen.sum(axis=0), 320, 1 / 2, what="row {}", hint=FAVOURS, false_failures=2e-7
     )
-    pairs = [chosen[:, pair].all(axis=1).sum() for pair in combinations(range(4), 2)]
+    pairs = [chosen[:, pair].all(axis=1).sum() for pair in itertools.combinations(range(4), 2)]
     expect_frequency(pairs, 320, 1 / 6, what="one of the six pairs of rows", hint=PATTERN)
     # With many, a row that is never drawn shows in nearly full batches, and the reverse in small.
     for n, size, times in [(52, 51, 7), (130, 2, 7)]:
@@ -203,22 +211,56 @@ def test_sgd_steps(student, rng):
     returned = student.stochasticGradientDescent(*problem, schedule_of(step), 2, 2, generator(rng))
     expect(returned, descend(*problem, [step, step]), what="beta")
     expect_every_step(student, rng)
+    expect_no_limits(student, rng)
 
 
 def expect_every_step(student, rng):
-    """A long run with no feature, on a tiny scale, and a short one that flies off."""
+    """A run with no feature on a tiny scale, one far from 0, and one that flies off."""
     y, tX = np.full(2, rng.uniform(1e-12, 2e-12)), np.ones((2, 1))
     # The first two steps have size 0, and leave beta as it is.
-    knots, sizes = [1, 103], [0, rng.uniform(0.01, 0.02)]
+    knots, sizes = [1, 13], [0, rng.uniform(0.01, 0.02)]
     schedule = Portable(np.interp, xp=np.array(knots, float), fp=np.array(sizes))
-    returned = student.stochasticGradientDescent(y, tX, -y[:1], schedule, 1, 103, generator(rng))
-    end = y[:1] - 2 * y[:1] * np.prod(1 - schedule(np.arange(103)))
+    returned = student.stochasticGradientDescent(y, tX, -y[:1], schedule, 1, 13, generator(rng))
+    end = y[:1] - 2 * y[:1] * np.prod(1 - schedule(np.arange(13)))
     expect(returned, end, atol=0, what="beta")
+
+    y, start = np.full(2, FAR + rng.uniform(1, 2)), np.array([FAR])
+    returned = student.stochasticGradientDescent(
+        y, tX, start, schedule_of(0.25), 1, 3, generator(rng)
+    )
+    expect(returned, descend(y, tX, start, [0.25] * 3), rtol=1e-13, what="beta")
 
     problem, _ = identical_rows(rng, 1, rng.uniform(1, 2))
     schedule = Portable(np.add, rng.uniform(1e40, 2e40))
     returned = student.stochasticGradientDescent(*problem, schedule, 1, 3, generator(rng))
     expect(returned, descend(*problem, schedule(np.arange(3))), what="beta")
+
+
+def expect_no_limits(student, rng):
+    """Identical rows again, in a run or a tX that goes past any limit of the code's own."""
+    name = "stochasticGradientDescent"
+    runs = [(1, steps) for steps in past_limit(student, name, 2, MOST_STEPS)]
+    runs += [(columns, 2) for columns in past_limit(student, name, 40, MOST_COLUMNS)]
+    for columns, iterations in runs:
+        row = np.append(1.0, rng.normal(size=columns - 1))
+        problem = np.full(2, rng.uniform(2, 3)), np.tile(row, (2, 1)), np.zeros(columns)
+        # Each step is a little too long, so the cost rises all the way.
+        schedule = Portable(np.polyval, np.array([1e-6, 2.0001]) / (row @ row))
+        returned = student.stochasticGradientDescent(
+            *problem, schedule, 1, iterations, generator(rng)
+        )
+        beta = shaped(returned, problem[2], what="beta")
+        # Each step multiplies the residual by 1 - size * curvature, and moves beta along the row.
+        shares = 1 - np.cumprod(1 - schedule(np.arange(iterations)) * (row @ row))
+        path = np.outer(shares, row) * problem[0][0] / (row @ row)
+        is_at = np.isclose(path, beta, rtol=1e-9, atol=0).all(axis=1)
+        if is_at.any() and not is_at[-1]:
+            fail(
+                f"This is beta after {is_at.argmax() + 1} of {iterations} steps.",
+                hint="A long descent of yours is cut short, though maxIters asks for more. "
+                "Drop any limit or stop of your own.",
+            )
+        expect(beta, path[-1], what="beta")
 
 
 def one_feature_per_row(rng, n):
@@ -306,12 +348,14 @@ def test_sgd_batches(student, rng):
     for row in np.flatnonzero(shaped(returned, beta, what="beta")[1:] == beta[1:]):
         fail(f"Row {row} was in none of the 13 batches.", hint=NEVER_DRAWN)
 
-    expect_large_batch(student, rng)
+    expect_large_batch(student, rng, 2060, 103)
+    for size in past_limit(student, "stochasticGradientDescent", 102, MOST_ROWS):
+        prime = next(p for p in itertools.count(size) if all(p % q for q in range(2, isqrt(p) + 1)))
+        expect_large_batch(student, rng, 2 * prime, prime)
 
 
-def expect_large_batch(student, rng):
+def expect_large_batch(student, rng, n, size):
     """One step of size 1 from zero, with outputs of 1, ends at the mean of the batch's rows."""
-    n, size = 2060, 103
     tX = np.column_stack([np.ones(n), np.arange(n) >= n // 2, rng.integers(1000, size=(n, 2))])
     returned = student.stochasticGradientDescent(
         np.ones(n), tX, np.zeros(4), schedule_of(1.0), size, 1, generator(rng)

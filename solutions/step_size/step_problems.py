@@ -21,6 +21,18 @@ def nearly_round_bowl(rng):
     return tX
 
 
+def lopsided_signs(rng):
+    """A tX for which the vector of ones is an eigenvector, but not of the largest eigenvalue."""
+    signs = np.repeat([-1.0, 1.0], [rng.integers(8, 16), rng.integers(1, 4)])
+    return np.column_stack([np.ones(len(signs)), rng.permutation(signs)])
+
+
+def singular_square(rng):
+    """`(y, tX)` of three rows and columns that no beta fits, since one feature is constant."""
+    columns = [np.ones(3), rng.permutation([-1.0, 0.0, 1.0]), np.full(3, rng.integers(2, 5))]
+    return rng.normal(size=3) + 9 * columns[1] ** 2, np.column_stack(columns)
+
+
 def dependent_columns(rng):
     """`(y, tX)` with a repeated feature, a sum of two and zeros, all exact in floating point."""
     feature = rng.permutation(np.arange(-3.0, 5.0))
@@ -36,6 +48,12 @@ def with_constant_columns(rng):
     # Constant but for one row.
     X[:, 4] = rng.integers(2, 10) + (np.arange(8) == 5)
     return X
+
+
+def timestamps(rng, level):
+    """Eight rows with a spread of about 2, between `level` and twice that from 0."""
+    steps = rng.permuted(np.tile(np.arange(8.0), (2, 1)), axis=1).T
+    return steps + rng.uniform(1, 2, 2) * [level, -level]
 
 
 def with_an_outlier(rng):
@@ -77,6 +95,30 @@ def exact_search_problem(rng):
     return f, x, gradient(x)
 
 
+def raised_search(rng):
+    """`(f, x, g)` with values far from 0, on which the first try just fails."""
+    f, x, g = search_problem(rng, 2 * (1 - 0.95e-4))
+    return lambda x: f(x) + 1e7, x, g
+
+
+def search_out_of_the_domain(rng):
+    """`(f, x, g)` for x² - log x: the first try leads below 0, where f is NaN."""
+
+    @np.errstate(all="ignore")
+    def f(x):
+        return np.sum(np.square(x) - np.log(x))
+
+    x = rng.uniform(2, 3, 1)
+    return f, x, 2 * x - 1 / x
+
+
+def wide_search(rng, size):
+    """`(f, x, g, alpha, shrink, c)` on |x|, on which all of x and g decide the result."""
+    g = rng.choice([-1.0, 1.0], size) / np.sqrt(size)
+    # Steps pass up to 2 |x| / (1 + c), which the first try just exceeds.
+    return Portable(np.linalg.norm), g, g.copy(), 4 / 3 + 1e-6, 0.5, 0.5
+
+
 def long_search(rng):
     """Arguments for which the 67th try is the first to pass, at a step size of some 2e-11."""
     alpha, shrink = rng.uniform(0.9e7, 1.1e7), 0.54
@@ -112,6 +154,16 @@ def long_descent(rng):
     """`(gradient, x, learningRate, threshold)` whose 1,003rd tiny step is the first short one."""
     curvature, x = rng.uniform(1, 2), rng.uniform(1, 2, 1) * TINY / 10
     return Portable(np.multiply, curvature), x, 0.002 / curvature, 0.002 * x[0] * 0.998**1001.5
+
+
+def slow_escape(rng, size=1):
+    """`(gradient, x, learningRate, threshold)` whose steps grow a little each time."""
+    return Portable(np.multiply, 2.001), rng.uniform(1, 2, size), 1.0, 1e-3
+
+
+def huge_but_finite(rng):
+    """`(gradient, x, learningRate)` whose last entry converges. The sum of the others overflows."""
+    return Portable(np.multiply, [0, 0, 2]), rng.uniform(1, 1.5, 3) * [1e308, 1e308, 1], 0.25
 
 
 def halving_steps(rng):

@@ -1,4 +1,5 @@
 import numpy as np
+from common.long_runs import MOST_COLUMNS, MOST_ROWS, MOST_STEPS, large_shapes, past_limit
 from common.regression import HUGE, MANY_FEATURES, MANY_ROWS, TINY, regression
 from course_data import rents
 from linear_model import cost
@@ -10,25 +11,35 @@ from step_problems import (
     escape_to_infinity,
     exact_search_problem,
     halving_steps,
+    huge_but_finite,
     long_descent,
     long_search,
+    lopsided_signs,
     nearly_round_bowl,
+    raised_search,
     scaled_regression,
+    search_out_of_the_domain,
     search_problem,
     shallow_search,
+    singular_square,
+    slow_escape,
     step_out_of_the_domain,
+    timestamps,
+    wide_search,
     with_an_outlier,
     with_constant_columns,
 )
 
-from grader import check, choice, expect, fail, keeps_arguments, keeps_defaults, shaped
+from grader import Portable, check, choice, expect, fail, keeps_arguments, keeps_defaults, shaped
 
 
 @check("oneParameterIterate", points=2)
 def test_iterate_step_sizes(compare, rng):
-    """Step sizes that overshoot, diverge, or arrive at once"""
+    """Step sizes that overshoot, diverge, arrive at once, bounce or stand still"""
     for alpha, k in [(rng.uniform(1.5, 1.9), 5), (rng.uniform(3, 4), 50), (1.0, 2)]:
         compare.oneParameterIterate(rng.normal(5, 2, 7), alpha, k)
+    for alpha, k in [(1.0, 0), (2.0, 3), (2.0, 4), (0.0, 3)]:
+        compare.oneParameterIterate(rng.normal(5, 2, 3), alpha, k)
 
 
 @check("oneParameterIterate")
@@ -40,9 +51,13 @@ def test_iterate_first_steps(compare, rng):
 
 
 @check("oneParameterIterate")
-def test_iterate_keeps_arguments(compare, rng):
+def test_iterate_keeps_arguments(student, compare, rng):
     """Many small steps, and y stays unchanged"""
     keeps_arguments(compare.oneParameterIterate, rng.normal(5, 2, 9), rng.uniform(0.01, 0.1), 25)
+    for k in past_limit(student, "oneParameterIterate", 519, MOST_STEPS):
+        compare.oneParameterIterate(rng.normal(5, 1, 2), 1e-4, k)
+    for n in past_limit(student, "oneParameterIterate", MANY_ROWS - 1, MOST_ROWS):
+        compare.oneParameterIterate(rng.normal(5, 2, n), 0.3, 1)
 
 
 @check("maxStepSize", points=2)
@@ -60,13 +75,18 @@ def test_limit_shapes(compare, rng):
     tX = scaled_regression(rng, [1, 2, 3])[1]
     for part in (tX[:4], tX[:1, :2], tX[:, [0, 2, 2]], tX[:, :1], nearly_round_bowl(rng)):
         compare(rtol=1e-6).maxStepSize(part)
+    compare(rtol=1e-6).maxStepSize(lopsided_signs(rng))
     compare(rtol=1e-6).maxStepSize(regression(rng, n=MANY_ROWS, d=1)[1])
 
 
 @check("maxStepSize")
-def test_limit_keeps_arguments(compare, rng):
+def test_limit_keeps_arguments(student, compare, rng):
     """Three features, and tX stays unchanged"""
     keeps_arguments(compare(rtol=1e-6).maxStepSize, scaled_regression(rng, [1, 3, 2])[1])
+    for n, d in large_shapes(student, "maxStepSize", features=12):
+        # Features that are not centred leave a wide gap below the largest eigenvalue.
+        tX = np.column_stack([np.ones(n), rng.normal(3, 1, (n, d))])
+        compare(rtol=1e-6).maxStepSize(tX)
 
 
 @check("normalizeFeatures", points=2)
@@ -85,9 +105,14 @@ def test_normalize_constant_columns(compare, rng):
 
 
 @check("normalizeFeatures")
-def test_normalize_keeps_arguments(compare, rng):
-    """Features on very different scales, and X stays unchanged"""
+def test_normalize_keeps_arguments(student, compare, rng):
+    """Features on very different scales or far from 0, and X stays unchanged"""
     keeps_arguments(compare.normalizeFeatures, rng.normal(1, 1, (9, 3)) * [5e-11, 1, HUGE])
+    # The first shows a variance lost to rounding, and the second also one taken for 0.
+    for level in (2e7, 2e10):
+        compare(rtol=1e-4, atol=1e-4).normalizeFeatures(timestamps(rng, level))
+    for shape in large_shapes(student, "normalizeFeatures", features=MANY_FEATURES - 1):
+        compare.normalizeFeatures(rng.normal(3, 2, shape))
 
 
 @check("backtrackingLineSearch")
@@ -108,16 +133,21 @@ def test_search_options(compare, rng):
 
 @check("backtrackingLineSearch")
 def test_search_extremes(compare, rng):
-    """A step that passes with equality, a bumpy function, and tiny values"""
+    """Equality, a bumpy function, tiny and huge values, a gradient of 0, and NaN"""
     compare.backtrackingLineSearch(*exact_search_problem(rng), 1.0, 0.5, 0.5)
     compare.backtrackingLineSearch(*bumpy_search(rng))
     compare.backtrackingLineSearch(*shallow_search(rng))
+    compare.backtrackingLineSearch(*raised_search(rng))
+    compare.backtrackingLineSearch(Portable(np.linalg.norm), *np.zeros((2, 2)), rng.uniform(2, 3))
+    compare.backtrackingLineSearch(*search_out_of_the_domain(rng))
 
 
 @check("backtrackingLineSearch")
-def test_search_keeps_arguments(compare, rng):
+def test_search_keeps_arguments(student, compare, rng):
     """A few shrinks, and the arguments stay unchanged"""
     keeps_arguments(compare.backtrackingLineSearch, *search_problem(rng, rng.uniform(4.5, 7.5)))
+    for size in past_limit(student, "backtrackingLineSearch", MANY_FEATURES, MOST_COLUMNS):
+        compare.backtrackingLineSearch(*wide_search(rng, size))
 
 
 @check("minimize")
@@ -143,29 +173,45 @@ def test_minimize_last_step(compare, rng):
     compare(atol=0).minimize(*long_descent(rng))
 
 
-def expect_no_convergence(result):
+def expect_flag(result, converged):
     assert isinstance(result, tuple | list) and len(result) == 2, "Return a pair: (x, converged)."
-    expect(result[1], False, what="converged")
+    expect(result[1], converged, what="converged")
 
 
 @check("minimize")
 def test_minimize_not_finite(student, compare, rng):
-    """Tells a point that is NaN or infinite from one that has arrived"""
-    expect_no_convergence(student.minimize(*step_out_of_the_domain(rng), 10.0, 1e-3, 5))
-    expect_no_convergence(student.minimize(*escape_to_infinity(rng), 1.0, 1e-3, 5))
+    """Tells a point that is NaN or infinite from one that has arrived, however far out"""
+    expect_flag(student.minimize(*step_out_of_the_domain(rng), 10.0, 1e-3, 5), False)
+    expect_flag(student.minimize(*escape_to_infinity(rng), 1.0, 1e-3, 5), False)
     compare.minimize(*descent_problem(rng, curvature=1.0, distance=0), 0.5, 1e-3, 5)
+    expect_flag(student.minimize(*huge_but_finite(rng), 0.2, 5), True)
 
 
 @check("minimize")
-def test_minimize_keeps_arguments(compare, rng):
-    """A run that converges in twelve dimensions, and x stays unchanged"""
+def test_minimize_keeps_arguments(student, compare, rng):
+    """Twelve dimensions or a long run, and x and what gradient returns stay unchanged"""
     problem = descent_problem(rng, curvature=1.0, distance=rng.uniform(2, 3), size=12)
     keeps_arguments(compare.minimize, *problem, 0.3, 0.05, 50)
+    # The first gradient returns its own argument, and the second an array that it keeps.
+    for gradient in (Portable(np.asarray), Portable(np.real_if_close, rng.uniform(1, 2, 2))):
+        compare.minimize(gradient, rng.uniform(1, 2, 2), 0.25, 1e-5, 3)
+    for steps in past_limit(student, "minimize", 6, MOST_STEPS):
+        compare.minimize(*slow_escape(rng), steps)
+    for size in past_limit(student, "minimize", 11, MOST_COLUMNS):
+        # Only with all its entries is the step longer than the threshold.
+        gradient, x, rate, _ = slow_escape(rng, size)
+        compare.minimize(gradient, x, rate, 2.001 * np.linalg.norm(x) - 1e-6, 1)
 
 
 def costs(rng, *shape):
     """These costs, all raised by one whole number, which keeps ties and binary fractions exact."""
     return np.array(shape, dtype=float) + rng.integers(10, 1000)
+
+
+def long_curves(n):
+    """A NaN far from both ends, a rise that only the first cost shows, and a late arrival."""
+    fall = np.linspace(9, 5, n)
+    return [(*fall, nan, *fall), (4, *fall), (*fall, 5)]
 
 
 @check("assessConvergence", points=2)
@@ -183,9 +229,7 @@ def test_verdict_not_finite(compare, rng):
     """Short and long curves, with and without infinity or NaN"""
     for shape in [(5, 3, nan), (5, nan, 2, 2), (inf, 3, 2), (5, 3, -inf), (5, 2, 2), (5, 3, 2)]:
         compare.assessConvergence(costs(rng, *shape))
-    # A NaN far from both ends, a rise that only the first cost shows, and a late arrival.
-    fall = np.linspace(9, 5, MANY_ROWS)
-    for shape in [(*fall, nan, *fall), (4, *fall), (*fall, 5)]:
+    for shape in long_curves(MANY_ROWS):
         compare.assessConvergence(costs(rng, *shape))
 
 
@@ -199,10 +243,13 @@ def test_verdict_tolerance(compare, rng):
 
 
 @check("assessConvergence")
-def test_verdict_keeps_arguments(compare, rng):
+def test_verdict_keeps_arguments(student, compare, rng):
     """One curve for each verdict, and the costs stay unchanged"""
     for shape in [(9, 6, 4, 3), (9, 4, 3, 3), (3, 4, 6, 9)]:
         keeps_arguments(compare.assessConvergence, costs(rng, *shape))
+    for n in past_limit(student, "assessConvergence", MANY_ROWS - 1, MOST_ROWS):
+        for shape in long_curves(n):
+            compare.assessConvergence(costs(rng, *shape))
 
 
 def expect_lowest_cost(student, reference, y, tX):
@@ -223,8 +270,9 @@ def test_least_squares_scales(compare, rng):
 
 @check("leastSquares")
 def test_least_squares_dependent(student, reference, rng):
-    """Dependent columns, one of them zeros: any beta of lowest cost is right"""
+    """Dependent columns, in a tall and in a square tX: any beta of lowest cost is right"""
     expect_lowest_cost(student, reference, *dependent_columns(rng))
+    expect_lowest_cost(student, reference, *singular_square(rng))
 
 
 @check("leastSquares")
@@ -238,9 +286,12 @@ def test_least_squares_few_rows(student, reference, rng):
 
 
 @check("leastSquares")
-def test_least_squares_keeps_arguments(compare, rng):
+def test_least_squares_keeps_arguments(student, compare, rng):
     """Eleven features, and the arguments stay unchanged"""
     keeps_arguments(compare(rtol=1e-5, atol=1e-6).leastSquares, *regression(rng, n=24, d=11)[:2])
+    for n, d in large_shapes(student, "leastSquares"):
+        # Enough rows for the answer to be unique, and well conditioned.
+        compare(rtol=1e-5, atol=1e-6).leastSquares(*regression(rng, max(n, 2 * d), d)[:2])
 
 
 @np.errstate(all="ignore")
