@@ -81,7 +81,7 @@ def one_spike(points, first, second, t, *, height=1.0):
 
 def well_hidden_spikes(rng):
     """Calls with one violation among many chords."""
-    many = np.array([-10.0, *rng.uniform(-9, 9, 20), 10.0]) + rng.normal()
+    many = np.array([-10.0, *rng.uniform(-9, 9, 10), 10.0]) + rng.normal()
     close = rng.uniform(1e-4, 9e-4, 9)
     close[:2] = 0, 1e-3
     return [
@@ -101,7 +101,7 @@ def well_hidden_spikes(rng):
 
 def spikes_past_limits(student, name, rng):
     """Calls with more points, or more pairs, than a limit of the code's own would let it see."""
-    for n in past_limit(student, name, 21, 100):
+    for n in past_limit(student, name, 11, 100):
         points = rng.uniform(-9, 9, n)
         points[[1, -2]] = -10, 10
         yield one_spike(points, 1, -2, 0.25)

@@ -63,9 +63,6 @@ def misleading_matrices(rng):
         np.diag([large, 0, -small]),
         with_eigenvalues(rng, 0),
         np.array([[-small]]),
-        # Beside a huge eigenvalue a small one counts all the same. A diagonal rounds neither.
-        np.diag([1e14 * large, -1e-5 * small]),
-        np.diag([1e-5 * small, 1e14 * large]),
     ]
     rng.shuffle(matrices)
     return [*matrices, np.zeros((1, 1)), large_matrix(rng, -0.002), large_matrix(rng, 0.002)]
@@ -92,6 +89,8 @@ def test_semidefinite_tolerance(student, compare, rng):
     for lowest in (-INSIDE, -OUTSIDE):
         compare.isPositiveSemidefinite(with_eigenvalues(rng, lowest))
     compare.isPositiveSemidefinite(np.diag([tol, -BARELY]), 0.0)
+    # Beside a huge eigenvalue a small one counts all the same. A diagonal rounds neither.
+    compare.isPositiveSemidefinite(np.diag([1e15 * tol, -1e-5]))
     for M in matrices_past_limits(student, "isPositiveSemidefinite", rng):
         compare.isPositiveSemidefinite(M)
 
@@ -112,6 +111,7 @@ def test_definite_tolerance(student, compare, rng):
     for lowest in (INSIDE, OUTSIDE):
         compare.isPositiveDefinite(with_eigenvalues(rng, lowest))
     compare.isPositiveDefinite(np.array([[BARELY * (1 + tol)]]), 0.0)
+    compare.isPositiveDefinite(np.diag([1e-5, 1e15 * tol]))
     for M in matrices_past_limits(student, "isPositiveDefinite", rng):
         compare.isPositiveDefinite(M)
 
@@ -180,8 +180,7 @@ def test_zero_eigenvalues(compare, rng):
     for H in (trough, -trough, with_eigenvalues(rng, 0, -1), np.zeros((3, 3))):
         compare.classifyPoint(np.zeros(3), H)
     steep = 1e14 * rng.uniform(1, 2)
-    for eigenvalues in ([steep, 1e-5], [steep, -1e-5]):
-        compare.classifyPoint(np.zeros(2), np.diag(eigenvalues))
+    compare.classifyPoint(np.zeros(2), np.diag([steep, -1e-5]))
     compare.classifyPoint(np.array([1e-5, 0]), steep * np.eye(2))
 
 

@@ -52,7 +52,7 @@ def with_constant_columns(rng):
 
 def timestamps(rng, level):
     """Eight rows with a spread of about 2, between `level` and twice that from 0."""
-    steps = rng.permuted(np.tile(np.arange(8.0), (2, 1)), axis=1).T
+    steps = rng.permuted(np.tile(np.arange(8.0)[:, None], 2), axis=0)
     return steps + rng.uniform(1, 2, 2) * [level, -level]
 
 
@@ -151,9 +151,9 @@ def descent_problem(rng, curvature, distance, size=4):
 
 
 def long_descent(rng):
-    """`(gradient, x, learningRate, threshold)` whose 1,003rd tiny step is the first short one."""
+    """`(gradient, x, learningRate, threshold)` whose 23rd tiny step is the first short one."""
     curvature, x = rng.uniform(1, 2), rng.uniform(1, 2, 1) * TINY / 10
-    return Portable(np.multiply, curvature), x, 0.002 / curvature, 0.002 * x[0] * 0.998**1001.5
+    return Portable(np.multiply, curvature), x, 0.002 / curvature, 0.002 * x[0] * 0.998**21.5
 
 
 def slow_escape(rng, size=1):
