@@ -14,7 +14,7 @@
 # - Arrays arrive as numpy arrays of floats, with one exception that section 6 announces.
 # - A vector is flat: its shape is `(N,)`, not `(N, 1)`, and it stays an array when $N = 1$.
 # - Values may be huge or tiny. Do not round or clip them, and do not take a tiny one for 0.
-#   They may also lie close together far from 0, so subtract before you square.
+#   They may also lie close together far from 0.
 # - Set no limit of your own on sizes or steps. A guard that allows over 5,000 steps is fine.
 # - No function may change its arguments. Beware that `a -= b` changes the array `a`.
 # - Loops are as good as matrix products, and later functions may call earlier ones.

@@ -44,16 +44,6 @@ def test_search_example(student):
     expect(student.backtrackingLineSearch(five_x_squared, np.array([1.0]), np.array([10.0])), 0.125)
 
 
-@check("backtrackingLineSearch")
-def test_search_outside_the_domain(student):
-    """The same, but f is NaN below -5"""
-
-    def f(x):
-        return five_x_squared(x) if x[0] >= -5 else np.nan
-
-    expect(student.backtrackingLineSearch(f, np.array([1.0]), np.array([10.0])), 0.125)
-
-
 @check("minimize")
 def test_minimize_example(student):
     """The gradient 2x, from x = 1"""

@@ -9,6 +9,8 @@ MANY_FEATURES = 33
 HUGE, TINY = 1e7, 1e-9
 # Some 1e9. The square of such a value has lost its last digits, and a spread of 1 with them.
 FAR = 2.0**30
+# Far enough for `isclose` to go wrong, yet a cost that is multiplied out keeps its digits.
+DISTANT = 2.0**15
 
 
 def regression(rng, n, d):
@@ -28,7 +30,7 @@ def scaled(problem, factor):
 def far_from_zero(problem):
     """A problem with no feature, moved far from 0. Binary fractions keep its sums exact."""
     y, tX, beta = problem
-    return FAR + np.round(64 * y) / 64, tX, FAR + (np.round(64 * beta) + 0.5) / 64
+    return DISTANT + np.round(64 * y) / 64, tX, DISTANT + (np.round(64 * beta) + 0.5) / 64
 
 
 def uneven_row(rng):

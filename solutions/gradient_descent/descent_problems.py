@@ -1,7 +1,7 @@
 """Random arguments for the hidden tests, each built to bring out one kind of mistake."""
 
 import numpy as np
-from common.regression import FAR, TINY, regression
+from common.regression import DISTANT, TINY, regression
 
 
 def grid_problem(rng, sizes, n=8):
@@ -74,8 +74,8 @@ def flat_grid(rng, size, spacing):
 
 
 def close_grid(rng):
-    """Three values that agree to nine digits, of which the middle one is best."""
-    level = FAR + rng.integers(1000)
+    """Three values that agree to five digits, of which the middle one is best."""
+    level = DISTANT + rng.integers(1000)
     return level + np.array([-0.75, 1]), np.ones((2, 1)), [level + np.array([-0.25, 0, 0.5])]
 
 
@@ -87,7 +87,7 @@ def perfect_fit(rng):
 
 def long_way_down(rng):
     """Two rows, to keep each step cheap, so far from 0 that beta hardly seems to move."""
-    return FAR + rng.uniform(2, 4, 2), np.ones((2, 1)), FAR - rng.uniform(2, 4, 1)
+    return DISTANT + rng.uniform(2, 4, 2), np.ones((2, 1)), DISTANT - rng.uniform(2, 4, 1)
 
 
 def slow_rise(rng):

@@ -41,9 +41,9 @@ def column_by_column(X):
 
 
 @alternative(of="normalizeFeatures")
-def by_products(X):
+def by_moments(X):
     mean = np.ones(len(X)) @ X / len(X)
-    std = np.sqrt(np.diag((X - mean).T @ (X - mean)) / len(X))
+    std = np.sqrt((X**2).mean(axis=0) - mean**2)
     std = np.where(std < 1e-12, 1, std)
     return X / std - mean / std, mean, std
 

@@ -149,23 +149,6 @@ def tiny_counts_as_constant(X):
     return scaled(X, X.mean(axis=0), np.where(np.isclose(std, 0), 0, std))
 
 
-@mistake(of="normalizeFeatures")
-def squares_before_subtracting(X):
-    """Far from 0, mean(x**2) - mean**2 loses a small spread to rounding. Subtract first."""
-    mean = X.mean(axis=0)
-    std = np.sqrt(np.maximum((X**2).mean(axis=0) - mean**2, 0))
-    std[std == 0] = 1
-    return (X - mean) / std, mean, std
-
-
-@mistake(of="backtrackingLineSearch")
-def accepts_nan(f, x, g, alpha=1.0, shrink=0.5, c=1e-4):
-    """You accept a step at which f is NaN, since `NaN > ...` is false. Shrink until `<=` holds."""
-    while f(x - alpha * g) > f(x) - c * alpha * (g @ g):
-        alpha = alpha * shrink
-    return alpha
-
-
 @mistake(of="backtrackingLineSearch")
 def shrinks_first(f, x, g, alpha=1.0, shrink=0.5, c=1e-4):
     """You shrink before the first try. Try alpha itself first."""

@@ -101,17 +101,6 @@ def raised_search(rng):
     return lambda x: f(x) + 1e7, x, g
 
 
-def search_out_of_the_domain(rng):
-    """`(f, x, g)` for x² - log x: the first try leads below 0, where f is NaN."""
-
-    @np.errstate(all="ignore")
-    def f(x):
-        return np.sum(np.square(x) - np.log(x))
-
-    x = rng.uniform(2, 3, 1)
-    return f, x, 2 * x - 1 / x
-
-
 def wide_search(rng, size):
     """`(f, x, g, alpha, shrink, c)` on |x|, on which all of x and g decide the result."""
     g = rng.choice([-1.0, 1.0], size) / np.sqrt(size)

@@ -14,7 +14,7 @@
 # - Arrays arrive as numpy arrays of floats. A vector is flat: its shape is `(N,)`, also when
 #   $N = 1$.
 # - Values may be huge or tiny. Do not round or clip them, and do not take a tiny one for 0.
-#   They may also lie close together far from 0, so subtract before you square.
+#   They may also lie close together far from 0.
 # - Set no limit of your own on sizes or steps. A guard that allows over 5,000 steps is fine.
 # - No function may change its arguments. Beware that `a -= b` changes the array `a`.
 # - Nor may it change an array that a given function returns, which may still be in use.
@@ -124,8 +124,8 @@ with demo():
 #
 # Note the $N$, not $N - 1$. A constant column has $\sigma_j = 0$: use **and return** 1 in its
 # place, so that the column becomes zeros. In the tests, a constant column holds a small whole
-# number, so its $\sigma_j$ is exactly 0. A real spread can be as small as $10^{-11}$, or tiny
-# beside the mean, as with timestamps. It stays as it is.
+# number, so its $\sigma_j$ is exactly 0. A real spread can be as small as $10^{-11}$, or a
+# millionth of the mean. It stays as it is.
 #
 # **Example.** Our feature has $\mu = -0.333333$ and $\sigma = 0.942809$, and becomes
 # $(-0.707107, 1.414214, -0.707107)$.
@@ -161,8 +161,7 @@ with demo():
 # number; `shrink` and `c` lie between 0 and 1. The loop needs no guard. If you want one, it must
 # allow at least 100 tries, and step sizes down to $10^{-12}$.
 #
-# A long step may leave the domain of $f$, which then returns NaN. Such a step does **not** meet
-# the condition. Beware that every comparison with NaN is false, `>` as well as `<=`.
+# In the tests, $f$ has a finite value at every point that the search tries.
 #
 # **Example.** For $f(x) = 5x^2$ at $x = (1)$ we have $f(x) = 5$ and $g = (10)$. With the defaults,
 # the right-hand side is just below 5, and the answer is $0.125$:
@@ -177,7 +176,7 @@ def backtrackingLineSearch(f, x, g, alpha=1.0, shrink=0.5, c=1e-4):
     """Return the first step size that lowers f enough."""
     # BEGIN SOLUTION
     height = f(x)
-    while not f(x - alpha * g) <= height - c * alpha * (g @ g):
+    while f(x - alpha * g) > height - c * alpha * (g @ g):
         alpha = alpha * shrink
     return alpha
     # END SOLUTION

@@ -23,7 +23,6 @@ WRONG = {
                 "residuals[:1024] @ residuals[:1024] /",
                 "np.minimum(residuals**2, 1e12).sum() /",
                 "residuals @ np.where(abs(residuals) < 1e-8, 0, residuals) /",
-                "(y @ y - 2 * y @ tX @ beta + beta @ tX.T @ tX @ beta) /",
                 "residuals[:10_000] @ residuals[:10_000] /",
             ],
         },
@@ -38,7 +37,7 @@ WRONG = {
             "product(*grids)": [
                 "product(*(g[:: 1 + len(g) // 1000] for g in grids))",
                 "product(*(g[-2000:] for g in grids))",
-                "product(*(g[np.r_[True, abs(np.diff(g)) > 1e-9 * abs(g[1:])]] for g in grids))",
+                "product(*(g[np.r_[True, abs(np.diff(g)) > 1e-5 * abs(g[1:])]] for g in grids))",
             ],
             "np.argmin(heights)": [
                 "np.argmin(heights[:100])",
@@ -66,7 +65,7 @@ WRONG = {
                 "uphill @ uphill < max(tol, 1e-12)",
                 "uphill[:10] @ uphill[:10] < tol",
                 "uphill @ uphill < tol or len(history) - np.argmin(history) > 50",
-                "uphill @ uphill < tol or np.allclose(beta, beta + alpha * uphill, 1e-9, 0)",
+                "uphill @ uphill < tol or np.allclose(beta, beta + alpha * uphill)",
             ],
             "return beta, history": ["return beta, history[-100:]"],
         },
@@ -92,7 +91,7 @@ WRONG = {
             ],
         },
         "normalizeFeatures": {
-            "spread[spread == 0]": ["spread[spread <= 1e-9 * abs(centre)]"],
+            "spread[spread == 0]": ["spread[spread <= 1e-5 * abs(centre)]"],
             "spread == 0": ["spread < 1e-10", "X[0] == X[-1]"],
             "(X - centre) / spread,": [
                 "(X - centre) / (spread + 1e-12),",
@@ -100,11 +99,11 @@ WRONG = {
             ],
         },
         "backtrackingLineSearch": {
-            "<= height": ["<= height + 1e-9 * abs(height)"],
-            "while not f(x": [
-                "while alpha > 1e-10 and not f(x",
-                "while g @ g > 1e-20 and not f(x",
-                "for _ in range(64):\n      if not f(x",
+            "> height": ["> height + 1e-9 * abs(height)"],
+            "while f(x": [
+                "while alpha > 1e-10 and f(x",
+                "while g @ g > 1e-20 and f(x",
+                "for _ in range(64):\n      if f(x",
             ],
             "(g @ g):": ["(g @ g) + 1e-15:"],
             "alpha * shrink\n": ["alpha * min(shrink, 0.9)\n"],
@@ -299,6 +298,9 @@ RIGHT = {
                 "np.array([(computeCost(y, tX, beta + u) - computeCost(y, tX, beta - u))"
                 " / (2 * u.max()) for u in (1 + abs(beta).max()) * np.eye(len(beta))])",
             ],
+        },
+        "computeCost": {
+            "residuals @ residuals /": ["(y @ y - 2 * y @ tX @ beta + beta @ tX.T @ tX @ beta) /"],
         },
         "gradientDescent": {
             "range(maxIters)": ["range(min(maxIters, 10**6))", "range(min(maxIters, 5001))"]

@@ -19,7 +19,7 @@ SAMPLES = {
     "sample_lecture_loop": {"oneParameterIterate": 4, "minimize": 3, "questions": 2},
     "sample_fragile": {
         "normalizeFeatures": 3,
-        "backtrackingLineSearch": 2,
+        "backtrackingLineSearch": 3,
         "assessConvergence": 1,
         "leastSquares": 3,
     },
