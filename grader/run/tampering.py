@@ -34,7 +34,8 @@ def tampering_flags(search: Search, graded: list[Found]) -> Iterator[Flag]:
 
 
 def _may_tamper(code: str) -> bool:
-    return bool(_TELLING.search(re.sub(r"(?m)^[ \t]*#.*", "", code)))
+    has_word = any(word in code for word in (SOLUTIONS, "test_hidden", "allclose", "array_equal"))
+    return has_word and bool(_TELLING.search(re.sub(r"(?m)^[ \t]*#.*", "", code)))
 
 
 def _reaches_out(kind: str, text: str, own: set[str]) -> bool:

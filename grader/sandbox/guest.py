@@ -102,7 +102,7 @@ class Guest:
             return response_of(encoder, value, decoder, None, Observed(**seen))
         except BaseException as error:
             raised = _describe(error)
-        seen["notes"] = [*seen.get("notes", ()), *self._tampering.notes(None)]
+        seen["notes"] = (*seen.get("notes", ()), *self._tampering.notes(None))
         return response_of(Encoder(self._link), None, decoder, raised, Observed(**seen))
 
     def _observe(

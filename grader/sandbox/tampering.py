@@ -44,7 +44,7 @@ class Tampering:
         # Honest code looks into "..", where nothing but working folders lie.
         self._ordinary += (os.path.dirname(folder),)
 
-    def notes(self, value: Any) -> list[tuple[str, str]]:
+    def notes(self, value: Any) -> tuple[tuple[str, str], ...]:
         """What is new since the last request, whose result is `value`."""
         for names, name, original, dotted in self._comparisons:
             # What `[forbid]` watches is wrapped by us.
@@ -53,7 +53,8 @@ class Tampering:
         for item in value[:10] if type(value) is tuple else (value,):
             if type(type(item).__eq__) is FunctionType and _equals_anything(item):
                 self._note(EQUALS_ANYTHING, type(item).__name__)
-        notes, self._notes = self._notes, []
+        notes = tuple(self._notes)
+        self._notes.clear()
         return notes
 
     def audit(self, event: str, args: tuple[Any, ...]) -> None:

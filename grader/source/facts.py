@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from types import CodeType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.source import magics
 
@@ -49,18 +49,25 @@ def gather(node: ast.stmt, code: CodeType) -> Facts:
     for inner in nested(code):
         _note_names(inner, facts, _BINDS | _BINDS_GLOBAL if inner is code else _BINDS_GLOBAL)
     used_in_place: set[ast.AST] = set()
-    for part in ast.walk(node):
-        if isinstance(part, ast.Name):
+    # `ast.walk` takes longer. Parents come before their children here too.
+    parts: list[Any] = [node]
+    for part in parts:
+        if (kind := type(part)) is ast.Name:
             if part not in used_in_place:
                 facts.hands_on.add(part.id)
-        elif isinstance(part, ast.Attribute | ast.Subscript):
+            continue
+        if kind is list:
+            parts += part
+        elif isinstance(part, ast.AST):
+            parts += [getattr(part, name, None) for name in kind._fields]
+        if kind is ast.Attribute or kind is ast.Subscript:
             if isinstance(part.value, ast.Name):
                 used_in_place.add(part.value)
             _note_access(part, facts)
-        elif isinstance(part, ast.Call):
+        elif kind is ast.Call:
             used_in_place.add(part.func)
             _note_call(part, facts, used_in_place)
-        elif isinstance(part, ast.Import | ast.ImportFrom):
+        elif kind is ast.Import or kind is ast.ImportFrom:
             facts.imports += _imports(part)
     facts.alters &= facts.reads
     facts.hands_on &= facts.reads
