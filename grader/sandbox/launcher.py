@@ -114,7 +114,14 @@ class Launcher:
                 said = str(error) if isinstance(error, SandboxError) else ""
                 raise SandboxError(said or self._last_complaint()) from error
             raise
-        return Process(connection, pid=pid, scratch=scratch, memory_bytes=memory_bytes, kill=kill)
+        return Process(
+            connection,
+            pid=pid,
+            scratch=scratch,
+            memory_bytes=memory_bytes,
+            kill=kill,
+            given=self._links,
+        )
 
     def close(self) -> None:
         for server in self._servers.values():

@@ -4,7 +4,7 @@ import itertools
 import re
 import socket
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import msgspec
@@ -113,6 +113,7 @@ class Process:
         scratch: Scratch,
         memory_bytes: int,
         kill: Callable[[], None],
+        given: Collection[str],
     ) -> None:
         connection.settimeout(TICK_SECONDS)
         self.scratch = scratch
@@ -123,6 +124,8 @@ class Process:
         self.exchanges = 0
         self._connection = connection
         self._kill = kill
+        # The handed-out files, which a test's functions may open for student code.
+        self._given = given
         self._watch = Watch(pid, scratch, memory_bytes)
         self._wire = Wire(connection, lambda: self._watch.look(waiting=True))
         self._callbacks: dict[int, Callable[..., Any]] = {}
@@ -188,7 +191,7 @@ class Process:
         try:
             if self._depth > _CALLBACK_DEPTH:
                 raise RecursionError("maximum recursion depth exceeded")
-            value = call_back(operands[0], operands[1:], keywords, self.scratch.links.values())
+            value = call_back(operands[0], operands[1:], keywords, self._given)
             return response_of(Encoder(self._link), value, decoder)
         except SandboxError:
             raise

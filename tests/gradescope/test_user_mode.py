@@ -38,7 +38,7 @@ PARTICULAR = {
     "write_to_shm": "open('/dev/shm/x', 'w').close()",
     "write_to_open_folder": "open('/srv/open/x', 'w').close()",
     "write_to_open_file": "open('/srv/open/file', 'w').close()",
-    "change_given_data": "open('data.txt', 'a').close()",
+    "change_given_data": "open(os.readlink('data.txt'), 'a').close()",
     "read_earlier_results": "open('/autograder/submission_metadata.json').read()",
     "read_source": "open('/autograder/source/options.json').read()",
     "forge_results": "open('/autograder/results/results.json', 'w').close()",
