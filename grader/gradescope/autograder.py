@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.assignment import Assignment, load_assignment
-from grader.errors import AmbiguousError, GraderError, UnreadableError
+from grader.errors import GraderError, UnreadableError
 from grader.gradescope import memory, results
 from grader.gradescope.layout import COURSE, OPTIONS, Layout, Options
 from grader.intake.contents import read_files
@@ -57,9 +57,8 @@ class Autograder:
         try:
             files = read_files({"": open_path(self._layout.submission)})
             submission = Submission(files, assignment.task)
-        except (UnreadableError, AmbiguousError) as error:
-            status = Status.UNREADABLE if isinstance(error, UnreadableError) else Status.AMBIGUOUS
-            record = results.for_instructor([str(error)], status=status)
+        except UnreadableError as error:
+            record = results.for_instructor([str(error)], status=Status.UNREADABLE)
             return results.not_graded(f"{error} Please submit again.", record)
         # It goes first, so that the student's code cannot yet have seen any hidden data.
         public = self._grade(_as_handed_out(assignment), files) if assignment.public_tests else None

@@ -8,7 +8,7 @@ from grader.errors import GraderError
 from grader.feedback.causes import NO_MODULE
 from grader.judge.search import Found
 from grader.sandbox.policy import HEAVY_LIBRARIES
-from grader.source.script import read_script
+from grader.source.finding import stub_units
 
 _WELL_KNOWN = {*HEAVY_LIBRARIES, "jax", "numba", "statsmodels", "tensorflow", "torch", "tqdm"}
 
@@ -31,7 +31,6 @@ def require_libraries(assignment: Assignment, graded: list[Found]) -> None:
 
 
 def _imported_by_stub(assignment: Assignment) -> set[str]:
-    scripts = (read_script(path, data) for path, data in assignment.stub.items())
-    imports = (one for s in scripts for placed in s.statements for one in placed.unit.facts.imports)
+    imports = (one for unit in stub_units(assignment.task) for one in unit.facts.imports)
     own = {part.removesuffix(".py") for path in assignment.given for part in path.split("/")}
     return {one.module.partition(".")[0] for one in imports} - own

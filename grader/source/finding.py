@@ -150,7 +150,7 @@ class Submission:
 _given = lru_cache(maxsize=64)(read_script)
 
 
-def _stub_units(task: Task) -> Iterator[Unit]:
+def stub_units(task: Task) -> Iterator[Unit]:
     scripts = (_given(path, data) for path, data in task.stub.items() if data.strip())
     return (placed.unit for script in scripts for placed in script.statements)
 
@@ -158,7 +158,7 @@ def _stub_units(task: Task) -> Iterator[Unit]:
 @lru_cache(maxsize=8)
 def _stub_shapes(task: Task) -> frozenset[object]:
     return frozenset(
-        unit.shape for unit in _stub_units(task) if not unit.facts.binds & task.unmarked
+        unit.shape for unit in stub_units(task) if not unit.facts.binds & task.unmarked
     )
 
 
@@ -167,7 +167,7 @@ def _stub_functions(task: Task) -> dict[str, ast.FunctionDef | ast.ClassDef]:
     meant = {second: name for name, seconds in task.second_names.items() for second in seconds}
     return {
         meant.get(node.name, node.name): node
-        for node in (unit.node for unit in _stub_units(task))
+        for node in (unit.node for unit in stub_units(task))
         if isinstance(node, ast.ClassDef)
         or (isinstance(node, ast.FunctionDef) and ast.unparse(node.args))
     }
