@@ -19,10 +19,10 @@ from .judge.chance import draws as draws
 from .judge.chance import expect_frequency as expect_frequency
 from .judge.comparison import expect as expect
 from .judge.comparison import shaped as shaped
+from .judge.decorators import alternative as alternative
+from .judge.decorators import check as check
+from .judge.decorators import mistake as mistake
 from .judge.limits import own_limits as own_limits
-from .judge.marks import alternative as alternative
-from .judge.marks import check as check
-from .judge.marks import mistake as mistake
 from .result import CheckResult as CheckResult
 from .result import ClassResult as ClassResult
 from .result import ExerciseResult as ExerciseResult

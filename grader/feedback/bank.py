@@ -11,9 +11,9 @@ from types import ModuleType
 from typing import Any
 
 from grader.feedback.questions import Answer, Question, questions_in
-from grader.judge.attempt import Attempt
-from grader.judge.bench import Bench, Verdict
-from grader.judge.reference import Answers
+from grader.judge.check_runner import CheckRunner, Verdict
+from grader.judge.loaded_program import LoadedProgram
+from grader.judge.reference import ReferenceCache
 from grader.judge.suite import Check
 
 
@@ -27,11 +27,11 @@ class Suspect:
 
 
 class Bank:
-    def __init__(self, bench: Bench, seed: int) -> None:
-        self.bench = bench
+    def __init__(self, runner: CheckRunner, seed: int) -> None:
+        self.runner = runner
         self.seed = seed
         # The reference's, on the feedback seeds.
-        self._answers = Answers()
+        self._answers = ReferenceCache()
         self._questions: dict[tuple[str, int], dict[Check, list[Question]]] = {}
         self._modules: dict[Path, ModuleType] = {}
         self._mistakes: dict[str, list[Suspect]] = {}
@@ -39,10 +39,10 @@ class Bank:
     def feedback_seed(self, spare: int) -> object:
         return self.seed, "feedback", spare
 
-    def run(self, check: Check, attempt: Attempt, spare: int, **options: Any) -> Verdict:
+    def run(self, check: Check, loaded: LoadedProgram, spare: int, **options: Any) -> Verdict:
         """On a feedback seed. `options` are those of `Bench.run`."""
         seed = self.feedback_seed(spare)
-        return self.bench.run(check, attempt, seed, answers=self._answers, **options)
+        return self.runner.run(check, loaded, seed, answers=self._answers, **options)
 
     def shared(self, check: Check, spare: int, questions: list[Question]) -> list[Question]:
         """The class's own in place of each that is the same, for what is known of it already."""
@@ -58,14 +58,14 @@ class Bank:
         return self._questions[exercise, spare]
 
     def _record(self, exercise: str, spare: int) -> dict[Check, list[Question]]:
-        reference = self.bench.reference
+        reference = self.runner.reference
         if reference is None:
             return {}
         found = {}
-        with contextlib.closing(self.bench.attempt(reference.program)) as attempt:
-            for check in self.bench.checks:
+        with contextlib.closing(self.runner.load_program(reference.program)) as loaded:
+            for check in self.runner.checks:
                 if check.exercise == exercise and (check.hidden or not spare):
-                    run = self.run(check, attempt, spare, observes=True, remembers=True)
+                    run = self.run(check, loaded, spare, observes=True, remembers=True)
                     found[check] = questions_in(run, reference)
         for questions in found.values():
             for question in questions:
@@ -80,13 +80,13 @@ class Bank:
         if exercise not in self._mistakes:
             self._mistakes[exercise] = [
                 self._suspect(exercise, getattr(self._module(variant.path), variant.name))
-                for variant in self.bench.assignment.mistakes
+                for variant in self.runner.assignment.mistakes
                 if variant.exercise == exercise
             ]
         return self._mistakes[exercise]
 
     def _suspect(self, exercise: str, mistake: Any) -> Suspect:
-        reference = self.bench.reference
+        reference = self.runner.reference
         assert reference
         is_variable = not callable(reference.lookup(exercise))
 
@@ -112,7 +112,7 @@ class Bank:
 _latest: list[Bank] = []
 
 
-def bank_for(bench: Bench, seed: int) -> Bank:
-    if not (_latest and _latest[0].bench is bench and _latest[0].seed == seed):
-        _latest[:] = [Bank(bench, seed)]
+def bank_for(runner: CheckRunner, seed: int) -> Bank:
+    if not (_latest and _latest[0].runner is runner and _latest[0].seed == seed):
+        _latest[:] = [Bank(runner, seed)]
     return _latest[0]

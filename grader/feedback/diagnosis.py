@@ -31,7 +31,7 @@ def authors_hint(evidence: Evidence) -> Finding | None:
             continue
         if changed := _changed_argument(evidence, failure):
             return changed
-        is_one_of_several = question and question.call.name in evidence.bench.assignment.names
+        is_one_of_several = question and question.call.name in evidence.runner.assignment.names
         name = question.call.name if question and is_one_of_several else evidence.exercise
         text = error.hint if name == evidence.exercise else f"{name}: {error.hint}"
         return Finding(f"hint {_digest(text)}", text)

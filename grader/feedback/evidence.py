@@ -36,8 +36,8 @@ class Evidence:
         self.reruns = reruns
         self.exercise = scored.exercise
         self.program = scorer.program
-        self.bench = scorer.bench
-        self.reveal = scorer.bench.assignment.reveal
+        self.runner = scorer.runner
+        self.reveal = scorer.runner.assignment.reveal
         self.bank = interview.bank
         self.failures = reruns.failures
         self._passed = {verdict.check for verdict in scored.verdicts if not verdict.error}
@@ -98,7 +98,7 @@ class Evidence:
         """The positional arguments by name, with the defaults."""
         call, first = question.filled.call, question.calls[0]
         name, method = (call.name, None) if call.owner is None else (first.name, call.name)
-        names = parameter_names(self.bench, self.program, name, len(call.args), method)
+        names = parameter_names(self.runner, self.program, name, len(call.args), method)
         return dict(zip(names, call.args, strict=False))
 
     def usual_questions(self, spare: int) -> list[Question]:

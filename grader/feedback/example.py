@@ -14,9 +14,9 @@ from grader.feedback.secrecy import is_scored
 from grader.feedback.student_code import traceback_text
 from grader.feedback.values import count, is_callback, leaves, same
 from grader.feedback.variations import cut, rounded
+from grader.judge.check_run import PRINTED_CHARACTERS
 from grader.judge.comparison import expect
 from grader.judge.failures import MismatchError, StudentError
-from grader.judge.trial import PRINTED_CHARACTERS
 from grader.result import Example
 from grader.sandbox.watch import Stopped
 
@@ -162,7 +162,7 @@ def _unfinished_example(evidence: Evidence) -> Example | None:
             usual = evidence.bank.questions(evidence.exercise, 0).get(verdict.check, [])
             position = len(verdict.calls) - 1
             question = Question.of(verdict.check, verdict.calls, position, None)
-            if position and evidence.bench.reference:
+            if position and evidence.runner.reference:
                 if position >= len(usual):
                     continue
                 question = usual[position]

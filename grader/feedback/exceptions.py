@@ -82,7 +82,7 @@ def not_available(evidence: Evidence) -> Finding | None:
     _, raised = found
     if library := missing_library(evidence.program, raised):
         text = f"Your code imports {library}, which is not available in grading. Do without it."
-        if evidence.bench.reference is None:
+        if evidence.runner.reference is None:
             text = f"Your code imports {library}, which is not installed here."
             text += f" {how_to_install(library)} Grading may lack it too."
         return Finding(f"imports {library}", text)
@@ -100,7 +100,7 @@ def wrong_signature(evidence: Evidence) -> Finding | None:
     if not (is_about_arguments and failure.question) or own_frames(evidence.program, raised):
         return None
     names = ", ".join(evidence.parameters(failure.question))
-    wanted = f"({names}), with the defaults" if evidence.bench.reference else "those"
+    wanted = f"({names}), with the defaults" if evidence.runner.reference else "those"
     text = f"{failure.question.call.name} cannot be called as the task describes. Its parameters "
     return Finding("signature", f"{text}must be {wanted} of the handout.")
 
@@ -119,7 +119,7 @@ def undefined_name(evidence: Evidence) -> Finding | None:
 
 
 def _undefined(evidence: Evidence, name: str, place: str, function: str) -> Finding:
-    program, attempt = evidence.program, evidence.interview.attempt
+    program, loaded = evidence.program, evidence.interview.loaded
     opening = f"`{name}`, which you use in {place}, is not defined"
     for broken in reversed(program.broken):
         if name in broken.binds:
@@ -127,15 +127,15 @@ def _undefined(evidence: Evidence, name: str, place: str, function: str) -> Find
             return Finding("helper broken", f"{opening}, because {cause.rstrip('.')}.")
     for statement in reversed(program.statements):
         code = f"the code that sets it, in {statement.code.co_filename}, line {statement.line},"
-        if name in statement.binds and (stop := attempt.stopped.get(statement)):
+        if name in statement.binds and (stop := loaded.stopped.get(statement)):
             return Finding("top level stopped", f"{opening}, because {code} {stop.value}.")
-        if name in statement.binds and (raised := attempt.raised.get(statement)):
+        if name in statement.binds and (raised := loaded.raised.get(statement)):
             text = f"{opening}, because {code} raised {exception_text(raised)}"
             return Finding("top level raised", text)
     if name in _USUAL_IMPORTS:
         return Finding(f"no import {name}", f"{opening}. Add `{_USUAL_IMPORTS[name]}` at the top.")
     known = {bound for statement in program.statements for bound in statement.binds}
-    known |= _local_names(function_code(program, function)) | evidence.bench.assignment.names
+    known |= _local_names(function_code(program, function)) | evidence.runner.assignment.names
     spellings = {each.casefold(): each for each in sorted(known - {name})}
     for close in difflib.get_close_matches(name.casefold(), spellings, n=1, cutoff=0.75):
         return Finding("undefined name", f"{opening}. Do you mean `{spellings[close]}`?")

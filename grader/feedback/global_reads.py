@@ -65,9 +65,9 @@ def _is_alike(value: Any, other: Any) -> bool:
 
 def _globals(evidence: Evidence, question: Question, names: list[str]) -> dict[str, Any]:
     values = {}
-    with evidence.interview.trial(question.check) as trial:
+    with evidence.interview.start_check(question.check) as check_run:
         for name in names:
-            match trial.operate("lookup", name):
+            match check_run.operate("lookup", name):
                 case (value,):
                     values[name] = value
     return values
@@ -81,9 +81,9 @@ def _is_right_with(
     evidence: Evidence, question: Question, pairs: dict[str, str], originals: dict[str, Any]
 ) -> bool:
     def assign(values: dict[str, Any]) -> None:
-        with evidence.interview.trial(question.check) as trial:
-            trial.operate("execute", _DEFINE_SETTER)
-            trial.operate("lookup", _SETTER)[0](values)
+        with evidence.interview.start_check(question.check) as check_run:
+            check_run.operate("execute", _DEFINE_SETTER)
+            check_run.operate("lookup", _SETTER)[0](values)
 
     sources = _sources(evidence.parameters(question))
     if not (question.expected and sources.keys() >= set(pairs.values())):

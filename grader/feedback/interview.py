@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from grader.feedback.bank import bank_for
 from grader.feedback.questions import Answer, Question
-from grader.judge.attempt import SHORT_SHARE
-from grader.judge.bench import Verdict, running
+from grader.judge.check_run import CheckRun
+from grader.judge.check_runner import Verdict, running
 from grader.judge.failures import NoAnswer
+from grader.judge.loaded_program import SHORT_SHARE
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.suite import Check
-from grader.judge.trial import Trial
 from grader.sandbox.watch import Stopped
 
 
@@ -18,9 +18,9 @@ class Interview:
     """Holds the process until it is closed. Any later use starts a fresh one."""
 
     def __init__(self, scorer: Scorer, scored: Scored) -> None:
-        self._bench = scorer.bench
-        self.bank = bank_for(scorer.bench, scorer.seed)
-        self.attempt = scorer.fresh_attempt(scored.stand_ins, scored.is_fitted)
+        self._runner = scorer.runner
+        self.bank = bank_for(scorer.runner, scorer.seed)
+        self.loaded = scorer.fresh_attempt(scored.stand_ins, scored.is_fitted)
         # A variable that stood in is an answer, which the student's code could pass on.
         self.holds_secret = any(map(scorer.is_variable, scored.stand_ins))
         # After a call that had to be stopped, no other is waited for.
@@ -28,10 +28,10 @@ class Interview:
         self.answers: dict[Question, Answer] = {}
 
     def close(self) -> None:
-        self.attempt.close()
+        self.loaded.close()
 
     def run(self, check: Check, spare: int, share: float) -> Verdict:
-        verdict = self.bank.run(check, self.attempt, spare, observes=True, share=share)
+        verdict = self.bank.run(check, self.loaded, spare, observes=True, share=share)
         self.is_answering &= not isinstance(verdict.error, Stopped)
         return verdict
 
@@ -42,19 +42,21 @@ class Interview:
         return self.answers[question]
 
     def ask(self, question: Question) -> Answer:
-        with self.trial(question.check) as trial, contextlib.suppress(Exception):
+        with self.start_check(question.check) as check_run, contextlib.suppress(Exception):
             if self.is_answering:
-                question.put(trial.read)
-        is_complete = len(trial.calls) == len(question.calls)
-        return Answer.of(trial.calls[-1].reply if is_complete else None)
+                question.put(check_run.read)
+        is_complete = len(check_run.calls) == len(question.calls)
+        return Answer.of(check_run.calls[-1].reply if is_complete else None)
 
     @contextlib.contextmanager
-    def trial(self, check: Check) -> Iterator[Trial]:
+    def start_check(self, check: Check) -> Iterator[CheckRun]:
         """A short use of the process."""
         seed = self.bank.feedback_seed(0)
-        trial = self._bench.trial(check, self.attempt, seed, observes=True, share=SHORT_SHARE)
+        check_run = self._runner.start_check(
+            check, self.loaded, seed, observes=True, share=SHORT_SHARE
+        )
         try:
-            with contextlib.suppress(NoAnswer, AssertionError), running(trial):
-                yield trial
+            with contextlib.suppress(NoAnswer, AssertionError), running(check_run):
+                yield check_run
         except Stopped:
             self.is_answering = False

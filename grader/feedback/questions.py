@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grader.feedback.values import same
-from grader.judge.bench import Verdict
+from grader.judge.check_run import Call
+from grader.judge.check_runner import Verdict
 from grader.judge.reference import Reference, identify
 from grader.judge.suite import Check
-from grader.judge.trial import Call
 from grader.sandbox.process import Handle, Reply
 from grader.sandbox.wire import Raised, builtin_base
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from grader.feedback.interview import Interview
 from grader.feedback.questions import Answer, Question, arguments_of, questions_in
 from grader.feedback.secrecy import depends_on_input, is_fixed_text, is_scored
-from grader.judge.attempt import SHORT_SHARE
-from grader.judge.bench import Verdict
+from grader.judge.check_runner import Verdict
 from grader.judge.failures import MismatchError, NoAnswer
+from grader.judge.loaded_program import SHORT_SHARE
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.suite import Check
 from grader.result import Outcome
@@ -49,7 +49,7 @@ class Reruns:
         failed = []
         for verdict in scored.verdicts:
             if is_fixed_text(verdict) and not any(call.is_called for call in verdict.calls):
-                self._note(verdict, questions_in(verdict, scorer.bench.reference), is_clean=False)
+                self._note(verdict, questions_in(verdict, scorer.runner.reference), is_clean=False)
             elif _is_repeatable(verdict):
                 failed.append(verdict.check)
         # Public ones go first: they are shown even where hidden data must not be.
@@ -68,7 +68,7 @@ class Reruns:
         verdict = interview.run(check, spare, SHORT_SHARE if self.unfinished else 1)
         if verdict.error:
             self.failed_on[check] = spare
-        questions = questions_in(verdict, scorer.bench.reference)
+        questions = questions_in(verdict, scorer.runner.reference)
         met_scored = check.hidden and any(is_scored(each, scorer.answers) for each in questions)
         is_fixed = check.hidden and not depends_on_input(verdict.calls)
         if met_scored or (is_fixed and any(map(arguments_of, verdict.calls))):
@@ -87,7 +87,7 @@ class Reruns:
         if not verdict.error:
             return
         question, answer = (questions[-1], answers[-1]) if questions else (None, Answer.of(None))
-        if question and self._scorer.bench.reference is None:
+        if question and self._scorer.runner.reference is None:
             question.expected = _compared_with(verdict, answer)
         self.failures[verdict.check] = Failure(verdict, question, answer, is_clean)
 

@@ -156,7 +156,7 @@ class _Samples:
         wrong = [self.of(question) for question in related if self.is_wrong(question)]
         is_single = len(wrong) < 2
         # In a handout, one example may be all that there is.
-        if is_single and (self._evidence.bench.reference or relation.is_fitted):
+        if is_single and (self._evidence.runner.reference or relation.is_fitted):
             return None
         if relation.needs_variety and not any(map(_is_varied, wrong)):
             return None

@@ -2,13 +2,13 @@
 
 from grader.feedback.questions import Question, arguments_of, made_by
 from grader.feedback.values import count
-from grader.judge.bench import Verdict
+from grader.judge.check_run import Call
+from grader.judge.check_runner import Verdict
 from grader.judge.failures import MismatchError
-from grader.judge.reference import Answers
-from grader.judge.trial import Call
+from grader.judge.reference import ReferenceCache
 
 
-def is_scored(question: Question, scoring: Answers | None) -> bool:
+def is_scored(question: Question, scoring: ReferenceCache | None) -> bool:
     """Whether the same call counts towards the grade, as one on fixed data does."""
     if scoring is None or not _has_input(question.call):
         return False

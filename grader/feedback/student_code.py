@@ -7,7 +7,7 @@ import textwrap
 from types import CodeType
 
 from grader.feedback.literals import capped
-from grader.judge.bench import Bench
+from grader.judge.check_runner import CheckRunner
 from grader.sandbox.wire import Frame, Raised, builtin_exception
 from grader.source import Program
 from grader.source.facts import nested
@@ -64,12 +64,12 @@ def may_use_parameter(code: CodeType, index: int) -> bool:
 
 
 def parameter_names(
-    bench: Bench, program: Program, name: str, count: int, method: str | None = None
+    runner: CheckRunner, program: Program, name: str, count: int, method: str | None = None
 ) -> list[str]:
     """As the handout has them. Without a reference, as the student has."""
     names: list[str] = []
-    if bench.reference:
-        function = bench.reference.lookup(name) if name in bench.assignment.names else None
+    if runner.reference:
+        function = runner.reference.lookup(name) if name in runner.assignment.names else None
         if method is not None:
             function = getattr(function, method, None)
         names = _positional(function) if callable(function) else []

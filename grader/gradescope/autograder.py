@@ -18,7 +18,7 @@ from grader.run import Confinement, Graders, Work
 from grader.sandbox.doctor import examine
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.policy import HEAVY_LIBRARIES, MEGABYTE
-from grader.source import Submission
+from grader.source import SubmissionCode
 
 
 class _Points(msgspec.Struct):
@@ -56,7 +56,7 @@ class Autograder:
         assignment = self._assignment
         try:
             files = read_files({"": open_path(self._layout.submission)})
-            submission = Submission(files, assignment.task)
+            submission = SubmissionCode(files, assignment.task)
         except UnreadableError as error:
             record = results.for_instructor([str(error)], status=Status.UNREADABLE)
             return results.not_graded(f"{error} Please submit again.", record)

@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from grader.judge.check_run import current_trial
 from grader.judge.failures import CheckFailedError
-from grader.judge.trial import current_trial
 from grader.result import Plot, Series
 from grader.sandbox.instruments import numeric_defaults
 from grader.sandbox.wire import Observed
@@ -33,14 +33,14 @@ def credit(share: float, message: str) -> NoReturn:
 def _observed(
     options: dict[str, Any], function: Callable[..., Any], *args: Any, **kwargs: Any
 ) -> tuple[Any, Observed]:
-    trial = current_trial()
-    earlier = len(trial.calls)
-    trial.options = options
+    check_run = current_trial()
+    earlier = len(check_run.calls)
+    check_run.options = options
     try:
         value = function(*args, **kwargs)
     finally:
-        trial.options = {}
-    reply = trial.calls[-1].reply if len(trial.calls) > earlier else None
+        check_run.options = {}
+    reply = check_run.calls[-1].reply if len(check_run.calls) > earlier else None
     if reply is None:
         raise TypeError("Pass a function of `student` or `compare`.")
     return value, reply.observed
@@ -62,11 +62,11 @@ def keeps_arguments(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
 def keeps_defaults(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Make the call, and fail if a parameter's default is another number than the reference's."""
     value, observed = _observed({"defaults": 1}, function, *args, **kwargs)
-    trial = current_trial()
-    call = trial.calls[-1]
-    if trial.reference is None or call.owner is not None:
+    check_run = current_trial()
+    call = check_run.calls[-1]
+    if check_run.reference is None or call.owner is not None:
         raise TypeError("keeps_defaults is for a function, in a hidden check.")
-    given = numeric_defaults(trial.reference.lookup(call.name))
+    given = numeric_defaults(check_run.reference.lookup(call.name))
     for number, (own, right) in enumerate(zip(observed.defaults, given, strict=False), 1):
         if own is not None and right is not None and not math.isclose(own, right):
             text = f"The default of your parameter number {number} should stay {right:g}."

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from grader.judge.check_run import current_trial
 from grader.judge.comparison import Array
 from grader.judge.failures import CheckFailedError
-from grader.judge.trial import current_trial
 from grader.sandbox.process import Handle
 
 FALSE_FAILURES = 1e-9
@@ -18,13 +18,13 @@ def draws(function: Callable[..., Any], /, *args: Any, times: int) -> list[Any]:
     """The results of that many calls, which are made in the sandbox without a round trip each."""
     if not isinstance(function, Handle) or times < 1:
         raise TypeError("Pass a function of `student`, and `times` of at least 1.")
-    trial = current_trial()
+    check_run = current_trial()
     # An ordinary call first, which is the one that feedback shows.
     first = function(*args)
     if times == 1:
         return [first]
-    rest = trial.with_public_generators(
-        lambda public, _: trial.operate("repeat", function, times - 1, *public), args, {}
+    rest = check_run.with_public_generators(
+        lambda public, _: check_run.operate("repeat", function, times - 1, *public), args, {}
     )
     if not isinstance(rest, list) or len(rest) != times - 1:
         raise CheckFailedError("The calls did not give one result each.")

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pytest
 
+from grader.judge.check_run import CheckRun, current_trial
 from grader.judge.comparison import expect
 from grader.judge.reference import Comparison
-from grader.judge.trial import Trial, current_trial
 
 
 class _Side:
-    def __init__(self, trial: Trial) -> None:
-        self._trial = trial
+    def __init__(self, check_run: CheckRun) -> None:
+        self._check_run = check_run
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -27,42 +27,42 @@ class _Side:
 
 class Student(_Side):
     def _get(self, name: str) -> Any:
-        return self._trial.read(name)
+        return self._check_run.read(name)
 
 
 class Trusted(_Side):
     def _get(self, name: str) -> Any:
-        trial = self._trial
-        if trial.reference is None:
+        check_run = self._check_run
+        if check_run.reference is None:
             raise LookupError("Public tests have no reference to compare with.")
-        value = trial.reference.lookup(name)
+        value = check_run.reference.lookup(name)
         if isinstance(value, type):
             return value
         if not callable(value):
             return copy.deepcopy(value)
-        return lambda *args, **kwargs: trial.expected(name, args, kwargs)
+        return lambda *args, **kwargs: check_run.expected(name, args, kwargs)
 
 
 class Compare(_Side):
-    def __init__(self, trial: Trial, **tolerances: Any) -> None:
-        super().__init__(trial)
+    def __init__(self, check_run: CheckRun, **tolerances: Any) -> None:
+        super().__init__(check_run)
         self._tolerances = tolerances
 
     def __call__(self, **tolerances: float) -> "Compare":
-        return Compare(self._trial, **tolerances)
+        return Compare(self._check_run, **tolerances)
 
     def _get(self, name: str) -> Any:
         def both(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
             twins = [_twin(arg) for arg in args], {key: _twin(arg) for key, arg in kwargs.items()}
-            actual = self._trial.function(name)(*args, **kwargs)
-            expected = self._trial.expected(name, tuple(twins[0]), twins[1])
-            if self._trial.comparisons is not None:
-                keeps = "changed" in self._trial.options
+            actual = self._check_run.function(name)(*args, **kwargs)
+            expected = self._check_run.expected(name, tuple(twins[0]), twins[1])
+            if self._check_run.comparisons is not None:
+                keeps = "changed" in self._check_run.options
                 comparison = Comparison(name, args, kwargs, expected, self._tolerances, keeps)
-                self._trial.comparisons.append(copy.deepcopy(comparison))
+                self._check_run.comparisons.append(copy.deepcopy(comparison))
             return expect(actual, expected, **self._tolerances)
 
-        return lambda *args, **kwargs: self._trial.with_public_generators(both, args, kwargs)
+        return lambda *args, **kwargs: self._check_run.with_public_generators(both, args, kwargs)
 
 
 def _twin(argument: Any) -> Any:
@@ -70,11 +70,11 @@ def _twin(argument: Any) -> Any:
     return copy.deepcopy(argument) if isinstance(argument, np.random.Generator) else argument
 
 
-MAKERS: dict[str, Callable[[Trial], Any]] = {
+MAKERS: dict[str, Callable[[CheckRun], Any]] = {
     "student": Student,
     "reference": Trusted,
     "compare": Compare,
-    "rng": lambda trial: trial.rng,
+    "rng": lambda check_run: check_run.rng,
 }
 
 

@@ -5,8 +5,8 @@ import weakref
 from collections.abc import Collection, Iterable, Iterator
 from types import CodeType
 
+from grader.judge.check_run import current_trial
 from grader.judge.fixtures import Student
-from grader.judge.trial import current_trial
 from grader.source import Program
 from grader.source.facts import nested
 
@@ -29,20 +29,20 @@ def own_limits(student: Student, name: str, *, above: int, most: int) -> list[in
     # A check that takes `student` is never replayed, which would skip this very call.
     if not isinstance(student, Student):
         raise TypeError("Pass the fixture `student` first.")
-    trial = current_trial()
-    if name not in trial.names:
+    check_run = current_trial()
+    if name not in check_run.names:
         raise LookupError(f"{name} is not something that students write. Check its spelling.")
-    attempt = trial.attempt
-    attempt.require(name)
-    if name in attempt.stand_ins:
+    loaded = check_run.loaded
+    loaded.require(name)
+    if name in loaded.stand_ins:
         return []
-    codes = _own_code(attempt.program, name, trial.names - {name})
+    codes = _own_code(loaded.program, name, check_run.names - {name})
     sizes = {abs(number) for code in codes for number in _numbers_of(code)}
     limits = sorted(int(size) for size in sizes if above < size <= most and size == int(size))
     if limits and student not in _given_more_time:
         _given_more_time.add(student)
-        trial.budget.cpu_seconds *= (
-            _TIME_FACTOR_WITH_STAND_INS if attempt.stand_ins else _TIME_FACTOR
+        check_run.budget.cpu_seconds *= (
+            _TIME_FACTOR_WITH_STAND_INS if loaded.stand_ins else _TIME_FACTOR
         )
     return limits
 

@@ -18,7 +18,7 @@ from grader.errors import GraderError
 from grader.sandbox.codec import CodecError, Encoder
 from grader.sandbox.portable import Portable
 from grader.sandbox.scratch import write_files
-from grader.source import Candidate, Statement, Submission
+from grader.source import Candidate, Statement, SubmissionCode
 from grader.source.script import read_script
 
 _CLOSURE_DEPTH = 3
@@ -36,7 +36,7 @@ class Comparison(NamedTuple):
 
 
 @dataclass
-class Answers:
+class ReferenceCache:
     """What grading the reference on one seed has shown. It is worked out once for a class."""
 
     results: dict[bytes, bytes] = field(default_factory=dict)
@@ -103,7 +103,7 @@ def reference_candidate(assignment: Assignment, names: frozenset[str]) -> Candid
         for name in sorted(assignment.names & bound - scripts[main].binders.keys()):
             files[main] += f"\nfrom {module} import {name}\n".encode()
     task = dataclasses.replace(assignment.task, names=names, stub={}, second_names={})
-    return Submission(files, task, main).entries[0]
+    return SubmissionCode(files, task, main).entries[0]
 
 
 class Reference:
@@ -140,7 +140,7 @@ class Reference:
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
         *,
-        answers: Answers | None = None,
+        answers: ReferenceCache | None = None,
         remember: bool = False,
     ) -> Any:
         function: Callable[..., Any] = self.lookup(name)

@@ -10,54 +10,54 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.judge.assertions import keeps_arguments
+from grader.judge.check_run import CheckRun
 from grader.judge.comparison import expect
-from grader.judge.reference import Answers, Comparison, identify
+from grader.judge.reference import Comparison, ReferenceCache, identify
 from grader.judge.suite import Check
-from grader.judge.trial import Trial
 from grader.sandbox.policy import MEGABYTE
 
 # Every worker holds a copy of them all.
 _MOST_KEPT_BYTES = 64 * MEGABYTE
 
 
-def run_check(check: Check, trial: Trial) -> None:
+def run_check(check: Check, check_run: CheckRun) -> None:
     """Repeat its comparisons if `trial.answers` has them. Otherwise run the test."""
-    answers = trial.answers
-    if answers and (comparisons := answers.comparisons.get(trial.seed)):
-        _replay(comparisons, trial)
+    answers = check_run.answers
+    if answers and (comparisons := answers.comparisons.get(check_run.seed)):
+        _replay(comparisons, check_run)
     elif (
         answers
-        and trial.remembers
-        and trial.seed not in answers.comparisons
+        and check_run.remembers
+        and check_run.seed not in answers.comparisons
         and _can_be_repeated(check)
     ):
-        _record(check, trial, answers)
+        _record(check, check_run, answers)
     else:
         check.run()
 
 
-def _record(check: Check, trial: Trial, answers: Answers) -> None:
-    trial.comparisons = []
+def _record(check: Check, check_run: CheckRun, answers: ReferenceCache) -> None:
+    check_run.comparisons = []
     check.run()
-    answers.comparisons[trial.seed] = None
+    answers.comparisons[check_run.seed] = None
     # What cannot be kept, such as a function or a generator, is made anew each time.
     with contextlib.suppress(Exception):
-        size = answers.comparison_bytes + len(pickle.dumps(trial.comparisons))
-        if size <= _MOST_KEPT_BYTES and identify(trial.comparisons)[1]:
-            answers.comparisons[trial.seed] = trial.comparisons
+        size = answers.comparison_bytes + len(pickle.dumps(check_run.comparisons))
+        if size <= _MOST_KEPT_BYTES and identify(check_run.comparisons)[1]:
+            answers.comparisons[check_run.seed] = check_run.comparisons
             answers.comparison_bytes = size
 
 
-def _replay(comparisons: list[Comparison], trial: Trial) -> None:
+def _replay(comparisons: list[Comparison], check_run: CheckRun) -> None:
     for comparison in comparisons:
-        compare = functools.partial(_compare, comparison, trial)
+        compare = functools.partial(_compare, comparison, check_run)
         if comparison.keeps_arguments:
             compare = functools.partial(keeps_arguments, compare)
         compare(*comparison.args, **comparison.kwargs)
 
 
-def _compare(comparison: Comparison, trial: Trial, /, *args: Any, **kwargs: Any) -> None:
-    actual = trial.function(comparison.name)(*args, **kwargs)
+def _compare(comparison: Comparison, check_run: CheckRun, /, *args: Any, **kwargs: Any) -> None:
+    actual = check_run.function(comparison.name)(*args, **kwargs)
     expect(actual, comparison.expected, **comparison.tolerances)
 
 

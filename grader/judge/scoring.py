@@ -7,10 +7,10 @@ import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from grader.judge.attempt import SHORT_SHARE, Attempt
-from grader.judge.bench import Bench, Verdict
+from grader.judge.check_runner import CheckRunner, Verdict
 from grader.judge.failures import NeedsWholeRun, NoAnswer
-from grader.judge.reference import Answers, identify
+from grader.judge.loaded_program import SHORT_SHARE, LoadedProgram
+from grader.judge.reference import ReferenceCache, identify
 from grader.judge.stand_ins import StandIns
 from grader.judge.suite import Check
 from grader.result import Outcome
@@ -62,31 +62,35 @@ class Scorer:
     """Holds the processes of one program, until it is closed."""
 
     def __init__(
-        self, stand_ins: StandIns, program: Program, seed: int, answers: Answers | None = None
+        self,
+        stand_ins: StandIns,
+        program: Program,
+        seed: int,
+        answers: ReferenceCache | None = None,
     ) -> None:
-        self.bench = stand_ins.bench
+        self.runner = stand_ins.runner
         self.program = program
         self.seed = seed
         self.answers = answers
-        self.own = self.bench.attempt(program)
+        self.own = self.runner.load_program(program)
         self.is_variable = stand_ins.is_variable
         self._stand_ins = stand_ins
         self._own_has_failed = False
         # The last attempt with stand-ins, if it earned full marks. The next may need the same.
-        self._helped: Attempt | None = None
+        self._helped: LoadedProgram | None = None
 
     def close(self) -> None:
         self.own.close()
         if self._helped:
             self._helped.close()
 
-    def fresh_attempt(self, stand_ins: tuple[str, ...], is_fitted: bool) -> Attempt:
+    def fresh_attempt(self, stand_ins: tuple[str, ...], is_fitted: bool) -> LoadedProgram:
         """A process that has seen no hidden data. The caller closes it."""
         return self.own.varied(self._stand_ins.of(stand_ins, is_fitted=is_fitted), is_fitted)
 
     def best(self, exercise: str, lost: Mapping[str, Scored], stop_early: bool) -> Scored:
         """`lost` has the earlier exercises that may need a stand-in. Raises NeedsWholeRun."""
-        reached = self.program.reaches.get(exercise, self.bench.assignment.names)
+        reached = self.program.reaches.get(exercise, self.runner.assignment.names)
         suspects = tuple(name for name in lost if name in reached)
         rest = self._verdicts(exercise, self.own)
         # Waiting out an endless function a second time is the last thing to try.
@@ -171,18 +175,18 @@ class Scorer:
             helped.close()
         return scored
 
-    def _run(self, check: Check, attempt: Attempt, share: float) -> Verdict:
-        verdict = self.bench.run(check, attempt, self.seed, answers=self.answers, share=share)
+    def _run(self, check: Check, loaded: LoadedProgram, share: float) -> Verdict:
+        verdict = self.runner.run(check, loaded, self.seed, answers=self.answers, share=share)
         if isinstance(verdict.error, NeedsWholeRun):
             raise verdict.error
         return verdict
 
-    def _verdicts(self, exercise: str, attempt: Attempt) -> Iterator[Verdict]:
+    def _verdicts(self, exercise: str, loaded: LoadedProgram) -> Iterator[Verdict]:
         share = 1.0
-        checks = [check for check in self.bench.checks if check.exercise == exercise]
+        checks = [check for check in self.runner.checks if check.exercise == exercise]
         # Those with points go first, so that no other can shorten their time.
         for check in sorted(checks, key=lambda check: not check.points):
-            verdict = self._run(check, attempt, share)
+            verdict = self._run(check, loaded, share)
             if verdict.outcome is Outcome.TIMEOUT:
                 share = SHORT_SHARE
             yield verdict
@@ -210,16 +214,16 @@ def _score(scored: Scored) -> float:
     return scored.score
 
 
-def work_out_answers(bench: Bench, seed: int) -> tuple[Answers, list[Verdict]]:
+def work_out_answers(runner: CheckRunner, seed: int) -> tuple[ReferenceCache, list[Verdict]]:
     """Grade the reference. Gives its answers, and the checks that it did not pass."""
-    assert bench.reference
-    answers = Answers()
+    assert runner.reference
+    answers = ReferenceCache()
     public: set[bytes] = set()
     failed = []
-    with contextlib.closing(bench.attempt(bench.reference.program)) as attempt:
-        for check in bench.checks:
-            verdict = bench.run(
-                check, attempt, seed, answers=answers, remembers=True, observes=True
+    with contextlib.closing(runner.load_program(runner.reference.program)) as loaded:
+        for check in runner.checks:
+            verdict = runner.run(
+                check, loaded, seed, answers=answers, remembers=True, observes=True
             )
             (answers.scored if check.hidden else public).update(
                 identify((call.name, call.args, call.kwargs))[0] for call in verdict.calls

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from grader.errors import AmbiguousError
-from grader.judge.bench import Verdict
+from grader.judge.check_runner import Verdict
 from grader.judge.failures import NO_NAME, NeedsWholeRun, NoAnswer, StudentError
 from grader.judge.given_imports import with_given_imports
-from grader.judge.reference import Answers
+from grader.judge.reference import ReferenceCache
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.stand_ins import StandIns
 from grader.result import Outcome
 from grader.sandbox.watch import Stopped
 from grader.sandbox.wire import Raised, builtin_exception
-from grader.source import Candidate, Program, Submission
+from grader.source import Candidate, Program, SubmissionCode
 from grader.source.finding import MAX_CANDIDATES
 
 # Code that was skipped may have written a file, imported a module or set an attribute or a limit.
@@ -73,9 +73,9 @@ class Search:
     def __init__(
         self,
         stand_ins: StandIns,
-        submission: Submission,
+        submission: SubmissionCode,
         seed: int,
-        answers: Answers | None = None,
+        answers: ReferenceCache | None = None,
         *,
         stop_early: bool = False,
     ) -> None:
@@ -84,7 +84,7 @@ class Search:
         self.seed = seed
         self.answers = answers
         self.scorers: dict[Program, Scorer] = {}
-        self._exercises = stand_ins.bench.assignment.exercises
+        self._exercises = stand_ins.runner.assignment.exercises
         self._stop_early = stop_early
         self._function_points: dict[Candidate, float] = {}
 
@@ -130,9 +130,9 @@ class Search:
     def load(self, program: Program) -> None:
         """Run its top-level code, unless that has happened."""
         if program not in self.scorers:
-            attempt = self._scorer(program).own
-            with contextlib.closing(attempt), contextlib.suppress(Stopped):
-                attempt.process(self.stand_ins.bench.assignment.memory_megabytes, _no_handles)
+            loaded = self._scorer(program).own
+            with contextlib.closing(loaded), contextlib.suppress(Stopped):
+                loaded.process(self.stand_ins.runner.assignment.memory_megabytes, _no_handles)
 
     def _scorer(self, program: Program) -> Scorer:
         if program not in self.scorers:

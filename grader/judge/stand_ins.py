@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.bench import Bench
+from grader.judge.check_run import CheckRun, current_trial
+from grader.judge.check_runner import CheckRunner
 from grader.judge.reference import identify
-from grader.judge.trial import Trial, current_trial
 from grader.sandbox.process import Handle, Process, is_same_object
 from grader.sandbox.stand_ins import CLASS, ITSELF, PARAMETERS
 from grader.sandbox.wire import OBJECT_OPERATIONS, builtin_exception
@@ -28,19 +28,19 @@ _Dimensions = dict[int, set[int | None]]
 
 
 class StandIns:
-    def __init__(self, bench: Bench) -> None:
-        self.bench = bench
+    def __init__(self, runner: CheckRunner) -> None:
+        self.runner = runner
         # The names of those that were called. Whoever wants to know clears it first.
         self.called: set[str] = set()
         self._calls = 0
-        self._seeded_for: Trial | None = None
+        self._seeded_for: CheckRun | None = None
         self._values: dict[str, Any] = {}
         self._variables: set[str] = set()
         self._dimensions: dict[str, _Dimensions] = {}
-        if bench.reference:
-            self._attempt = bench.attempt(bench.reference.program)
-            for name in bench.assignment.names.intersection(bench.assignment.exercises):
-                value = bench.reference.lookup(name)
+        if runner.reference:
+            self._loaded = runner.load_program(runner.reference.program)
+            for name in runner.assignment.names.intersection(runner.assignment.exercises):
+                value = runner.reference.lookup(name)
                 if isinstance(value, type):
                     self._values[name] = {CLASS: self._constructor(name)}
                 elif callable(value):
@@ -61,19 +61,19 @@ class StandIns:
     def of(self, exercises: Iterable[str], *, is_fitted: bool = False) -> dict[str, Any]:
         if self._calls > _CALLS_A_PROCESS:
             self._calls = 0
-            self._attempt.close()
+            self._loaded.close()
         values = {name: self._values[name] for name in exercises}
         for name in values.keys() - self._dimensions.keys() if is_fitted else ():
             self._dimensions[name] = self._dimensions_in_checks(name)
         return values
 
     def _dimensions_in_checks(self, name: str) -> _Dimensions:
-        bench = self.bench
-        assert bench.reference
+        runner = self.runner
+        assert runner.reference
         found: _Dimensions = defaultdict(set)
-        with contextlib.closing(bench.attempt(bench.reference.program)) as attempt:
-            for check in (check for check in bench.checks if check.exercise == name):
-                for call in bench.run(check, attempt, "dimensions").calls:
+        with contextlib.closing(runner.load_program(runner.reference.program)) as loaded:
+            for check in (check for check in runner.checks if check.exercise == name):
+                for call in runner.run(check, loaded, "dimensions").calls:
                     for position, value in enumerate(call.args if call.name == name else ()):
                         is_numeric = isinstance(value, np.ndarray | np.number | int | float)
                         found[position].add(np.ndim(value) if is_numeric else None)
@@ -92,7 +92,7 @@ class StandIns:
                 args = _fitted(args, names, signature.args, self._dimensions.get(name, {}))
             # Parameters that a student added to their own version mean nothing to the reference.
             kwargs = {k: value for k, value in kwargs.items() if signature.varkw or k in keywords}
-            return self._attempt.lookup(name, self._operate)(*args[:most], **kwargs)
+            return self._loaded.lookup(name, self._operate)(*args[:most], **kwargs)
 
         return call
 
@@ -103,7 +103,7 @@ class StandIns:
             self.called.add(name)
             self._calls += 1
             self._process()
-            instance = self._attempt.lookup(name, self._operate)(*args, **kwargs)
+            instance = self._loaded.lookup(name, self._operate)(*args, **kwargs)
 
             def use(operation: str, /, *operands: Any, **keywords: Any) -> Any:
                 self.called.add(name)
@@ -126,16 +126,16 @@ class StandIns:
         return construct
 
     def _process(self) -> Process:
-        return self._attempt.process(self.bench.assignment.memory_megabytes, self._operate)
+        return self._loaded.process(self.runner.assignment.memory_megabytes, self._operate)
 
     def _operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
-        trial = current_trial()
+        check_run = current_trial()
         options = {"exact": 1}
-        if trial is not self._seeded_for:
-            self._seeded_for = trial
-            options["seed"] = trial.seed_for("stand-in")
+        if check_run is not self._seeded_for:
+            self._seeded_for = check_run
+            options["seed"] = check_run.seed_for("stand-in")
         # What a demo asks of a stand-in must not use up the time of the check that loads it.
-        budget = trial.attempt.load_budget or trial.budget
+        budget = check_run.loaded.load_budget or check_run.budget
         reply = self._process().request(operation, operands, budget, options, keywords)
         if reply.raised:
             raise builtin_exception(reply.raised.builtin)(reply.raised.text)

@@ -15,7 +15,7 @@ import pytest
 from grader.assignment import Assignment
 from grader.errors import GraderError
 from grader.judge import fixtures
-from grader.judge.trial import current_trial
+from grader.judge.check_run import current_trial
 
 Result = TypeVar("Result")
 
@@ -146,8 +146,8 @@ def _direct_run(item: pytest.Function) -> Callable[[], None] | None:
         return None
 
     def run() -> None:
-        trial = current_trial()
-        function(**parameters, **{name: make(trial) for name, make in makers.items()})
+        check_run = current_trial()
+        function(**parameters, **{name: make(check_run) for name, make in makers.items()})
 
     return run
 

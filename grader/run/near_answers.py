@@ -7,7 +7,7 @@ from itertools import islice
 
 from grader.source.answers import folded
 from grader.source.candidate import Candidate
-from grader.source.finding import MAX_CANDIDATES, Submission
+from grader.source.finding import MAX_CANDIDATES, SubmissionCode
 from grader.source.parsing import parse_cell
 from grader.source.script import Placed
 from grader.source.units import Unit
@@ -17,7 +17,7 @@ _LIKENESS = 0.7
 _MOST_NAMES = 3
 
 
-def near_names(submission: Submission, name: str) -> list[str]:
+def near_names(submission: SubmissionCode, name: str) -> list[str]:
     """The student's own names that resemble a graded one, the closest first."""
     task, wanted = submission.task, folded(name)
     taken = task.names.union(*task.second_names.values())
@@ -44,7 +44,7 @@ def _takes_as_many(own: ast.stmt, model: ast.stmt | None) -> bool:
 
 
 def with_parameters_filled(
-    submission: Submission, candidate: Candidate, name: str
+    submission: SubmissionCode, candidate: Candidate, name: str
 ) -> Iterator[tuple[Candidate, str]]:
     """For a function with required parameters that the handout's lacks: ways to supply them."""
     written = candidate.spelling.get(name, name)

@@ -10,7 +10,7 @@ from grader.assignment.course import SETTINGS
 from grader.errors import AmbiguousError
 from grader.judge.search import Found, Search
 from grader.run.near_answers import near_names, with_parameters_filled
-from grader.source import Submission
+from grader.source import SubmissionCode
 
 
 class NearMiss(NamedTuple):
@@ -33,7 +33,7 @@ def near_misses(search: Search, graded: list[Found], student: str) -> dict[str, 
     second_names = {
         name: (*task.second_names.get(name, ()), *near.get(name, ())) for name in task.names
     }
-    lenient = Submission(submission.files, dataclasses.replace(task, second_names=second_names))
+    lenient = SubmissionCode(submission.files, dataclasses.replace(task, second_names=second_names))
     again = Search(search.stand_ins, lenient, search.seed, search.answers)
     with contextlib.closing(again), contextlib.suppress(AmbiguousError):
         regraded = again.exercises()

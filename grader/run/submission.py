@@ -12,8 +12,8 @@ from grader.assignment import Assignment
 from grader.assignment.versions import hold_to_versions
 from grader.errors import AmbiguousError, GraderError, UnreadableError
 from grader.feedback import explain, top_level_flags, unexplained
-from grader.judge.bench import Bench, TestFaultError, quietly
-from grader.judge.reference import Answers, Reference, importable
+from grader.judge.check_runner import CheckRunner, TestFaultError, quietly
+from grader.judge.reference import Reference, ReferenceCache, importable
 from grader.judge.scoring import work_out_answers
 from grader.judge.search import Found, Search
 from grader.judge.stand_ins import StandIns
@@ -34,7 +34,7 @@ from grader.run.unread import require_all_read
 from grader.run.versions import require_versions
 from grader.run.work import Work, withheld
 from grader.sandbox.launcher import Launcher
-from grader.source import Submission
+from grader.source import SubmissionCode
 
 Result = TypeVar("Result")
 
@@ -42,7 +42,7 @@ Result = TypeVar("Result")
 def with_marker(
     assignment: Assignment,
     launcher: Launcher,
-    action: Callable[["Marker"], Result],
+    action: Callable[["SubmissionGrader"], Result],
 ) -> Result:
     """Load the reference and the tests, and keep them for as long as `action` runs."""
     if assignment.solution:
@@ -51,20 +51,22 @@ def with_marker(
         reference = Reference(assignment, folder) if assignment.solution else None
         return with_checks(
             assignment,
-            lambda checks: action(Marker(Bench(assignment, launcher, reference, checks))),
+            lambda checks: action(
+                SubmissionGrader(CheckRunner(assignment, launcher, reference, checks))
+            ),
         )
 
 
-class Marker:
-    def __init__(self, bench: Bench) -> None:
-        self.bench = bench
-        self._stand_ins = StandIns(bench)
-        assignment = bench.assignment
+class SubmissionGrader:
+    def __init__(self, runner: CheckRunner) -> None:
+        self.runner = runner
+        self._stand_ins = StandIns(runner)
+        assignment = runner.assignment
         self._task = assignment.task
         # For the assignment's own seed.
-        self.answers: Answers | None = None
+        self.answers: ReferenceCache | None = None
         points = dict.fromkeys(assignment.exercises, 0.0)
-        for check in bench.checks:
+        for check in runner.checks:
             points[check.exercise] += check.points
         self.outline = Outline(
             assignment=assignment.name,
@@ -72,12 +74,12 @@ class Marker:
             exercises=tuple(ExerciseOutline(name, round(most, 6)) for name, most in points.items()),
         )
 
-    def prove(self, seed: int) -> Answers:
+    def prove(self, seed: int) -> ReferenceCache:
         """Grade the reference. A test that it does not pass could be nobody's fault but ours."""
-        if self.bench.reference is None:
-            return Answers()
+        if self.runner.reference is None:
+            return ReferenceCache()
         try:
-            answers, failed = work_out_answers(self.bench, seed)
+            answers, failed = work_out_answers(self.runner, seed)
         except TestFaultError as fault:
             raise GraderError(f"A test is broken: {fault}") from fault
         for verdict in failed:
@@ -86,9 +88,9 @@ class Marker:
         return answers
 
     def grade(self, work: Work) -> SubmissionResult:
-        assignment = self.bench.assignment
+        assignment = self.runner.assignment
         try:
-            return self._grade(work, Submission(work.files, self._task, work.path))
+            return self._grade(work, SubmissionCode(work.files, self._task, work.path))
         except (UnreadableError, AmbiguousError) as error:
             status = Status.UNREADABLE if isinstance(error, UnreadableError) else Status.AMBIGUOUS
             # In a student's own check there is no gradebook to speak of.
@@ -99,8 +101,8 @@ class Marker:
             reason = str(error) if is_expected else f"{type(error).__name__}: {error}"
             return withheld(work, self.outline, Status.GRADER_ERROR, reason)
 
-    def _grade(self, work: Work, submission: Submission) -> SubmissionResult:
-        seed, answers = self.bench.assignment.seed, self.answers
+    def _grade(self, work: Work, submission: SubmissionCode) -> SubmissionResult:
+        seed, answers = self.runner.assignment.seed, self.answers
         if work.seed not in (None, seed):
             assert work.seed is not None
             seed, answers = work.seed, self.prove(work.seed) if work.feedback else None
@@ -113,10 +115,10 @@ class Marker:
             is_full = score >= self.outline.max_score
             flags = [flag for scorer in scorers for flag in top_level_flags(scorer, is_full)]
             misses: dict[str, NearMiss] = {}
-            if self.bench.reference:
+            if self.runner.reference:
                 flags += tampering_flags(search, graded)
-            if not is_full and self.bench.reference and not work.only_last:
-                require_libraries(self.bench.assignment, graded)
+            if not is_full and self.runner.reference and not work.only_last:
+                require_libraries(self.runner.assignment, graded)
                 require_versions(search, graded)
                 require_all_read(submission, graded)
                 misses = near_misses(search, graded, work.student or "STUDENT")

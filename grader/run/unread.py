@@ -7,14 +7,14 @@ from grader.archives import refuse_hidden_work
 from grader.errors import UnreadableError
 from grader.judge.search import Found
 from grader.result import Outcome
-from grader.source import Submission
+from grader.source import SubmissionCode
 from grader.text import listing
 
 # Beside code with work they are its printout, or a report.
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".htm", ".url", ".webloc")
 
 
-def require_all_read(submission: Submission, graded: list[Found]) -> None:
+def require_all_read(submission: SubmissionCode, graded: list[Found]) -> None:
     """Call it when points were lost."""
     has_work = not all(found.scored.is_blank for found in graded)
     for doubt in _doubts(submission, graded, has_work):
@@ -28,7 +28,7 @@ def require_all_read(submission: Submission, graded: list[Found]) -> None:
         )
 
 
-def _is_about_task(submission: Submission) -> bool:
+def _is_about_task(submission: SubmissionCode) -> bool:
     names = submission.task.names
     return bool(submission.misplaced or submission.answering(names)) or any(
         submission.is_named(entry.path) or not names.isdisjoint(entry.script.binders)
@@ -36,7 +36,7 @@ def _is_about_task(submission: Submission) -> bool:
     )
 
 
-def _doubts(submission: Submission, graded: list[Found], has_work: bool) -> Iterator[str]:
+def _doubts(submission: SubmissionCode, graded: list[Found], has_work: bool) -> Iterator[str]:
     task = submission.task
     lost = [found.scored for found in graded if not found.scored.is_full]
     is_missing = any(scored.has(Outcome.NOT_ATTEMPTED) for scored in lost)

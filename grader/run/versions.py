@@ -82,7 +82,7 @@ _MAX_SYNTAX_CHARACTERS = 20_000
 
 def require_versions(search: Search, graded: list[Found]) -> None:
     """Withhold the grade if points were lost to this machine's versions."""
-    assignment = search.stand_ins.bench.assignment
+    assignment = search.stand_ins.runner.assignment
     stubs = assignment.stub.values()
     for number, found in enumerate(graded):
         for package, specifier, what in _changes(search, found, graded[:number]):

@@ -22,7 +22,7 @@ from grader.errors import GraderError
 from grader.sandbox import Confinement, SandboxError
 
 if TYPE_CHECKING:
-    from grader.run.submission import Marker
+    from grader.run.submission import SubmissionGrader
 
 # About one submission's syntax trees, which the default of 700 would walk again and again.
 _OBJECTS_A_COLLECTION = 10_000
@@ -77,7 +77,7 @@ def _work(
 ) -> None:
     from grader.sandbox.launcher import Launcher
 
-    def serve(marker: "Marker") -> None:
+    def serve(marker: "SubmissionGrader") -> None:
         gc.freeze()
         gc.set_threshold(_OBJECTS_A_COLLECTION)
         gc.enable()

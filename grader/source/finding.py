@@ -28,7 +28,7 @@ _CODE = re.compile(r"\.(?:py|ipynb)\b")
 _PLAIN_TEXT = ("", ".txt", ".json")
 
 
-class Submission:
+class SubmissionCode:
     """Raises UnreadableError if it holds nothing to grade."""
 
     def __init__(self, files: Mapping[str, bytes], task: Task, path: str | None = None) -> None:

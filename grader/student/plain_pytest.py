@@ -10,15 +10,15 @@ import pytest
 from grader.assignment import load_folder
 from grader.errors import GraderError
 from grader.judge import fixtures
-from grader.judge.attempt import Attempt
-from grader.judge.bench import Bench, running
+from grader.judge.check_runner import CheckRunner, running
 from grader.judge.failures import NoAnswer, StudentError
+from grader.judge.loaded_program import LoadedProgram
 from grader.judge.reference import Reference, importable
 from grader.judge.suite import MARKER, describe_checks
 from grader.sandbox import Confinement
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.watch import Stopped
-from grader.source import Candidate, Program, Submission
+from grader.source import Candidate, Program, SubmissionCode
 from grader.student.handout import own_work
 
 _PLUGIN = "grader-checks"
@@ -45,28 +45,28 @@ class _Opened:
             self.folder = stack.enter_context(importable(assignment))
             reference = Reference(assignment, self.folder) if assignment.solution else None
             work = None if reference else own_work(assignment)
-            self._submission = work and Submission(work.files, assignment.task)
+            self._submission = work and SubmissionCode(work.files, assignment.task)
             launcher = Launcher(
                 Confinement.NONE, given=assignment.given, libraries=assignment.libraries
             )
             stack.callback(launcher.close)
-            self.bench = Bench(assignment, launcher, reference, [])
-            self._attempts: dict[Program, Attempt] = {}
+            self.runner = CheckRunner(assignment, launcher, reference, [])
+            self._loaded_programs: dict[Program, LoadedProgram] = {}
             self._stack = stack.pop_all()
             self.close = self._stack.close
 
-    def attempt(self, exercise: str) -> Attempt:
-        reference = self.bench.reference
+    def load_program(self, exercise: str) -> LoadedProgram:
+        reference = self.runner.reference
         program = reference.program if reference else self._latest_work(exercise)
-        if program not in self._attempts:
-            self._attempts[program] = self.bench.attempt(program)
-            self._stack.callback(self._attempts[program].close)
-        return self._attempts[program]
+        if program not in self._loaded_programs:
+            self._loaded_programs[program] = self.runner.load_program(program)
+            self._stack.callback(self._loaded_programs[program].close)
+        return self._loaded_programs[program]
 
     def _latest_work(self, exercise: str) -> Program:
         """Where several files hold an answer, the one that was saved last."""
         assert self._submission
-        assignment = self.bench.assignment
+        assignment = self.runner.assignment
         names = assignment.names & {exercise} or assignment.names
 
         def saved(file: Candidate) -> tuple[bool, float]:
@@ -99,15 +99,17 @@ class _PlainRun:
             self._close()
             return (yield)
         opened = self.open(item.path.parent)
-        bench = opened.bench
+        runner = opened.runner
         try:
-            (check,) = describe_checks([item], bench.assignment, lambda _: None)
+            (check,) = describe_checks([item], runner.assignment, lambda _: None)
         except GraderError as error:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-        trial = bench.trial(check, opened.attempt(check.exercise), bench.assignment.seed)
+        check_run = runner.start_check(
+            check, opened.load_program(check.exercise), runner.assignment.seed
+        )
         # Whatever ends the trial has been reported by then, from within the test.
         reported = contextlib.suppress(Stopped, AssertionError)
-        with reported, contextlib.chdir(opened.folder), running(trial):
+        with reported, contextlib.chdir(opened.folder), running(check_run):
             result = yield
         return result
 

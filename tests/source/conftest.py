@@ -6,7 +6,7 @@ import pytest
 from support import ROOT
 
 from grader import load_assignment
-from grader.judge.attempt import Attempt
+from grader.judge.loaded_program import LoadedProgram
 from grader.sandbox import Confinement
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.watch import Budget
@@ -18,7 +18,7 @@ def run():
     assignment = load_assignment("gradient_descent", course=ROOT)
 
     def run(program, expression):
-        with contextlib.closing(Attempt(launcher, assignment, program)) as attempt:
+        with contextlib.closing(LoadedProgram(launcher, assignment, program)) as attempt:
             process = attempt.process(1024, None)
             code = marshal.dumps(compile(f"result = {expression}", "", "exec"))
             if raised := process.request("execute", (code,), Budget(5)).raised:

@@ -1,7 +1,7 @@
 import pytest
 from notebooks import markdown, notebook
 
-from grader.source import Submission, Task
+from grader.source import SubmissionCode, Task
 
 NAMES = frozenset({"computeCost", "computeGradient", "descend", "question1", "question2"})
 STUB = "def computeCost():\n    '''Doc.'''\n    raise NotImplementedError"
@@ -13,7 +13,7 @@ def cost(value, name="computeCost"):
 
 def read(*cells, **files):
     task = Task(name="a", names=NAMES)
-    return Submission({"a.ipynb": notebook(*cells), **files}, task, "a.ipynb")
+    return SubmissionCode({"a.ipynb": notebook(*cells), **files}, task, "a.ipynb")
 
 
 def misplaced(cells):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from notebooks import markdown, notebook
 
 from grader.errors import UnreadableError
-from grader.source import Submission, Task
+from grader.source import SubmissionCode, Task
 
 LINES = """\
 def f(x=[]):
@@ -67,7 +67,7 @@ contents = st.one_of(
 def test_only_a_program_or_a_one_line_reason_comes_out(files):
     try:
         task = Task(name="a", names=frozenset("f"), stub={"a.py": b"f = ..."})
-        candidates = list(Submission(files, task).candidates({"f"}))
+        candidates = list(SubmissionCode(files, task).candidates({"f"}))
     except UnreadableError as error:
         assert len(str(error).splitlines()) == 1
     else:
@@ -84,5 +84,5 @@ def test_a_tangle_of_calls_is_read_without_walking_every_path():
         for side in "ab"
     ]
     files = {"a.py": "\n".join(["from own import *", *layers]).encode(), "own.py": b"x = 1"}
-    entry = Submission(files, Task(name="a", names=frozenset({"f0a"})), "a.py").entries[0]
+    entry = SubmissionCode(files, Task(name="a", names=frozenset({"f0a"})), "a.py").entries[0]
     assert len(entry.reached("f0a").statements) == 399

@@ -2,7 +2,7 @@ import pytest
 from notebooks import markdown, notebook
 
 from grader.errors import UnreadableError
-from grader.source import Submission, Task
+from grader.source import SubmissionCode, Task
 
 STUB = "def cost(x):\n    raise NotImplementedError\ndef step(x):\n    x = 1\n    ...\n"
 MODULE_STUB = "def layer(x):\n    raise NotImplementedError\n"
@@ -18,7 +18,7 @@ TASK = Task(
 
 def find(files, name="cost"):
     files = {path: data.encode() if isinstance(data, str) else data for path, data in files.items()}
-    return list(Submission(files, TASK).candidates({name}))
+    return list(SubmissionCode(files, TASK).candidates({name}))
 
 
 # The files that must be tried come first, in order and with their number.

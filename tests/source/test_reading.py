@@ -10,7 +10,7 @@ from notebooks import code, markdown, notebook, old_notebook
 
 from grader.assignment.percent import read_cells
 from grader.errors import UnreadableError
-from grader.source import Submission, Task
+from grader.source import SubmissionCode, Task
 from grader.source.cells import Cell
 from grader.text import decode_text
 
@@ -19,7 +19,9 @@ F = "def f():\n    größe = 2  # ½, “so to say”\n    return größe\n"
 
 
 def read(data, path="a.ipynb", **files):
-    return Submission({path: data, **files}, Task(name="a", names=NAMES), path).entries[0].complete
+    return (
+        SubmissionCode({path: data, **files}, Task(name="a", names=NAMES), path).entries[0].complete
+    )
 
 
 SAVED = {

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from notebooks import notebook
 
-from grader.source import Submission, Task
+from grader.source import SubmissionCode, Task
 
 NAMES = frozenset({"before", "f", "after"})
 BEFORE = 'import math\ndef before():\n    """Doc."""\n    return math.floor(1.5)\n'
@@ -11,7 +11,9 @@ AFTER = 'def after():\n    """It\'s\n    more."""\n    return [\n2][0]\n'
 
 
 def read(text, save=str.encode, **files):
-    return Submission({"a.py": save(text), **files}, Task(name="a", names=NAMES), "a.py").entries[0]
+    return SubmissionCode(
+        {"a.py": save(text), **files}, Task(name="a", names=NAMES), "a.py"
+    ).entries[0]
 
 
 FAULTS = {

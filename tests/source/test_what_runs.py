@@ -1,6 +1,6 @@
 import pytest
 
-from grader.source import Submission, Task
+from grader.source import SubmissionCode, Task
 
 NAMES = frozenset({"f"})
 MODULES = {
@@ -16,7 +16,7 @@ MODULES = {
 
 def read(text, **files):
     files = {"a.py": text.encode(), **MODULES, **files}
-    return Submission(files, Task(name="a", names=NAMES), "a.py").entries[0].complete
+    return SubmissionCode(files, Task(name="a", names=NAMES), "a.py").entries[0].complete
 
 
 GET = "def f():\n    return a[0]\n"
@@ -170,7 +170,7 @@ def test_a_setting_and_an_unread_list_need_no_whole_run():
 
 def test_an_author_can_ask_for_whole_runs():
     task = Task(name="a", names=NAMES, runs_whole=True)
-    assert Submission({"a.py": b"f = 1"}, task).entries[0].complete.is_whole
+    assert SubmissionCode({"a.py": b"f = 1"}, task).entries[0].complete.is_whole
 
 
 def test_imports_name_what_functions_and_own_modules_load():

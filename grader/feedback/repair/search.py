@@ -15,7 +15,7 @@ _MOST_EDITS = 300
 def one_edit(evidence: Evidence) -> Finding | None:
     if not _is_allowed(evidence):
         return None
-    codes = list(own_code(evidence.program, evidence.exercise, evidence.bench.assignment.names))
+    codes = list(own_code(evidence.program, evidence.exercise, evidence.runner.assignment.names))
     if not codes:
         return None
     raised = (failure.answer.raised for failure in evidence.blamed if failure.is_clean)
@@ -35,14 +35,14 @@ def one_edit(evidence: Evidence) -> Finding | None:
 
 def _is_allowed(evidence: Evidence) -> bool:
     """Public examples alone are too few to vouch for an edit, and none may give an answer away."""
-    bench, exercise = evidence.bench, evidence.exercise
-    if bench.reference is None or evidence.reveal is Reveal.SCORE:
+    runner, exercise = evidence.runner, evidence.exercise
+    if runner.reference is None or evidence.reveal is Reveal.SCORE:
         return False
     if evidence.interview.holds_secret or evidence.reruns.is_elusive:
         return False
     if any(isinstance(v.error, NoAnswer) for v in evidence.scored.verdicts):
         return False
-    if exercise not in bench.assignment.names or not callable(bench.reference.lookup(exercise)):
+    if exercise not in runner.assignment.names or not callable(runner.reference.lookup(exercise)):
         return False
     # A function without arguments is a question in all but name.
     return any(arguments_of(call) for verdict in evidence.scored.verdicts for call in verdict.calls)

@@ -15,9 +15,9 @@ from grader.feedback.evidence import Evidence
 from grader.feedback.questions import Question, arguments_of
 from grader.feedback.repair.edit import Code, Loop, altered
 from grader.feedback.values import count
-from grader.judge.attempt import SHORT_SHARE, Attempt
-from grader.judge.bench import TestFaultError
+from grader.judge.check_runner import TestFaultError
 from grader.judge.failures import StudentError
+from grader.judge.loaded_program import SHORT_SHARE, LoadedProgram
 from grader.judge.suite import Check
 from grader.sandbox.watch import Stopped
 from grader.source import Program, Statement
@@ -42,7 +42,7 @@ class Workshop:
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._attempt = self._attempt_at(evidence.program)
+        self._loaded = self._attempt_at(evidence.program)
         self._effort = self._stops = 0
         self._deadline = time.monotonic() + _LONGEST_SECONDS
         self._edited: Code | None = None
@@ -57,7 +57,7 @@ class Workshop:
         )
 
     def close(self) -> None:
-        self._attempt.close()
+        self._loaded.close()
 
     @property
     def is_spent(self) -> bool:
@@ -73,14 +73,14 @@ class Workshop:
         for check in self._checks:
             rounds = max(self._efforts[check], default=0)
             try:
-                self._attempt.extend(program, _statement(code, [*pending, _allowance(rounds)]))
+                self._loaded.extend(program, _statement(code, [*pending, _allowance(rounds)]))
             except SyntaxError:
                 return False
             except Stopped:
                 self._stops += 1
                 return False
-            self._edited, pending, program = code, [], self._attempt.program
-            if not self._passes(check, self._attempt, 0, SHORT_SHARE):
+            self._edited, pending, program = code, [], self._loaded.program
+            if not self._passes(check, self._loaded, 0, SHORT_SHARE):
                 return False
         return True
 
@@ -93,24 +93,24 @@ class Workshop:
         runs = [(check, 1) for check in self._checks if check.hidden]
         failed_on = self._evidence.reruns.failed_on
         runs += [(check, spare) for check, spare in failed_on.items() if spare > 1]
-        attempt = self._attempt_at(dataclasses.replace(program, statements=statements))
-        with contextlib.closing(attempt):
-            return all(self._passes(check, attempt, spare, 1) for check, spare in runs)
+        loaded = self._attempt_at(dataclasses.replace(program, statements=statements))
+        with contextlib.closing(loaded):
+            return all(self._passes(check, loaded, spare, 1) for check, spare in runs)
 
-    def _attempt_at(self, program: Program) -> Attempt:
-        bench, own = self._evidence.bench, self._evidence.interview.attempt
-        return Attempt(
-            bench.launcher,
-            bench.assignment,
+    def _attempt_at(self, program: Program) -> LoadedProgram:
+        runner, own = self._evidence.runner, self._evidence.interview.loaded
+        return LoadedProgram(
+            runner.launcher,
+            runner.assignment,
             program,
             stand_ins=own.stand_ins,
             is_fitted=own.is_fitted,
             stopped={**own.stopped},
         )
 
-    def _passes(self, check: Check, attempt: Attempt, spare: int, share: float) -> bool:
+    def _passes(self, check: Check, loaded: LoadedProgram, spare: int, share: float) -> bool:
         try:
-            verdict = self._evidence.bank.run(check, attempt, spare, share=share)
+            verdict = self._evidence.bank.run(check, loaded, spare, share=share)
         except TestFaultError:
             self._stops += 1
             return False

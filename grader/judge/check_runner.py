@@ -14,14 +14,14 @@ import numpy as np
 import pytest
 
 from grader.assignment import Assignment
-from grader.judge import trial as trials
-from grader.judge.attempt import Attempt, outcome_of
+from grader.judge import check_run as trials
+from grader.judge.check_run import Call, CheckRun, derive_seed
 from grader.judge.failures import CheckFailedError, NoAnswer, StudentError
-from grader.judge.mirror import Mirror
-from grader.judge.reference import Answers, Reference
+from grader.judge.loaded_program import LoadedProgram, outcome_of
+from grader.judge.reference import Reference, ReferenceCache
 from grader.judge.replay import run_check
+from grader.judge.shape_guard import ShapeGuard
 from grader.judge.suite import Check, where
-from grader.judge.trial import Call, Trial, derive_seed
 from grader.result import Outcome
 from grader.sandbox import SandboxError
 from grader.sandbox.launcher import Launcher
@@ -54,7 +54,7 @@ class Verdict:
 
 
 @dataclass
-class Bench:
+class CheckRunner:
     """All that stays the same from one submission to the next."""
 
     assignment: Assignment
@@ -63,13 +63,15 @@ class Bench:
     reference: Reference | None
     checks: list[Check]
 
-    def attempt(self, program: Program) -> Attempt:
-        return Attempt(self.launcher, self.assignment, program)
+    def load_program(self, program: Program) -> LoadedProgram:
+        return LoadedProgram(self.launcher, self.assignment, program)
 
-    def trial(self, check: Check, attempt: Attempt, seed: object, **options: Any) -> Trial:
-        """`options` are those of Trial, and `share`: the part of the time limit that it gets."""
-        return Trial(
-            attempt=attempt,
+    def start_check(
+        self, check: Check, loaded: LoadedProgram, seed: object, **options: Any
+    ) -> CheckRun:
+        """`options` are those of CheckRun, and `share`: the part of the time limit that it gets."""
+        return CheckRun(
+            loaded=loaded,
             reference=self.reference,
             # A public check draws the same data here as on the student's own machine.
             seed=derive_seed(seed if check.hidden else 0, check.key),
@@ -83,39 +85,39 @@ class Bench:
     def run(
         self,
         check: Check,
-        attempt: Attempt,
+        loaded: LoadedProgram,
         seed: object,
         *,
-        answers: Answers | None = None,
+        answers: ReferenceCache | None = None,
         **options: Any,
     ) -> Verdict:
-        trial = self.trial(check, attempt, seed, answers=answers, **options)
-        error = _run(check, trial)
+        check_run = self.start_check(check, loaded, seed, answers=answers, **options)
+        error = _run(check, check_run)
         if error is not None and _outcome(error) is None and self.reference:
             # The test tripped over a reply. If that had the wrong type or shape, this says so.
-            trial = self.trial(check, attempt, seed, mirror=Mirror(), **options)
-            second = _run(check, trial)
+            check_run = self.start_check(check, loaded, seed, mirror=ShapeGuard(), **options)
+            second = _run(check, check_run)
             if second is not None and _outcome(second) is None:
                 raise TestFaultError(f"{check.item.name}: {where(error, self.assignment)}")
             error = second
         outcome = Outcome.PASSED if error is None else _outcome(error) or Outcome.FAILED
-        return Verdict(check, outcome, trial.calls, error, frozenset(trial.asked))
+        return Verdict(check, outcome, check_run.calls, error, frozenset(check_run.asked))
 
 
 @contextlib.contextmanager
-def running(trial: Trial) -> Iterator[None]:
-    trials.begin(trial)
+def running(check_run: CheckRun) -> Iterator[None]:
+    trials.begin(check_run)
     # For a test or a reference that draws from the global generators.
-    random.seed(trial.seed)
-    np.random.seed(trial.seed % 2**32)
+    random.seed(check_run.seed)
+    np.random.seed(check_run.seed % 2**32)
     try:
         yield
-        if trial.ended_by:
-            raise trial.ended_by
+        if check_run.ended_by:
+            raise check_run.ended_by
     finally:
         trials.end()
-        if trial.attempt.is_overfull():
-            trial.attempt.close()
+        if check_run.loaded.is_overfull():
+            check_run.loaded.close()
             raise Stopped(Cause.DISK)
 
 
@@ -141,17 +143,17 @@ def _too_slow(*_: object) -> None:
     raise TimeoutError("the test or the reference does not end")
 
 
-def _run(check: Check, trial: Trial) -> BaseException | None:
+def _run(check: Check, check_run: CheckRun) -> BaseException | None:
     is_timed = _can_time_tests()
     try:
         if is_timed:
             signal.setitimer(signal.ITIMER_VIRTUAL, _TEST_FACTOR * check.cpu_seconds)
-        with running(trial):
-            run_check(check, trial)
+        with running(check_run):
+            run_check(check, check_run)
     except (KeyboardInterrupt, SandboxError):
         raise
     except BaseException as error:
-        return trial.ended_by or error
+        return check_run.ended_by or error
     finally:
         if is_timed:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)

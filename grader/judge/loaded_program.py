@@ -37,7 +37,7 @@ def outcome_of(cause: Cause) -> Outcome:
     return Outcome.TIMEOUT if cause in (Cause.CPU, Cause.IDLE) else Outcome.CRASHED
 
 
-class Attempt:
+class LoadedProgram:
     def __init__(
         self,
         launcher: Launcher,
@@ -70,13 +70,13 @@ class Attempt:
         self._surveyed_after = -1
         self._load_seconds = 0.0
 
-    def varied(self, stand_ins: Mapping[str, Any], is_fitted: bool) -> "Attempt":
+    def varied(self, stand_ins: Mapping[str, Any], is_fitted: bool) -> "LoadedProgram":
         """The same program in a process of its own."""
         stopped = self.stopped
         if stand_ins:
             # An answer that was worked out with an endless function gets another chance.
             stopped = {key: cause for key, cause in stopped.items() if not key.is_reached}
-        other = Attempt(
+        other = LoadedProgram(
             self._launcher,
             self._assignment,
             self.program,

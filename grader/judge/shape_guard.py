@@ -13,7 +13,7 @@ from grader.sandbox.process import Handle
 from grader.sandbox.wire import OBJECT_OPERATIONS
 
 
-class Mirror:
+class ShapeGuard:
     def __init__(self) -> None:
         # The reference's object for each of the student's. The handle is kept for its id.
         self._twins: dict[int, tuple[Handle, Any]] = {}

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.attempt import Attempt
 from grader.judge.failures import (
     CheckFailedError,
     NeedsBlank,
     NoAnswer,
     student_error,
 )
-from grader.judge.mirror import Mirror
-from grader.judge.reference import Answers, Comparison, Reference
+from grader.judge.loaded_program import LoadedProgram
+from grader.judge.reference import Comparison, Reference, ReferenceCache
+from grader.judge.shape_guard import ShapeGuard
 from grader.result import Outcome
 from grader.sandbox.process import Handle, Reply
 from grader.sandbox.watch import Budget, Stopped
@@ -47,20 +47,20 @@ class Call:
 
 
 @dataclass(kw_only=True)
-class Trial:
-    attempt: Attempt
+class CheckRun:
+    loaded: LoadedProgram
     reference: Reference | None
     seed: int
     budget: Budget
     memory_megabytes: int
     names: frozenset[str]
     forbidden: tuple[str, ...] = ()
-    answers: Answers | None = None
+    answers: ReferenceCache | None = None
     # Add the reference's results to `answers`.
     remembers: bool = False
     # Keep the arguments as they were, what was printed and what was changed.
     observes: bool = False
-    mirror: Mirror | None = None
+    mirror: ShapeGuard | None = None
     calls: list[Call] = field(default_factory=list)
     # The graded names that the check has asked for.
     asked: set[str] = field(default_factory=set)
@@ -87,9 +87,9 @@ class Trial:
         if name not in self.names:
             raise LookupError(f"{name} is not something that students write. Check its spelling.")
         self.asked.add(name)
-        self.attempt.require(name)
-        self.attempt.process(self.memory_megabytes, self.operate)
-        value = self.attempt.lookup(name, self.operate)
+        self.loaded.require(name)
+        self.loaded.process(self.memory_megabytes, self.operate)
+        value = self.loaded.lookup(name, self.operate)
         if self.mirror and self.reference:
             value = self.mirror.conform(value, self.reference.lookup(name), name)
         return self._label(value, name, None)
@@ -179,7 +179,7 @@ class Trial:
         if not self._is_seeded:
             self._is_seeded = True
             options["seed"] = self.seed_for("student")
-        process = self.attempt.process(self.memory_megabytes, self.operate)
+        process = self.loaded.process(self.memory_megabytes, self.operate)
         try:
             reply = process.request(operation, operands, self.budget, options, keywords)
         except Stopped as stop:
@@ -198,12 +198,12 @@ class Trial:
             frames = reply.raised.frames
             blank = frames[-1].function if frames and frames[-1].function in self.names else name
             if blank == name and name:
-                raise self.attempt.why_no(name)
+                raise self.loaded.why_no(name)
             if blank:
                 raise NeedsBlank(name, blank)
             raise NoAnswer(Outcome.NOT_ATTEMPTED, "A part of it has not been written yet.")
         if reply.raised.builtin == "MemoryError":
-            self.attempt.close()
+            self.loaded.close()
         raise student_error(reply.raised)
 
 
@@ -221,17 +221,17 @@ def _uncopied(args: tuple[Any, ...]) -> dict[int, Any]:
     return {id(argument): argument for argument in args if callable(argument)}
 
 
-_current: list[Trial] = []
+_current: list[CheckRun] = []
 
 
-def current_trial() -> Trial:
+def current_trial() -> CheckRun:
     if not _current:
         raise LookupError("This works only inside a check.")
     return _current[-1]
 
 
-def begin(trial: Trial) -> None:
-    _current.append(trial)
+def begin(check_run: CheckRun) -> None:
+    _current.append(check_run)
 
 
 def end() -> None:
