@@ -30,7 +30,7 @@ from .result import Outcome as Outcome
 from .result import Status as Status
 from .result import SubmissionResult as SubmissionResult
 from .sandbox import Confinement as Confinement
-from .sandbox.portable import Portable as Portable
+from .sandbox import Portable as Portable
 from .student import check_work as check_work
 
 __version__: str

@@ -18,7 +18,6 @@ from grader.assignment.course import (
     find_course,
 )
 from grader.assignment.declarations import Mentions, read_mentions, read_variants
-from grader.assignment.libraries import how_to_install
 from grader.assignment.master import bound_names, read_master
 from grader.assignment.model import Assignment, Variant
 from grader.assignment.reading import closest, read_bytes, suggest
@@ -27,6 +26,7 @@ from grader.assignment.settings import TomlFile, read_settings
 from grader.assignment.template import files_with_blanks, solved_in, template_paths
 from grader.assignment.versions import by_package, needs_old_aliases
 from grader.errors import GraderError
+from grader.libraries import how_to_install
 
 
 def load_assignment(name: str, *, course: Path | None = None) -> Assignment:

@@ -9,9 +9,9 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from grader.assignment.course import SETTINGS
-from grader.assignment.libraries import pip_name
 from grader.assignment.model import Assignment
 from grader.errors import GraderError
+from grader.libraries import pip_name
 
 PYTHON = "python"
 # A handout that we generate needs the checker, and the checker needs these.

@@ -16,7 +16,7 @@ from grader.authoring.rehearsal import rehearse
 from grader.authoring.trials import run_trials
 from grader.errors import GraderError
 from grader.run import Confinement, Graders
-from grader.sandbox.doctor import examine
+from grader.sandbox import examine
 
 
 def verify(

@@ -19,7 +19,7 @@ _UNCONFINED = (
 @no_sandbox_option
 def check(file: Path | None, no_sandbox: bool) -> None:
     """Students: run the public tests on your script or notebook."""
-    from grader.sandbox.doctor import prerequisites
+    from grader.sandbox import prerequisites
     from grader.student import check_file
 
     confined = not no_sandbox and all(finding.is_sound for finding in prerequisites())

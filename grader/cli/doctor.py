@@ -8,7 +8,7 @@ import click
 @click.command()
 def doctor() -> None:
     """Say whether this machine can confine student code, and what to do if not."""
-    from grader.sandbox.doctor import examine
+    from grader.sandbox import examine
 
     findings = examine()
     for finding in findings:

@@ -12,13 +12,12 @@ from distributed import get_worker
 from msgspec.structs import replace
 
 from grader.assignment import load_assignment
-from grader.assignment.libraries import pip_name
 from grader.errors import GraderError
 from grader.files import write_whole
 from grader.gradebook.basis import grader_fingerprint
+from grader.libraries import HEAVY_LIBRARIES, pip_name
 from grader.result import Outline, SubmissionResult
 from grader.run import Graders, Work
-from grader.sandbox.policy import HEAVY_LIBRARIES
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ import numpy as np
 
 from grader.feedback.literals import exact
 from grader.feedback.values import numbers
-from grader.sandbox.portable import Portable
+from grader.sandbox import Portable
 
 _MOST_POINTS = 24
 _DEEPEST = 3

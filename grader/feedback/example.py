@@ -18,7 +18,7 @@ from grader.judge.check_run import PRINTED_CHARACTERS
 from grader.judge.comparison import expect
 from grader.judge.failures import MismatchError, StudentError
 from grader.result import Example
-from grader.sandbox.watch import Stopped
+from grader.sandbox import Stopped
 
 # A public example of up to this many numbers is preferred: the student knows it from the handout.
 _SMALL = 40

@@ -4,7 +4,6 @@ import difflib
 import re
 from types import CodeType
 
-from grader.assignment.libraries import how_to_install
 from grader.feedback.causes import EVIDENT_CAUSES, LIKELY_CAUSES, Causes
 from grader.feedback.evidence import Evidence, Finding
 from grader.feedback.flags import is_misplaced, is_refusal, missing_library
@@ -17,9 +16,9 @@ from grader.feedback.student_code import (
     own_frames,
 )
 from grader.judge.failures import NO_NAME, InvalidSyntax, NeedsBlank, NoAnswer, StudentError
+from grader.libraries import how_to_install
 from grader.result import Outcome
-from grader.sandbox.watch import Cause, Stopped
-from grader.sandbox.wire import Raised
+from grader.sandbox import Cause, Raised, Stopped
 from grader.source.facts import nested
 
 _USUAL_IMPORTS = {

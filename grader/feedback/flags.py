@@ -7,7 +7,7 @@ from grader.feedback.causes import NO_MODULE
 from grader.judge.failures import MismatchError, StudentError
 from grader.judge.scoring import Scored, Scorer
 from grader.result import Flag, FlagKind, Outcome
-from grader.sandbox.wire import Raised
+from grader.sandbox import Raised
 from grader.source import Program
 
 _REFUSAL = re.compile("Permission denied|Operation not permitted|Function not implemented")

@@ -9,7 +9,7 @@ import numpy as np
 from grader.feedback.relations import Relation, Sample
 from grader.feedback.values import is_sequence, near, numbers
 from grader.judge.comparison import as_numbers
-from grader.sandbox.process import Handle
+from grader.sandbox import Handle
 
 _LONGEST_TUPLE = 5
 ORDINALS = ("first", "second", "third", "fourth", "fifth")

@@ -11,7 +11,7 @@ from grader.judge.failures import NoAnswer
 from grader.judge.loaded_program import SHORT_SHARE
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.suite import Check
-from grader.sandbox.watch import Stopped
+from grader.sandbox import Stopped
 
 
 class Interview:

@@ -13,7 +13,7 @@ from grader.feedback.student_code import globals_read, parameter_names
 from grader.feedback.values import is_callback
 from grader.judge.check_run import Call
 from grader.judge.comparison import describe
-from grader.sandbox.process import Handle
+from grader.sandbox import Handle
 
 _ALIASES = ("numpy", "np"), ("pandas", "pd")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.sandbox.process import Handle
+from grader.sandbox import Handle
 
 _SHOWN_ITEMS = 40
 _SHOWN_CHARACTERS = 1500

@@ -12,7 +12,7 @@ from grader.feedback.student_code import exception_name, exception_text
 from grader.feedback.values import is_callback, leaves
 from grader.judge.check_runner import Verdict
 from grader.judge.failures import CheckFailedError, MismatchError, NoAnswer, StudentError
-from grader.sandbox.watch import Stopped
+from grader.sandbox import Stopped
 
 _MESSAGE_CHARACTERS = 600
 

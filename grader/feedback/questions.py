@@ -15,8 +15,7 @@ from grader.judge.check_run import Call
 from grader.judge.check_runner import Verdict
 from grader.judge.reference import Reference, identify
 from grader.judge.suite import Check
-from grader.sandbox.process import Handle, Reply
-from grader.sandbox.wire import Raised, builtin_base
+from grader.sandbox import Handle, Raised, Reply, builtin_base
 
 Lookup = Callable[[str], Any]
 

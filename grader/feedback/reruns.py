@@ -16,7 +16,7 @@ from grader.judge.loaded_program import SHORT_SHARE
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.suite import Check
 from grader.result import Outcome
-from grader.sandbox.watch import Stopped
+from grader.sandbox import Stopped
 
 _SPARE_SEEDS = 4
 

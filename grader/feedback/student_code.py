@@ -8,7 +8,7 @@ from types import CodeType
 
 from grader.feedback.literals import capped
 from grader.judge.check_runner import CheckRunner
-from grader.sandbox.wire import Frame, Raised, builtin_exception
+from grader.sandbox import Frame, Raised, builtin_exception
 from grader.source import Program
 from grader.source.facts import nested
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.judge.comparison import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Array, as_numbers
-from grader.sandbox.process import Handle
+from grader.sandbox import Handle
 
 # An explanation may leave this share of a difference unexplained, as another scheme's error.
 _UNEXPLAINED_SHARE = 1e-3

@@ -10,13 +10,12 @@ from zipfile import ZipFile
 import msgspec
 
 from grader.assignment import Assignment, bundle
-from grader.assignment.libraries import pip_name
 from grader.authoring.pack import needed_distributions
 from grader.authoring.templating import render
 from grader.authoring.wheel import build_wheel, zip_entry
 from grader.gradescope import results
 from grader.gradescope.layout import COURSE, OPTIONS, Options, Visibility
-from grader.sandbox.policy import HEAVY_LIBRARIES
+from grader.libraries import HEAVY_LIBRARIES, pip_name
 
 _SCRIPTS = "setup.sh", "run_autograder"
 _UNFINISHED = (

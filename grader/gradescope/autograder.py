@@ -13,11 +13,10 @@ from grader.gradescope import memory, results
 from grader.gradescope.layout import COURSE, OPTIONS, Layout, Options
 from grader.intake.contents import read_files
 from grader.intake.tree import open_path
+from grader.libraries import HEAVY_LIBRARIES
 from grader.result import Status, SubmissionResult
 from grader.run import Confinement, Graders, Work
-from grader.sandbox.doctor import examine
-from grader.sandbox.launcher import Launcher
-from grader.sandbox.policy import HEAVY_LIBRARIES, MEGABYTE
+from grader.sandbox import MEGABYTE, GuestLauncher, examine
 from grader.source import SubmissionCode
 
 
@@ -44,7 +43,7 @@ class Autograder:
     def prove(self) -> str:
         """Raises GraderError unless the reference, handed in, earns full marks."""
         # Loading matplotlib makes its font cache, which every submission would otherwise wait for.
-        with contextlib.closing(Launcher(Confinement.NONE, given={})) as launcher:
+        with contextlib.closing(GuestLauncher(Confinement.NONE, given={})) as launcher:
             launcher.launch({}, imports=HEAVY_LIBRARIES, memory_bytes=256 * MEGABYTE).close()
         result = self._grade(self._assignment, dict(self._assignment.solution))
         if result.score != result.max_score:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.sandbox.policy import SANDBOX_GROUP
+from grader.sandbox import SANDBOX_GROUP
 
 _FIND_WORLD_WRITABLE = "find / ( -path /proc -o -path /sys ) -prune -o -type d,f,p -perm -o+w"
 

@@ -9,8 +9,7 @@ import numpy as np
 from grader.judge.check_run import current_trial
 from grader.judge.failures import CheckFailedError
 from grader.result import Plot, Series
-from grader.sandbox.instruments import numeric_defaults
-from grader.sandbox.wire import Observed
+from grader.sandbox import Observed, numeric_defaults
 
 _PRINTED_CHARACTERS = 10**6
 # Library code takes a few more branches on larger input, which is no loop.

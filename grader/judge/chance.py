@@ -9,7 +9,7 @@ import numpy as np
 from grader.judge.check_run import current_trial
 from grader.judge.comparison import Array
 from grader.judge.failures import CheckFailedError
-from grader.sandbox.process import Handle
+from grader.sandbox import Handle
 
 FALSE_FAILURES = 1e-9
 

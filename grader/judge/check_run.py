@@ -19,8 +19,7 @@ from grader.judge.loaded_program import LoadedProgram
 from grader.judge.reference import Comparison, Reference, ReferenceCache
 from grader.judge.shape_guard import ShapeGuard
 from grader.result import Outcome
-from grader.sandbox.process import Handle, Reply
-from grader.sandbox.watch import Budget, Stopped
+from grader.sandbox import Budget, Handle, Reply, Stopped
 
 PRINTED_CHARACTERS = 2000
 _CONTAINERS = frozenset({list, tuple, dict})

@@ -23,9 +23,7 @@ from grader.judge.replay import run_check
 from grader.judge.shape_guard import ShapeGuard
 from grader.judge.suite import Check, where
 from grader.result import Outcome
-from grader.sandbox import SandboxError
-from grader.sandbox.launcher import Launcher
-from grader.sandbox.watch import Budget, Cause, Stopped
+from grader.sandbox import Budget, Cause, GuestLauncher, SandboxError, Stopped
 from grader.source import Program
 
 # In units of the check's limit: the time after which a test is itself taken to be endless.
@@ -58,7 +56,7 @@ class CheckRunner:
     """All that stays the same from one submission to the next."""
 
     assignment: Assignment
-    launcher: Launcher
+    launcher: GuestLauncher
     # None in a handout.
     reference: Reference | None
     checks: list[Check]

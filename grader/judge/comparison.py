@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.judge.failures import MismatchError
-from grader.sandbox.process import Handle
+from grader.sandbox import Handle
 
 RELATIVE_TOLERANCE = 1e-7
 ABSOLUTE_TOLERANCE = 1e-9

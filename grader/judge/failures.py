@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from grader.result import Outcome
-from grader.sandbox.wire import Raised, builtin_exception
+from grader.sandbox import Raised, builtin_exception
 
 NO_NAME = re.compile(r"name '(\w+)' is not defined")
 

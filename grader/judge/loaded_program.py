@@ -10,11 +10,17 @@ from typing import Any
 from grader.assignment import Assignment
 from grader.judge.failures import InvalidSyntax, NeedsWholeRun, NoAnswer
 from grader.result import Outcome
-from grader.sandbox.launcher import Launcher
-from grader.sandbox.policy import MEGABYTE, SandboxError
-from grader.sandbox.process import Handle, Process
-from grader.sandbox.watch import Budget, Cause, Stopped
-from grader.sandbox.wire import Raised
+from grader.sandbox import (
+    MEGABYTE,
+    Budget,
+    Cause,
+    GuestLauncher,
+    GuestProcess,
+    Handle,
+    Raised,
+    SandboxError,
+    Stopped,
+)
 from grader.source import Program, Statement
 from grader.source.magics import IDLE_MAGICS
 
@@ -40,7 +46,7 @@ def outcome_of(cause: Cause) -> Outcome:
 class LoadedProgram:
     def __init__(
         self,
-        launcher: Launcher,
+        launcher: GuestLauncher,
         assignment: Assignment,
         program: Program,
         *,
@@ -62,7 +68,7 @@ class LoadedProgram:
         self._running: list[Statement] = []
         self._launcher = launcher
         self._assignment = assignment
-        self._process: Process | None = None
+        self._process: GuestProcess | None = None
         self._memory_megabytes = 0
         self._functions: dict[str, Handle] = {}
         # The simple variables, as they were after that many exchanges with the process.
@@ -87,7 +93,7 @@ class LoadedProgram:
         other.notes = self.notes
         return other
 
-    def process(self, memory_megabytes: int, operate: Callable[..., Any]) -> Process:
+    def process(self, memory_megabytes: int, operate: Callable[..., Any]) -> GuestProcess:
         """The running program. `operate` is what using one of its handles will do."""
         if memory_megabytes != self._memory_megabytes:
             self.close()
@@ -125,7 +131,7 @@ class LoadedProgram:
         if self._process:
             self._process.close()
 
-    def _load(self, process: Process, watched: list[str]) -> None:
+    def _load(self, process: GuestProcess, watched: list[str]) -> None:
         """Run the statements one by one. If one has to be stopped, note it and end the process."""
         limit = self._assignment.cpu_seconds
         budget = self.load_budget = Budget(limit)
@@ -172,7 +178,7 @@ class LoadedProgram:
             self._running.append(statement)
         return starts
 
-    def _prepare(self, process: Process, watched: list[str]) -> None:
+    def _prepare(self, process: GuestProcess, watched: list[str]) -> None:
         program, given = self.program, self._assignment.given
         modules = {
             path: (
@@ -200,7 +206,7 @@ class LoadedProgram:
             process.close()
             raise SandboxError(f"the sandbox could not be prepared: {reply.raised.text}")
 
-    def _finish(self, process: Process) -> None:
+    def _finish(self, process: GuestProcess) -> None:
         """Note what the statements of the submission's modules raised."""
         budget = Budget(_LONGEST_DEMOS * self._assignment.cpu_seconds)
         failures = process.request("finish", (), budget).value
@@ -210,7 +216,7 @@ class LoadedProgram:
                     for statement in self.program.modules.get(path, ())[number : number + 1]:
                         self.raised[statement] = Raised(name, builtin, text, ())
 
-    def _execute(self, process: Process, batch: list[Statement], budget: Budget) -> None:
+    def _execute(self, process: GuestProcess, batch: list[Statement], budget: Budget) -> None:
         codes = tuple(marshal.dumps(statement.code) for statement in batch)
         statement, raised = batch[-1], process.request("execute", codes, budget).raised
         if raised:

@@ -15,9 +15,7 @@ from typing import Any, NamedTuple
 
 from grader.assignment import Assignment
 from grader.errors import GraderError
-from grader.sandbox.codec import CodecError, Encoder
-from grader.sandbox.portable import Portable
-from grader.sandbox.scratch import write_files
+from grader.sandbox import CodecError, Encoder, Portable, write_files
 from grader.source import Candidate, Statement, SubmissionCode
 from grader.source.script import read_script
 

@@ -14,7 +14,7 @@ from grader.judge.check_run import CheckRun
 from grader.judge.comparison import expect
 from grader.judge.reference import Comparison, ReferenceCache, identify
 from grader.judge.suite import Check
-from grader.sandbox.policy import MEGABYTE
+from grader.sandbox import MEGABYTE
 
 # Every worker holds a copy of them all.
 _MOST_KEPT_BYTES = 64 * MEGABYTE

@@ -13,8 +13,7 @@ from grader.judge.reference import ReferenceCache
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.stand_ins import StandIns
 from grader.result import Outcome
-from grader.sandbox.watch import Stopped
-from grader.sandbox.wire import Raised, builtin_exception
+from grader.sandbox import Raised, Stopped, builtin_exception
 from grader.source import Candidate, Program, SubmissionCode
 from grader.source.finding import MAX_CANDIDATES
 

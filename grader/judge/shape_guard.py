@@ -9,8 +9,7 @@ from typing import Any
 from grader.judge.comparison import describe, shaped
 from grader.judge.failures import MismatchError
 from grader.judge.reference import identify
-from grader.sandbox.process import Handle
-from grader.sandbox.wire import OBJECT_OPERATIONS
+from grader.sandbox import OBJECT_OPERATIONS, Handle
 
 
 class ShapeGuard:

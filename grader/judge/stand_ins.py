@@ -16,9 +16,16 @@ import numpy as np
 from grader.judge.check_run import CheckRun, current_trial
 from grader.judge.check_runner import CheckRunner
 from grader.judge.reference import identify
-from grader.sandbox.process import Handle, Process, is_same_object
-from grader.sandbox.stand_ins import CLASS, ITSELF, PARAMETERS
-from grader.sandbox.wire import OBJECT_OPERATIONS, builtin_exception
+from grader.sandbox import (
+    CLASS,
+    ITSELF,
+    OBJECT_OPERATIONS,
+    PARAMETERS,
+    GuestProcess,
+    Handle,
+    builtin_exception,
+    is_same_object,
+)
 
 # The process keeps every function that it was passed, so it is replaced now and then.
 _CALLS_A_PROCESS = 20_000
@@ -125,7 +132,7 @@ class StandIns:
 
         return construct
 
-    def _process(self) -> Process:
+    def _process(self) -> GuestProcess:
         return self._loaded.process(self.runner.assignment.memory_megabytes, self._operate)
 
     def _operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:

@@ -3,14 +3,11 @@
 import importlib.util
 
 from grader.assignment import Assignment
-from grader.assignment.libraries import how_to_install
 from grader.errors import GraderError
 from grader.feedback.causes import NO_MODULE
 from grader.judge.search import Found
-from grader.sandbox.policy import HEAVY_LIBRARIES
+from grader.libraries import EXPECTED_LIBRARIES, how_to_install
 from grader.source.finding import stub_units
-
-_WELL_KNOWN = {*HEAVY_LIBRARIES, "jax", "numba", "statsmodels", "tensorflow", "torch", "tqdm"}
 
 
 def require_libraries(assignment: Assignment, graded: list[Found]) -> None:
@@ -22,7 +19,7 @@ def require_libraries(assignment: Assignment, graded: list[Found]) -> None:
         for name in NO_MODULE.findall(raised.text)
     }
     for name, path in sorted(missing.items()):
-        is_expected = name in _WELL_KNOWN or name in _imported_by_stub(assignment)
+        is_expected = name in EXPECTED_LIBRARIES or name in _imported_by_stub(assignment)
         if is_expected and importlib.util.find_spec(name) is None:
             raise GraderError(
                 f"{path} imports {name}, which is not installed. {how_to_install(name)} "

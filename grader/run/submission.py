@@ -33,7 +33,7 @@ from grader.run.tampering import tampering_flags
 from grader.run.unread import require_all_read
 from grader.run.versions import require_versions
 from grader.run.work import Work, withheld
-from grader.sandbox.launcher import Launcher
+from grader.sandbox import GuestLauncher
 from grader.source import SubmissionCode
 
 Result = TypeVar("Result")
@@ -41,7 +41,7 @@ Result = TypeVar("Result")
 
 def with_marker(
     assignment: Assignment,
-    launcher: Launcher,
+    launcher: GuestLauncher,
     action: Callable[["SubmissionGrader"], Result],
 ) -> Result:
     """Load the reference and the tests, and keep them for as long as `action` runs."""

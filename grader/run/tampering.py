@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from grader.assignment.course import SOLUTIONS
 from grader.judge.search import Found, Search
 from grader.result import Flag, FlagKind
-from grader.sandbox.tampering import ABSENT, EQUALS_ANYTHING, PATCHED, REFUSED
+from grader.sandbox import ABSENT, EQUALS_ANYTHING, PATCHED, REFUSED
 
 # Libraries look around in these, and carry on when they are refused.
 _SYSTEM = re.compile(r"/(?:sys|etc|dev|usr|lib|lib64|bin|var/cache|proc/(?:self|[a-z_]+$))\b")

@@ -75,7 +75,7 @@ def _work(
     confinement: Confinement,
     private: list[Path],
 ) -> None:
-    from grader.sandbox.launcher import Launcher
+    from grader.sandbox import GuestLauncher
 
     def serve(marker: "SubmissionGrader") -> None:
         gc.freeze()
@@ -94,7 +94,7 @@ def _work(
     # Start-up makes little garbage, and looking for it takes a tenth of its time.
     gc.disable()
     try:
-        launcher = Launcher(
+        launcher = GuestLauncher(
             confinement, given=assignment.given, libraries=assignment.libraries, private=private
         )
         with contextlib.closing(launcher):

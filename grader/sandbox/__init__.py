@@ -1,10 +1,9 @@
-"""Runs untrusted code in a confined process, and lets only plain data back out.
+"""Runs untrusted code in a confined process, the guest, and lets only plain data back out.
 
-The trusted side is `launcher`, `forking`, `process`, `watch` and `scratch`. The other side is
-`server`, `confine`, `guest` and `instruments`. This module stays light, since the command line
-imports it.
+`__init__.pyi` lists what the other stages may use. Each name is imported when first used, so that
+the command line starts quickly and the fork server loads nothing of the trusted side.
 """
 
-from grader.sandbox.policy import Confinement, SandboxError
+import lazy_loader
 
-__all__ = ["Confinement", "SandboxError"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -15,63 +15,63 @@ from grader.sandbox.advice import without_landlock
 from grader.sandbox.policy import MEGABYTE, Confinement, SandboxError
 
 if TYPE_CHECKING:
-    from grader.sandbox.launcher import Launcher
+    from grader.sandbox.trusted.launcher import GuestLauncher
 
 
-class Finding(NamedTuple):
+class Requirement(NamedTuple):
     is_sound: bool
     text: str
 
 
-def examine() -> list[Finding]:
-    findings = prerequisites()
-    if all(finding.is_sound for finding in findings):
+def examine() -> list[Requirement]:
+    requirements = prerequisites()
+    if all(requirement.is_sound for requirement in requirements):
         try:
-            findings += _trial()
+            requirements += _trial()
         # Whatever is wrong with this machine, saying so is the job.
         except Exception as error:
             kind = "" if isinstance(error, SandboxError) else f"{type(error).__name__}: "
             said = " ".join(str(error).split())
-            findings.append(Finding(False, f"The sandbox does not start: {kind}{said}"))
-    return findings
+            requirements.append(Requirement(False, f"The sandbox does not start: {kind}{said}"))
+    return requirements
 
 
-def prerequisites() -> list[Finding]:
+def prerequisites() -> list[Requirement]:
     """What can be told without starting the sandbox."""
     system = f"{platform.system()} {platform.release()}, Python {platform.python_version()}"
     if sys.platform != "linux" or not hasattr(os, "fork"):
         advice = "Grade on Linux: a server, a virtual machine, or WSL 2 on Windows."
-        return [Finding(False, f"{system}. Only Linux can confine code. {advice}")]
-    return [Finding(True, system), *map(_with_ctypes, (_landlock, _seccomp))]
+        return [Requirement(False, f"{system}. Only Linux can confine code. {advice}")]
+    return [Requirement(True, system), *map(_with_ctypes, (_landlock, _seccomp))]
 
 
-def _with_ctypes(examination: Callable[[], Finding]) -> Finding:
+def _with_ctypes(examination: Callable[[], Requirement]) -> Requirement:
     try:
         return examination()
     except ImportError as error:
         fix = "Use a Python built with libffi" if "ctypes" in str(error) else "Install grader again"
-        return Finding(False, f"This Python is incomplete: {error}. {fix}.")
+        return Requirement(False, f"This Python is incomplete: {error}. {fix}.")
 
 
-def _landlock() -> Finding:
-    from grader.sandbox import landlock
+def _landlock() -> Requirement:
+    from grader.sandbox.confining import landlock
 
     try:
-        return Finding(True, f"Landlock, ABI {landlock.abi_version()}")
+        return Requirement(True, f"Landlock, ABI {landlock.abi_version()}")
     except OSError as error:
-        return Finding(False, f"No Landlock. {without_landlock(error.errno)}")
+        return Requirement(False, f"No Landlock. {without_landlock(error.errno)}")
 
 
-def _seccomp() -> Finding:
+def _seccomp() -> Requirement:
     try:
         importlib.import_module("pyseccomp")
     except (RuntimeError, OSError, AttributeError):
-        return Finding(False, "No libseccomp. Install your system's libseccomp2 or libseccomp.")
-    return Finding(True, "libseccomp")
+        return Requirement(False, "No libseccomp. Install your system's libseccomp2 or libseccomp.")
+    return Requirement(True, "libseccomp")
 
 
-def _trial() -> list[Finding]:
-    from grader.sandbox.launcher import Launcher
+def _trial() -> list[Requirement]:
+    from grader.sandbox.trusted.launcher import GuestLauncher
 
     with tempfile.NamedTemporaryFile() as outside:
         refusals = {
@@ -80,7 +80,7 @@ def _trial() -> list[Finding]:
             "open a network socket": "import socket; socket.socket()",
             "start a process": "import os; os.fork() or os._exit(0)",
         }
-        launcher = Launcher(Confinement.LANDLOCK, given={}, private=[Path(outside.name)])
+        launcher = GuestLauncher(Confinement.LANDLOCK, given={}, private=[Path(outside.name)])
         with contextlib.closing(launcher):
             # It lasts a few ticks, so that the limits are looked at too.
             if raised := _run(launcher, "import time, numpy.fft; time.sleep(0.05); open('x', 'w')"):
@@ -88,14 +88,14 @@ def _trial() -> list[Finding]:
             return [_refused(launcher, action, code) for action, code in refusals.items()]
 
 
-def _refused(launcher: "Launcher", action: str, code: str) -> Finding:
+def _refused(launcher: "GuestLauncher", action: str, code: str) -> Requirement:
     is_refused = _run(launcher, code).startswith("PermissionError")
-    return Finding(is_refused, f"Confined code {'cannot' if is_refused else 'can'} {action}")
+    return Requirement(is_refused, f"Confined code {'cannot' if is_refused else 'can'} {action}")
 
 
-def _run(launcher: "Launcher", code: str) -> str:
+def _run(launcher: "GuestLauncher", code: str) -> str:
     """What the code raised, if anything."""
-    from grader.sandbox.watch import Budget, Stopped
+    from grader.sandbox.trusted.watch import Budget, Stopped
 
     compiled = marshal.dumps(compile(code, "trial", "exec"))
     process = launcher.launch({}, imports=(), memory_bytes=256 * MEGABYTE)

@@ -19,14 +19,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NoReturn
 
-from grader.sandbox import landlock
-from grader.sandbox.confine import load_filter
-from grader.sandbox.forking import KILL_REQUESTS
-from grader.sandbox.launcher import FONT_CACHE, find_libraries
-from grader.sandbox.limits import die_with_parent
+from grader.sandbox.confining import landlock
+from grader.sandbox.confining.limits import die_with_parent
+from grader.sandbox.confining.readable import readable_paths
+from grader.sandbox.confining.restrictions import load_filter
 from grader.sandbox.policy import ARRAY_BYTES, SandboxError
-from grader.sandbox.readable import readable_paths
-from grader.sandbox.scratch import remove_folder
+from grader.sandbox.trusted.forking import KILL_REQUESTS
+from grader.sandbox.trusted.launcher import FONT_CACHE, find_libraries
+from grader.sandbox.trusted.scratch import remove_folder
 
 # `ctypes` finds libseccomp by running ldconfig, which may be a shell script.
 _PROGRAMS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin")
@@ -95,7 +95,7 @@ def _work_inside(
 
 
 def _enter(place: Path, granted: list[landlock.Grant], answering: int) -> None:
-    from grader.sandbox.syscalls import compile_filter
+    from grader.sandbox.confining.syscalls import compile_filter
 
     os.setsid()
     null = os.open(os.devnull, os.O_RDWR)

@@ -20,18 +20,6 @@ THREADS = 64
 SANDBOX_GROUP = 60600
 SANDBOX_USERS = range(60601, 61100)
 
-# Too slow to import within a check's time, so a server loads them for the code that uses them.
-HEAVY_LIBRARIES = {
-    "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
-    "pandas": ("pandas",),
-    "scipy": ("scipy.linalg", "scipy.optimize", "scipy.spatial", "scipy.stats"),
-    "seaborn": ("seaborn",),
-    "sklearn": ("sklearn.linear_model", "sklearn.metrics", "sklearn.neighbors"),
-    "sympy": ("sympy",),
-    "IPython": ("IPython.display", "IPython.core.magics", "grader.sandbox.shell"),
-    "ipywidgets": ("ipywidgets",),
-}
-
 
 class Confinement(StrEnum):
     LANDLOCK = "landlock"

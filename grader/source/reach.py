@@ -10,17 +10,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from grader.libraries import PLAIN_LIBRARIES
 from grader.source.facts import Import
 from grader.source.folder import Folder
 from grader.source.script import Placed, Script
 
-# What their functions return depends on the arguments, on generators that every check seeds
-# anew, and on settings that are made by a `set…` call or an assignment.
-_PLAIN_LIBRARIES = """
-    numpy scipy pandas sklearn math cmath statistics fractions numbers random itertools functools
-    operator collections heapq bisect copy re string time typing abc builtins __future__
-"""
-PLAIN_LIBRARIES = frozenset(_PLAIN_LIBRARIES.split())
 # These look at files and attributes, which any statement may have changed.
 _LOOKING = ("open", "getattr", "hasattr", "setattr")
 IPYTHONS_NAME = re.compile(r"get_ipython|In|Out|_{1,3}|_\d+")

@@ -10,9 +10,10 @@ import msgspec
 from grader.assignment import Assignment
 from grader.assignment.course import nearest_course
 from grader.errors import GraderError
+from grader.libraries import HEAVY_LIBRARIES
 from grader.result import Status, SubmissionResult
 from grader.run import Confinement, Graders, Work
-from grader.sandbox.policy import HEAVY_LIBRARIES, SandboxError
+from grader.sandbox import SandboxError
 from grader.student.handout import find_handout, modules_in, own_work
 from grader.student.summary import has_passed, summarize
 
@@ -41,7 +42,7 @@ def check_work() -> None:
 
 def _check_enclosed(assignment: Assignment, work: Work) -> SubmissionResult:
     """The folder may be somebody else's, and then its tests and conftest.py are theirs too."""
-    from grader.sandbox.enclosure import run_enclosed
+    from grader.sandbox import run_enclosed
 
     def check() -> bytes:
         try:

@@ -15,9 +15,7 @@ from grader.judge.failures import NoAnswer, StudentError
 from grader.judge.loaded_program import LoadedProgram
 from grader.judge.reference import Reference, importable
 from grader.judge.suite import MARKER, describe_checks
-from grader.sandbox import Confinement
-from grader.sandbox.launcher import Launcher
-from grader.sandbox.watch import Stopped
+from grader.sandbox import Confinement, GuestLauncher, Stopped
 from grader.source import Candidate, Program, SubmissionCode
 from grader.student.handout import own_work
 
@@ -46,7 +44,7 @@ class _Opened:
             reference = Reference(assignment, self.folder) if assignment.solution else None
             work = None if reference else own_work(assignment)
             self._submission = work and SubmissionCode(work.files, assignment.task)
-            launcher = Launcher(
+            launcher = GuestLauncher(
                 Confinement.NONE, given=assignment.given, libraries=assignment.libraries
             )
             stack.callback(launcher.close)

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from grader.sandbox import codec
-from grader.sandbox.codec import CodecError, Decoder, Encoder
-from grader.sandbox.wire import Wire, response_of
+from grader.sandbox.crossing import codec
+from grader.sandbox.crossing.codec import CodecError, Decoder, Encoder
+from grader.sandbox.crossing.wire import Wire, response_of
 
 KEYS = st.none() | st.booleans() | st.integers() | st.text() | st.binary()
 NUMERIC = arrays.boolean_dtypes() | st.sampled_from(list("bhlBHLefdFD")).map(np.dtype)

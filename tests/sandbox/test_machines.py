@@ -100,7 +100,7 @@ def test_a_python_that_needs_ld_library_path(tmp_path):
 
 KERNEL = """
 import platform
-from grader.sandbox import landlock
+from grader.sandbox.confining import landlock
 def refuse(): raise OSError({error}, "")
 landlock.abi_version = refuse
 platform.release, platform.version = lambda: {release!r}, lambda: "#1 SMP"

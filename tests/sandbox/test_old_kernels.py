@@ -7,13 +7,16 @@ import pytest
 
 PROGRAM = """
 import os, sys
-from grader.sandbox import Confinement, confine, landlock, syscalls
+from grader.sandbox import Confinement
+from grader.sandbox.confining import restrictions
+from grader.sandbox.confining import landlock
+from grader.sandbox.confining import syscalls
 landlock.abi_version = lambda: 1
 folder, scratch, layers, deed = sys.argv[1:]
 victim = folder + "/victim"
 if layers == "landlock":
-    confine.load_filter = lambda program: None
-confine.Cage(Confinement.LANDLOCK, [folder], syscalls.compile_filter()).enter(scratch)
+    restrictions.load_filter = lambda program: None
+restrictions.Restrictions(Confinement.LANDLOCK, [folder], syscalls.compile_filter()).enter(scratch)
 try:
     exec(deed)
 except (PermissionError, AssertionError):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.sandbox.scratch import Scratch
+from grader.sandbox.trusted.scratch import Scratch
 
 
 @pytest.mark.parametrize(("code", "is_skipped"), [(errno.EINVAL, True), (errno.ENOSPC, False)])

@@ -7,9 +7,7 @@ from support import ROOT
 
 from grader import load_assignment
 from grader.judge.loaded_program import LoadedProgram
-from grader.sandbox import Confinement
-from grader.sandbox.launcher import Launcher
-from grader.sandbox.watch import Budget
+from grader.sandbox import Budget, Confinement, GuestLauncher
 
 
 @pytest.fixture(scope="session")
@@ -25,5 +23,5 @@ def run():
                 return getattr(builtins, raised.builtin)
             return process.request("lookup", ("result",), Budget(5)).value[0]
 
-    with contextlib.closing(Launcher(Confinement.LANDLOCK, given={})) as launcher:
+    with contextlib.closing(GuestLauncher(Confinement.LANDLOCK, given={})) as launcher:
         yield run

@@ -19,7 +19,7 @@ from grader.judge.check_runner import TestFaultError
 from grader.judge.failures import StudentError
 from grader.judge.loaded_program import SHORT_SHARE, LoadedProgram
 from grader.judge.suite import Check
-from grader.sandbox.watch import Stopped
+from grader.sandbox import Stopped
 from grader.source import Program, Statement
 
 # Effort is counted in the reference's lines and the arguments' numbers, and not in seconds, so

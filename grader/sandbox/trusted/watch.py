@@ -13,7 +13,7 @@ from enum import Enum
 import psutil
 
 from grader.sandbox.policy import SCRATCH_BYTES, THREADS, WRITTEN_BYTES
-from grader.sandbox.scratch import Scratch
+from grader.sandbox.trusted.scratch import Scratch
 
 TICK_SECONDS = 0.02
 # In units of the CPU limit. Only sleep counts as idle, so waiting for a core costs nothing.
@@ -143,7 +143,7 @@ class Watch:
             return
         import resource
 
-        from grader.sandbox.limits import address_space_bytes
+        from grader.sandbox.confining.limits import address_space_bytes
 
         def stop(*_: object) -> None:
             raise Stopped(Cause.CPU)

@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Callable
 
 from grader.sandbox.policy import SandboxError
-from grader.sandbox.scratch import Scratch, remove_folder
+from grader.sandbox.trusted.scratch import Scratch, remove_folder
 
 START_SECONDS = 300
 # In an enclosure, this variable names the pipe on which its supervisor takes the ids to kill.

@@ -80,7 +80,7 @@ class Loader:
         setattr(SourceFileLoader, "exec_module", exec_module)  # noqa: B010
 
     def start_ipython(self, idle_magics: list[str]) -> None:
-        from grader.sandbox.shell import start_shell
+        from grader.sandbox.inside.shell import start_shell
 
         self._shell = start_shell(self._main, self._root, idle_magics)
 

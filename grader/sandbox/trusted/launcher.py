@@ -14,11 +14,12 @@ from typing import Any
 
 import platformdirs
 
-from grader.sandbox import readable
-from grader.sandbox.forking import START_SECONDS, ForkServer, Started, await_start, end
-from grader.sandbox.policy import HEAVY_LIBRARIES, Confinement, SandboxError
-from grader.sandbox.process import Process
-from grader.sandbox.scratch import Scratch, remove_folder, write_files
+from grader.libraries import HEAVY_LIBRARIES
+from grader.sandbox.confining import readable
+from grader.sandbox.policy import Confinement, SandboxError
+from grader.sandbox.trusted.forking import START_SECONDS, ForkServer, Started, await_start, end
+from grader.sandbox.trusted.process import GuestProcess
+from grader.sandbox.trusted.scratch import Scratch, remove_folder, write_files
 
 FONT_CACHE = os.path.join(platformdirs.user_cache_dir("grader"), "matplotlib")
 _ALWAYS_LOADED = ("numpy.linalg", "numpy.random", "copy", "itertools", "math", "typing")
@@ -28,7 +29,7 @@ _MOST_SERVERS = 6
 _BOOT = """
 import sys
 sys.path += sys.argv[1:]
-from grader.sandbox.server import main
+from grader.sandbox.inside.server import main
 sys.path.pop()
 main()
 """
@@ -50,7 +51,7 @@ _ENVIRONMENT = {
 }
 
 
-class Launcher:
+class GuestLauncher:
     def __init__(
         self,
         confinement: Confinement,
@@ -81,7 +82,7 @@ class Launcher:
             if confinement is Confinement.LANDLOCK:
                 self._readable += readable.readable_paths(self._found.paths, [*private, self._root])
             if confinement is Confinement.USER:
-                from grader.sandbox.permissions import require_permissions
+                from grader.sandbox.confining.permissions import require_permissions
 
                 require_permissions(self._root, self._found.import_path, private)
             if self._can_fork:
@@ -97,7 +98,7 @@ class Launcher:
         imports: Iterable[str],
         memory_bytes: int,
         links: Mapping[str, str] | None = None,
-    ) -> Process:
+    ) -> GuestProcess:
         """`links` names the given file for each path. By default each has its own name."""
         # One server for each set of libraries, so that what others imported changes no grade.
         packages = sorted({name.partition(".")[0] for name in imports} & self._libraries.keys())
@@ -114,7 +115,7 @@ class Launcher:
                 said = str(error) if isinstance(error, SandboxError) else ""
                 raise SandboxError(said or self._last_complaint()) from error
             raise
-        return Process(
+        return GuestProcess(
             connection,
             pid=pid,
             scratch=scratch,
@@ -158,7 +159,7 @@ class Launcher:
         return server
 
     def _start(self, settings: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
-        package_parent = str(Path(__file__).parents[2])
+        package_parent = str(Path(__file__).parents[3])
         with open(self._root / "server.log", "ab", opener=_owner_only) as log:
             program = subprocess.Popen(
                 [sys.executable, "-SPB", "-c", _BOOT, *self._found.import_path, package_parent],
@@ -220,7 +221,7 @@ def _inherited() -> dict[str, str]:
 
 def _seccomp_filter() -> bytes:
     try:
-        from grader.sandbox.syscalls import compile_filter
+        from grader.sandbox.confining.syscalls import compile_filter
 
         return compile_filter()
     except (RuntimeError, OSError) as error:

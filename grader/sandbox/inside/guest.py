@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.sandbox import codec, instruments, loading, own_copies, stand_ins, tampering, wire
-from grader.sandbox.codec import CodecError, Decoder, Encoder, Parts
-from grader.sandbox.wire import (
+from grader.sandbox.crossing import codec, wire
+from grader.sandbox.crossing.codec import CodecError, Decoder, Encoder, Parts
+from grader.sandbox.crossing.wire import (
     OBJECT_OPERATIONS,
     RECEIVERS,
     SENDERS,
@@ -31,6 +31,7 @@ from grader.sandbox.wire import (
     response_of,
     value_of,
 )
+from grader.sandbox.inside import instruments, loading, own_copies, stand_ins, tampering
 
 _MESSAGE_CHARACTERS = 1000
 _FRAMES = 100
@@ -50,7 +51,7 @@ class Guest:
         vars(sys.modules["grader"]).update(check_work=lambda: None)
         self._seeds = instruments.Seeds()
         self._output = instruments.Output()
-        self._stand_ins = stand_ins.StandIns({}, is_fitted=False)
+        self._stand_ins = stand_ins.StandInInstaller({}, is_fitted=False)
         self._tampering = tampering.Tampering()
         self._main = ModuleType("__main__")
         self._namespace = vars(self._main)
@@ -154,7 +155,7 @@ class Guest:
         self._loader.enter(*place)
         if modules:
             self._loader.take_over_imports(modules, announce)
-        self._stand_ins = stand_ins.StandIns(replacements, is_fitted)
+        self._stand_ins = stand_ins.StandInInstaller(replacements, is_fitted)
         self._install_stand_ins()
 
     def _execute(self, *statements: bytes) -> None:

@@ -17,7 +17,7 @@ ITSELF = "the reference's instance"
 Namespace = dict[str, Any]
 
 
-class StandIns:
+class StandInInstaller:
     def __init__(self, replacements: dict[str, Any], is_fitted: bool) -> None:
         self._replacements = {
             name: _class_of(name, value[CLASS]) if type(value) is dict and CLASS in value else value

@@ -19,15 +19,15 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from grader.sandbox import one_process
-from grader.sandbox.guest import Guest
-from grader.sandbox.imports import LibrariesApart
+from grader.sandbox.inside import one_process
+from grader.sandbox.inside.guest import Guest
+from grader.sandbox.inside.imports import LibrariesApart
 from grader.sandbox.policy import Confinement
 
 if sys.platform == "linux":
-    from grader.sandbox import limits
+    from grader.sandbox.confining import limits
 if TYPE_CHECKING:
-    from grader.sandbox.confine import Cage
+    from grader.sandbox.confining.restrictions import Restrictions
 
 
 def main() -> None:
@@ -61,11 +61,11 @@ def _load_libraries(names: list[str]) -> None:
 
 def _fork_on_request(settings: dict[str, Any]) -> None:
     confinement = Confinement(settings["confinement"])
-    cage = None
+    restrictions = None
     if confinement is not Confinement.NONE:
-        from grader.sandbox.confine import Cage
+        from grader.sandbox.confining.restrictions import Restrictions
 
-        cage = Cage(confinement, settings["readable"], settings["filter"])
+        restrictions = Restrictions(confinement, settings["readable"], settings["filter"])
     control = socket.socket(fileno=settings["control"])
     server = os.getpid()
     guest = _new_guest()
@@ -85,7 +85,7 @@ def _fork_on_request(settings: dict[str, Any]) -> None:
                 connection = socket.socket(fileno=descriptors[0])
                 limits.die_with_parent()
                 if os.getppid() == server:
-                    _become_guest(connection, scratch, memory_bytes, guest, cage)
+                    _become_guest(connection, scratch, memory_bytes, guest, restrictions)
             finally:
                 os._exit(1)
         os.close(descriptors[0])
@@ -116,7 +116,11 @@ def _new_guest() -> Guest:
 
 
 def _become_guest(
-    connection: socket.socket, scratch: str, memory_bytes: int, guest: Guest, cage: "Cage | None"
+    connection: socket.socket,
+    scratch: str,
+    memory_bytes: int,
+    guest: Guest,
+    restrictions: "Restrictions | None",
 ) -> NoReturn:
     """Says "<process id>" once confined, or else why it could not be, before any student code."""
     try:
@@ -128,8 +132,8 @@ def _become_guest(
         os.dup2(1, 2)
         if sys.platform == "linux":
             limits.limit_memory(memory_bytes)
-        if cage:
-            cage.enter(scratch)
+        if restrictions:
+            restrictions.enter(scratch)
         guest.attach(connection, scratch)
     except Exception as error:
         connection.sendall(f"{error}".encode())

@@ -5,8 +5,8 @@ import os
 import resource
 from collections.abc import Iterator, Sequence
 
-from grader.sandbox import landlock
-from grader.sandbox.limits import die_with_parent, lower, prctl
+from grader.sandbox.confining import landlock
+from grader.sandbox.confining.limits import die_with_parent, lower, prctl
 from grader.sandbox.policy import (
     OPEN_FILES,
     SANDBOX_GROUP,
@@ -33,7 +33,7 @@ def load_filter(program: bytes) -> None:
     prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(described))
 
 
-class Cage:
+class Restrictions:
     """Prepared once by the server, and entered by each process that it forks."""
 
     def __init__(self, confinement: Confinement, readable: Sequence[str], program: bytes) -> None:

@@ -5,7 +5,7 @@ import os
 import struct
 from collections.abc import Iterable
 
-from grader.sandbox.limits import prctl
+from grader.sandbox.confining.limits import prctl
 
 EXECUTE = 1 << 0
 READ_FILE = 1 << 2

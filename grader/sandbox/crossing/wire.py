@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from grader.sandbox.codec import CodecError, Decoder, Encoder, Parts
+from grader.sandbox.crossing.codec import CodecError, Decoder, Encoder, Parts
 from grader.sandbox.policy import ARRAY_BYTES, STRUCTURE_BYTES
 
 # The first part of a link's token says which end holds the object.

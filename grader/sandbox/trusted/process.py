@@ -9,13 +9,9 @@ from typing import Any
 
 import msgspec
 
-from grader.sandbox.callbacks import call_back, with_readable
-from grader.sandbox.codec import CodecError, Decoder, Encoder, Parts
-from grader.sandbox.policy import SandboxError
-from grader.sandbox.portable import Portable
-from grader.sandbox.scratch import Scratch
-from grader.sandbox.watch import TICK_SECONDS, Budget, Cause, Stopped, Watch
-from grader.sandbox.wire import (
+from grader.sandbox.crossing.codec import CodecError, Decoder, Encoder, Parts
+from grader.sandbox.crossing.portable import Portable
+from grader.sandbox.crossing.wire import (
     RECEIVERS,
     SENDERS,
     Observed,
@@ -29,6 +25,10 @@ from grader.sandbox.wire import (
     response_of,
     value_of,
 )
+from grader.sandbox.policy import SandboxError
+from grader.sandbox.trusted.callbacks import call_back, with_readable
+from grader.sandbox.trusted.scratch import Scratch
+from grader.sandbox.trusted.watch import TICK_SECONDS, Budget, Cause, Stopped, Watch
 
 _CALLBACK_DEPTH = 20
 _MOST_NOTES = 1000
@@ -45,11 +45,11 @@ class Handle:
     """An object that stays in the sandbox. It equals nothing, and has no truth value."""
 
     __slots__ = ("_kind", "_number", "_process")
-    _process: "Process"
+    _process: "GuestProcess"
     _number: int
     _kind: str
 
-    def __init__(self, process: "Process", number: int, kind: str) -> None:
+    def __init__(self, process: "GuestProcess", number: int, kind: str) -> None:
         for name, value in ("_process", process), ("_number", number), ("_kind", kind):
             object.__setattr__(self, name, value)
 
@@ -101,7 +101,7 @@ def _items_of(iterator: Any) -> Iterator[Any]:
             return
 
 
-class Process:
+class GuestProcess:
     # What using a handle does. Whoever owns the process sets it.
     operate: Callable[..., Any]
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType, SimpleNamespace
 from typing import Any, Self
 
-from grader.sandbox.imports import after_import
+from grader.sandbox.inside.imports import after_import
 
 Task = Callable[..., Any]
 

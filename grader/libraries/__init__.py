@@ -1,0 +1,73 @@
+"""All that the grader knows of particular libraries.
+
+The table below has the facts. A library whose types cross the sandbox's boundary, or that has
+generators of its own, also has a module here under its own name: see `forms.py`.
+"""
+
+from typing import NamedTuple
+
+
+class Library(NamedTuple):
+    # Its name for pip. Only well-known libraries are listed, since under a guessed name pip may
+    # fetch a stranger's package.
+    package: str
+    # Modules that are too slow to import within a check's time, so that a fork server loads them.
+    preload: tuple[str, ...] = ()
+    # Whether its functions depend only on their arguments, on generators that every check seeds
+    # anew, and on settings that are made by a `set…` call or an assignment.
+    is_plain: bool = False
+    # Whether students may count on it, so that a machine without it withholds their grades.
+    is_expected: bool = True
+
+
+LIBRARIES = {
+    "IPython": Library(
+        "ipython", ("IPython.display", "IPython.core.magics", "grader.sandbox.inside.shell")
+    ),
+    "ipywidgets": Library("ipywidgets", ("ipywidgets",)),
+    "jax": Library("jax"),
+    "matplotlib": Library("matplotlib", ("matplotlib.pyplot", "matplotlib.backends.backend_agg")),
+    "networkx": Library("networkx", is_expected=False),
+    "numba": Library("numba"),
+    "numpy": Library("numpy", is_plain=True),
+    "pandas": Library("pandas", ("pandas",), is_plain=True),
+    "PIL": Library("pillow", is_expected=False),
+    "scipy": Library(
+        "scipy", ("scipy.linalg", "scipy.optimize", "scipy.spatial", "scipy.stats"), is_plain=True
+    ),
+    "seaborn": Library("seaborn", ("seaborn",)),
+    "skimage": Library("scikit-image", is_expected=False),
+    "sklearn": Library(
+        "scikit-learn",
+        ("sklearn.linear_model", "sklearn.metrics", "sklearn.neighbors"),
+        is_plain=True,
+    ),
+    "statsmodels": Library("statsmodels"),
+    "sympy": Library("sympy", ("sympy",)),
+    "tensorflow": Library("tensorflow"),
+    "torch": Library("torch"),
+    "tqdm": Library("tqdm"),
+}
+_PLAIN_STANDARD_MODULES = """
+    math cmath statistics fractions numbers random itertools functools operator collections heapq
+    bisect copy re string time typing abc builtins __future__
+"""
+
+HEAVY_LIBRARIES = {name: one.preload for name, one in LIBRARIES.items() if one.preload}
+EXPECTED_LIBRARIES = frozenset(name for name, one in LIBRARIES.items() if one.is_expected)
+PLAIN_LIBRARIES = frozenset(_PLAIN_STANDARD_MODULES.split()).union(
+    name for name, one in LIBRARIES.items() if one.is_plain
+)
+
+
+def pip_name(library: str) -> str:
+    """The usual name of an import name's package."""
+    return LIBRARIES[library].package if library in LIBRARIES else library
+
+
+def how_to_install(library: str) -> str:
+    """A sentence for a library's import name."""
+    if known := LIBRARIES.get(library.partition(".")[0]):
+        name = known.package
+        return f"Run `python -m pip install {name}`, or in a notebook `%pip install {name}`."
+    return "Run `python -m pip install` with the name of its package."

@@ -1,0 +1,1 @@
+"""What takes a process's rights away: Landlock, seccomp, resource limits and file permissions."""

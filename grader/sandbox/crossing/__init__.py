@@ -1,0 +1,1 @@
+"""What crosses between a guest and the trusted side. Both of them run this code."""
