@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 _MAX_STEPS = 5
-# A curve that is this much smaller than another lies flat on a linear axis.
+# On a linear axis, a curve lies flat beside one that is this many times larger.
 _DWARFED = 1e3
-# So does the start of a single curve that grows by this much.
+# On a linear axis, the start of a curve lies flat if the curve grows by this factor.
 _RUNAWAY = 1e6
-# Beyond these, differences overflow or vanish.
+# Beyond these sizes, a difference of two floats may overflow or vanish.
 _HUGE, _TINY = 1e100, 1e-300
 
 
@@ -32,7 +32,7 @@ def choose_axis(curves: Sequence[Sequence[float]]) -> Axis:
         return _linear(low, high, whole=all(v % 1 == 0 for curve in curves for v in curve))
     if low > 0:
         return _logarithmic(low, high, math.log10, _power_label)
-    return _mirrored(low, high, linear_below=least_peak if dwarfed else max(smallest, 1))
+    return _symmetric_log(low, high, linear_below=least_peak if dwarfed else max(smallest, 1))
 
 
 def _linear(low: float, high: float, *, whole: bool) -> Axis:
@@ -40,13 +40,13 @@ def _linear(low: float, high: float, *, whole: bool) -> Axis:
     if high - low <= max(peak * 1e-6, _TINY):
         margin = peak / 2 if peak > _TINY else 1
         low, high = low - margin, high + margin
-    marks = _marks(low, high, least_step=1 if whole else 0)
-    start, span = marks[0], marks[-1] - marks[0]
-    ticks = [((mark - start) / span, _label(mark)) for mark in marks]
+    values = _round_values(low, high, least_step=1 if whole else 0)
+    start, span = values[0], values[-1] - values[0]
+    ticks = [((tick - start) / span, _label(tick)) for tick in values]
     return Axis(lambda value: (value - start) / span, ticks, logarithmic=False)
 
 
-def _mirrored(low: float, high: float, *, linear_below: float) -> Axis:
+def _symmetric_log(low: float, high: float, *, linear_below: float) -> Axis:
     """Powers of ten on both sides of zero, with a linear stretch between them."""
     first = math.floor(math.log10(linear_below))
     unit = 10.0**first
@@ -56,9 +56,9 @@ def _mirrored(low: float, high: float, *, linear_below: float) -> Axis:
             return value / unit
         return math.copysign(math.log10(abs(value)) - first + 1, value)
 
-    def label(mark: int) -> str:
-        size = _power_label(abs(mark) + first - 1)
-        return "0" if mark == 0 else size if mark > 0 else f"−{size}"
+    def label(tick: int) -> str:
+        size = _power_label(abs(tick) + first - 1)
+        return "0" if tick == 0 else size if tick > 0 else f"−{size}"
 
     return _logarithmic(low, high, decades, label)
 
@@ -69,12 +69,14 @@ def _logarithmic(
     start, end = math.floor(decades(low)), math.ceil(decades(high))
     if start == end:
         start, end = start - 1, end + 1
-    marks = (round(mark) for mark in _marks(start, end, least_step=1) if start <= mark <= end)
-    ticks = [((mark - start) / (end - start), label(mark)) for mark in marks]
+    values = (
+        round(tick) for tick in _round_values(start, end, least_step=1) if start <= tick <= end
+    )
+    ticks = [((tick - start) / (end - start), label(tick)) for tick in values]
     return Axis(lambda value: (decades(value) - start) / (end - start), ticks, logarithmic=True)
 
 
-def _marks(low: float, high: float, *, least_step: float) -> list[float]:
+def _round_values(low: float, high: float, *, least_step: float) -> list[float]:
     """Round numbers at equal steps that enclose the range."""
     rough = max((high - low) / _MAX_STEPS, least_step)
     power = 10.0 ** math.floor(math.log10(rough))

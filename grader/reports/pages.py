@@ -3,9 +3,9 @@
 import base64
 import hashlib
 import re
-from collections.abc import Callable, Hashable
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup, escape
 
@@ -33,7 +33,7 @@ class Inline(NamedTuple):
 
 def render(template: str, **values: object) -> str:
     page = _environment().get_template(template).render(values)
-    # On the finished page, so that no field can be forgotten.
+    # Control characters are spelt out on the finished page, so that no field can be forgotten.
     return inert(with_plain_newlines(page))
 
 
@@ -41,17 +41,15 @@ def render(template: str, **values: object) -> str:
 def _environment() -> "Environment":
     import jinja2
 
-    from grader.reports.compiled import CompiledTemplates
-
-    options: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True}
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER),
-        bytecode_cache=CompiledTemplates(options),
         undefined=jinja2.StrictUndefined,
         auto_reload=False,
-        **options,
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.globals.update(inline=_inline, reused=_reused)
+    environment.globals.update(inline=_inline)
     environment.filters.update(FILTERS)
     return environment
 
@@ -63,13 +61,6 @@ def _inline(*names: str) -> Inline:
     return Inline(Markup(text), Markup(f"'sha256-{digest}'"))
 
 
-@lru_cache(maxsize=512)
-def _reused(macro: Callable[..., str], *arguments: Hashable) -> str:
-    """What a macro makes of its arguments alone. Most of a class has the same checks passed."""
-    return macro(*arguments)
-
-
-@lru_cache(maxsize=512)
 def _points(value: float) -> str:
     # Two decimals, unless they would turn a score that is just short of a whole number into it.
     decimals = 4 if round(value, 2) % 1 == 0 else 2

@@ -9,10 +9,10 @@ from grader.result import Plot, Series
 _WIDTH, _HEIGHT = 400, 240
 _TOP, _BOTTOM = 10, _HEIGHT - 26
 _CHARACTER_WIDTH = 7.5
-_MARKER_GAPS = 12
+_SYMBOL_GAPS = 12
 
-# Outlines around the current point. The first is the largest, so that equal curves both show.
-_MARKERS = (
+# SVG paths that outline a point. The first is the largest, so that equal curves both show.
+_SYMBOLS = (
     "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0",
     "m-2.5-2.5h5v5h-5z",
     "m0-5l4.5 8h-9z",
@@ -26,9 +26,9 @@ class Curve(NamedTuple):
     label: str
     # Picks the colour and the dashes.
     style: int
-    marker: str
+    symbol: str
     line: str
-    markers: str
+    symbols: str
 
 
 class Figure(NamedTuple):
@@ -62,12 +62,12 @@ def lay_out(plot: Plot) -> Figure | None:
             for a, b in zip(series.x, series.y, strict=False)
         )
         points = [point for point, _ in groupby(places)]
-        style = index % len(_MARKERS)
+        style = index % len(_SYMBOLS)
         last = len(points) - 1
-        marked = {points[round(last * n / _MARKER_GAPS)] for n in range(_MARKER_GAPS + 1) if points}
-        markers = "".join(f"M{point}{_MARKERS[style]}" for point in sorted(marked))
+        chosen = {points[round(last * n / _SYMBOL_GAPS)] for n in range(_SYMBOL_GAPS + 1) if points}
+        symbols = "".join(f"M{point}{_SYMBOLS[style]}" for point in sorted(chosen))
         label = series.label if points else f"{series.label} (no finite values)"
-        return Curve(label, style, _MARKERS[style], " ".join(points), markers)
+        return Curve(label, style, _SYMBOLS[style], " ".join(points), symbols)
 
     x_ticks = [(round(left + width * place), label) for place, label in x.ticks]
     crowded = _CHARACTER_WIDTH * max(len(label) + 1 for _, label in x_ticks) * len(x_ticks) > width

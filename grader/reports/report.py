@@ -26,7 +26,7 @@ class FirstFix(NamedTuple):
 
 
 def render_report(outline: Outline, result: SubmissionResult) -> str:
-    # What a failed run left behind would read like a grade.
+    # After a grader error the exercises are incomplete, and their points would read like a grade.
     exercises = () if result.status is Status.GRADER_ERROR else result.exercises
     sections = [_section(number, exercise) for number, exercise in enumerate(exercises, 1)]
     return render(

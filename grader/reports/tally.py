@@ -17,7 +17,7 @@ from grader.result import (
     SubmissionResult,
 )
 
-# "Nearly everyone fails" means that at most this share passes, and needs a class to be said of.
+# A check is suspect when at most this share passes it, among at least this many students.
 _SUSPECT_PASS_RATE = 0.15
 _SUSPECT_MIN_STUDENTS = 5
 
@@ -53,7 +53,7 @@ class CheckTally:
 
 
 @dataclass
-class Group:
+class MistakeGroup:
     """Students who made one mistake."""
 
     exercise: str
@@ -66,7 +66,7 @@ class Group:
         self.members.append(row)
         self.points_lost += result.max_score - result.score
         self.diagnosis = self.diagnosis or result.diagnosis
-        # Not the first member's: most wrong answers stay one of a kind, and examples are large.
+        # Examples are large and most groups stay at one member, so only larger groups keep one.
         if len(self.members) > 1 and result.example and not self.example:
             self.example = (row, result.example)
 
@@ -102,7 +102,7 @@ class ClassTally:
     def __init__(self, outline: Outline) -> None:
         self.rows: list[Row] = []
         self.exercises = {e.name: ExerciseTally(e.name, e.max_score) for e in outline.exercises}
-        self.groups: dict[tuple[str, str], Group] = {}
+        self.groups: dict[tuple[str, str], MistakeGroup] = {}
         self.withheld: dict[Status, list[Case]] = {status: [] for status in WITHHELD}
         self.flagged: defaultdict[FlagKind, list[Case]] = defaultdict(list)
         # Students with answers that are not the last ones in their main file.
@@ -128,7 +128,7 @@ class ClassTally:
             adjusted=bool(result.adjustments),
         )
         self.rows.append(row)
-        # A score on such a result was set by hand: a person has already seen to it.
+        # A withheld result that has a score was overruled, and needs nobody any more.
         if result.status in self.withheld and result.score is None:
             self.withheld[result.status].append(Case(row, " ".join(faults) or result.problem))
         if places := [f"{one.name}: {one.found_in}" for one in result.exercises if one.found_in]:
@@ -142,4 +142,5 @@ class ClassTally:
     def _add_exercise(self, row: Row, result: ExerciseResult) -> None:
         self.exercises[result.name].add(result)
         if mistake := result.mistake or result.diagnosis:
-            self.groups.setdefault((result.name, mistake), Group(result.name)).add(row, result)
+            group = self.groups.setdefault((result.name, mistake), MistakeGroup(result.name))
+            group.add(row, result)
