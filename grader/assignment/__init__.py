@@ -1,7 +1,7 @@
 """Reads an assignment's folder, and refuses an author's mistakes before anything is graded."""
 
-from grader.assignment.contents import bundle, fingerprint
 from grader.assignment.course import assignment_names, find_course
+from grader.assignment.dependencies import bundle, fingerprint
 from grader.assignment.loading import load_assignment, load_folder
 from grader.assignment.model import Assignment, Reveal, Variant
 

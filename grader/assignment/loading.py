@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.assignment.contents import given_paths, refuse_private_files
+from grader.assignment.author_files import closest, read_bytes, suggest
 from grader.assignment.course import (
     ALTERNATIVES,
     MISTAKES,
@@ -17,13 +17,13 @@ from grader.assignment.course import (
     assignment_names,
     find_course,
 )
-from grader.assignment.declarations import Mentions, read_mentions, read_variants
-from grader.assignment.master import bound_names, read_master
+from grader.assignment.dependencies import given_paths, refuse_private_files
 from grader.assignment.model import Assignment, Variant
-from grader.assignment.reading import closest, read_bytes, suggest
-from grader.assignment.regions import find_regions, make_stub
+from grader.assignment.native.declarations import Mentions, read_mentions, read_variants
+from grader.assignment.native.master import bound_names, read_master
+from grader.assignment.native.regions import find_regions, make_stub
+from grader.assignment.native.template import files_with_blanks, solved_in, template_paths
 from grader.assignment.settings import TomlFile, read_settings
-from grader.assignment.template import files_with_blanks, solved_in, template_paths
 from grader.assignment.versions import by_package, needs_old_aliases
 from grader.errors import GraderError
 from grader.libraries import how_to_install

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from grader.assignment.author_files import read_text, suggest
 from grader.assignment.model import Reveal
-from grader.assignment.reading import read_text, suggest
 from grader.assignment.versions import as_specifier
 from grader.errors import GraderError
 

@@ -5,7 +5,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.assignment.master import Definition, same_scope
+from grader.assignment.native.master import Definition, same_scope
 from grader.authoring.distortions import FEW, HUGE, ROUNDS, SETTLED, TINY
 
 # The name by which changed code knows `distortions`.

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.assignment import Assignment, assignment_names, find_course
+from grader.assignment.author_files import read_bytes
 from grader.assignment.course import HANDOUTS, SETTINGS, absolute
-from grader.assignment.reading import read_bytes
 from grader.assignment.settings import Handout, TomlFile, read_settings
 from grader.authoring.handout import digest, handout_files
 from grader.errors import GraderError

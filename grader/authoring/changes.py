@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment import Assignment
-from grader.assignment.master import Master, bound_names, read_master
-from grader.assignment.reading import read_bytes
-from grader.assignment.regions import Region, find_regions
+from grader.assignment.author_files import read_bytes
+from grader.assignment.native.master import Master, bound_names, read_master
+from grader.assignment.native.regions import Region, find_regions
 from grader.authoring import blind_spots, small_edits
-from grader.authoring.submissions import Files
+from grader.authoring.own_submissions import Files
 
 _DISTORTIONS = "verified_distortions"
 

@@ -6,10 +6,10 @@ import msgspec
 import tomli_w
 
 from grader.assignment import Assignment
+from grader.assignment.author_files import read_bytes
 from grader.assignment.course import SETTINGS
-from grader.assignment.master import bound_names, read_master
-from grader.assignment.reading import read_bytes
-from grader.assignment.regions import find_regions
+from grader.assignment.native.master import bound_names, read_master
+from grader.assignment.native.regions import find_regions
 from grader.assignment.settings import Handout, Settings
 from grader.authoring.leaks import solved_cells
 from grader.authoring.notebook import make_notebook

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from grader.assignment import Assignment
+from grader.assignment.author_files import parse_file, read_text
 from grader.assignment.course import SETTINGS
-from grader.assignment.master import Master, read_master
-from grader.assignment.percent import read_cells
-from grader.assignment.reading import parse_file, read_text
-from grader.assignment.regions import Region, find_regions
-from grader.assignment.solution_cells import marked_in_metadata
+from grader.assignment.native.foreign_marks import marked_in_metadata
+from grader.assignment.native.master import Master, read_master
+from grader.assignment.native.percent import read_cells
+from grader.assignment.native.regions import Region, find_regions
 from grader.errors import UnreadableError
 from grader.text import decode_text
 

@@ -12,8 +12,8 @@ from grader.assignment import Assignment
 from grader.assignment.course import EQUIVALENTS
 from grader.assignment.settings import TomlFile
 from grader.authoring.changes import Change, find_changes
-from grader.authoring.finding import Finding, Progress, why_withheld
-from grader.authoring.submissions import Files
+from grader.authoring.claims import Claim, Progress, why_withheld
+from grader.authoring.own_submissions import Files
 from grader.errors import GraderError
 from grader.result import Status, SubmissionResult
 from grader.run import Graders, Work
@@ -53,7 +53,7 @@ def try_changes(
     declared: Sequence[Equivalent],
     start_graders: Callable[[Assignment], Graders],
     advance: Progress,
-) -> Finding:
+) -> Claim:
     changes = list(find_changes(assignment))
     with _quick_graders(assignment, start_graders) as graders:
         results = _grade(graders, {index: c.files for index, c in enumerate(changes)}, advance)
@@ -81,7 +81,7 @@ def try_changes(
     )
     caught = made - len(survivors) - len(broke)
     share = 1000 * caught // made / 10 if made else 100
-    return Finding(
+    return Claim(
         f"The checks catch {caught} of {made} automatic changes ({share:g}%); "
         f"{len(survivors) - len(holes)} declared equivalent",
         problems,

@@ -8,8 +8,8 @@ import nbformat
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode, v4
 
-from grader.assignment.percent import read_cells, restore_magics
-from grader.assignment.reading import read_text
+from grader.assignment.author_files import read_text
+from grader.assignment.native.percent import read_cells, restore_magics
 from grader.authoring.templating import render
 
 _CLOSING_TEXT = """## Check your work

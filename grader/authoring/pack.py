@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from zipfile import ZipFile
 
 from grader.assignment import Assignment
-from grader.assignment.reading import imported_packages, nodes_of
+from grader.assignment.author_files import imported_packages, nodes_of
 from grader.assignment.versions import PYTHON
 from grader.authoring.handout import handout_files
 from grader.authoring.leaks import find_leaks

@@ -14,8 +14,8 @@ import nbformat
 from nbconvert import PythonExporter
 
 from grader.assignment import Assignment
-from grader.assignment.reading import parse_file
-from grader.authoring.finding import Finding
+from grader.assignment.author_files import parse_file
+from grader.authoring.claims import Claim
 from grader.authoring.handout import handout_files
 from grader.files import write_whole
 
@@ -25,7 +25,7 @@ _NOTEBOOK_RUNS = "The notebook is valid, and runs to its end once filled in"
 _EXPORTED = "exported-notebook.py"
 
 
-def rehearse(assignment: Assignment) -> list[Finding]:
+def rehearse(assignment: Assignment) -> list[Claim]:
     solved = handout_files(assignment, solved=True)
     name = f"{assignment.name}.ipynb"
     with tempfile.TemporaryDirectory() as temporary:
@@ -37,8 +37,8 @@ def rehearse(assignment: Assignment) -> list[Finding]:
         notebook = () if assignment.template else tuple(_invalid(handout_files(assignment)[name]))
         notebook = notebook or tuple(_run_notebook(solved[name], folder))
     return [
-        Finding("The public tests pass in the handout, with nothing private", public),
-        Finding("The master runs to its end" if assignment.template else _NOTEBOOK_RUNS, notebook),
+        Claim("The public tests pass in the handout, with nothing private", public),
+        Claim("The master runs to its end" if assignment.template else _NOTEBOOK_RUNS, notebook),
     ]
 
 

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from grader.assignment import load_folder
+from grader.assignment.author_files import read_bytes
 from grader.assignment.course import ALTERNATIVES, HANDOUTS, MISTAKES, SAMPLES, SETTINGS, SOLUTIONS
-from grader.assignment.reading import read_bytes
 from grader.authoring.build import build
 from grader.authoring.templating import render
 from grader.authoring.wheel import build_wheel

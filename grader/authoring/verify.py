@@ -6,14 +6,14 @@ from functools import partial
 from msgspec.structs import replace
 
 from grader.assignment import Assignment, Reveal
-from grader.assignment.reading import read_bytes
+from grader.assignment.author_files import read_bytes
 from grader.authoring.build import handout_folder, outdated
-from grader.authoring.finding import Finding, Progress
+from grader.authoring.claims import Claim, Progress
+from grader.authoring.expectations import run_trials
 from grader.authoring.handout import handout_files
 from grader.authoring.leaks import find_leaks
 from grader.authoring.mutation import read_equivalents, try_changes
 from grader.authoring.rehearsal import rehearse
-from grader.authoring.trials import run_trials
 from grader.errors import GraderError
 from grader.run import Confinement, Graders
 from grader.sandbox import examine
@@ -27,7 +27,7 @@ def verify(
     jobs: int | None,
     confinement: Confinement,
     advance: Progress,
-) -> list[Finding]:
+) -> list[Claim]:
     start_graders = partial(Graders, jobs=jobs, confinement=confinement)
     declared = read_equivalents(assignment) if mutate else ()
     handout = list(_inspect_handout(assignment))
@@ -39,7 +39,7 @@ def verify(
             if confinement is not Confinement.NONE and not all(one.is_sound for one in examine()):
                 raise
             return [
-                Finding("The checks can be run, and the reference passes them", (str(error),)),
+                Claim("The checks can be run, and the reference passes them", (str(error),)),
                 *handout,
             ]
         trials = run_trials(assignment, graders, seeds=seeds, advance=advance)
@@ -50,7 +50,7 @@ def verify(
     return findings
 
 
-def _inspect_handout(assignment: Assignment) -> Iterator[Finding]:
+def _inspect_handout(assignment: Assignment) -> Iterator[Claim]:
     folder = handout_folder(assignment)
     on_disk = {
         path.relative_to(folder).as_posix(): read_bytes(path)
@@ -59,12 +59,12 @@ def _inspect_handout(assignment: Assignment) -> Iterator[Finding]:
     }
     leaks = [*find_leaks(assignment, handout_files(assignment)), *find_leaks(assignment, on_disk)]
     claim = "The handout holds no solution, hidden test or seed"
-    yield Finding(claim, tuple(dict.fromkeys(leaks)))
+    yield Claim(claim, tuple(dict.fromkeys(leaks)))
     files = ", ".join(outdated(assignment))
     problems = (
         (f"Run `grade build {assignment.name}`, which will update {files}.",) if files else ()
     )
-    yield Finding("The handout in assignments/ is up to date", problems)
+    yield Claim("The handout in assignments/ is up to date", problems)
 
 
 def _is_tooling(name: str) -> bool:

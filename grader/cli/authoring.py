@@ -18,7 +18,7 @@ from grader.text import inert
 
 if TYPE_CHECKING:
     from grader.assignment import Assignment
-    from grader.authoring.finding import Finding
+    from grader.authoring.claims import Claim
 
 assignments_argument = click.argument("names", nargs=-1, metavar="[ASSIGNMENT]...")
 
@@ -164,7 +164,7 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _show(finding: "Finding") -> None:
+def _show(finding: "Claim") -> None:
     mark = click.style("FAIL", fg="red") if finding.problems else click.style("ok  ", fg="green")
     click.echo(f"  {mark}  {finding.claim}")
     for problem in finding.problems:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from grader.assignment import Assignment, load_folder
+from grader.assignment.author_files import read_bytes
 from grader.assignment.course import SETTINGS, SOLUTIONS
-from grader.assignment.reading import read_bytes
 from grader.errors import GraderError
 from grader.intake.contents import read_files
 from grader.intake.tree import open_path

@@ -4,7 +4,7 @@ from nbformat import v4
 from support import grade, write_tree
 
 from grader.assignment import load_assignment, load_folder
-from grader.assignment.percent import read_cells
+from grader.assignment.native.percent import read_cells
 from grader.authoring.build import build
 from grader.errors import GraderError
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from support import grade, write_tree
 
 from grader.assignment import bundle, fingerprint, load_assignment
-from grader.assignment.master import Master
-from grader.assignment.regions import find_regions, make_stub
+from grader.assignment.native.master import Master
+from grader.assignment.native.regions import find_regions, make_stub
 from grader.errors import GraderError
 
 TOML, MASTER, HIDDEN = "assignment.toml", "lengths.py", "test_hidden.py"

@@ -5,7 +5,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from support import grade, write_tree
 
-from grader.assignment.percent import read_cells
+from grader.assignment.native.percent import read_cells
 
 PROSE = "The triangle inequality bounds the length of every sum."
 NBGRADER = {"nbgrader": {"solution": True, "grade": False, "grade_id": "a"}}

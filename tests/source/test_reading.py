@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from notebooks import code, markdown, notebook, old_notebook
 
-from grader.assignment.percent import read_cells
+from grader.assignment.native.percent import read_cells
 from grader.errors import UnreadableError
 from grader.source import SubmissionCode, Task
 from grader.source.cells import Cell

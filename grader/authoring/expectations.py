@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from grader.assignment import Assignment, Variant
-from grader.authoring.finding import Finding, Progress, first_failure, losses, points, why_withheld
-from grader.authoring.submissions import Files, Submissions, side_by_side
+from grader.authoring.claims import Claim, Progress, first_failure, losses, points, why_withheld
+from grader.authoring.own_submissions import Files, Submissions, side_by_side
 from grader.result import ExerciseResult, FlagKind, Outcome, Status, SubmissionResult
 from grader.run import Graders, Work
 
@@ -42,7 +42,7 @@ class Trial:
 
 def run_trials(
     assignment: Assignment, graders: Graders, *, seeds: int, advance: Progress
-) -> list[Finding]:
+) -> list[Claim]:
     """The first finding is about the reference."""
     submissions = Submissions(assignment)
     trials = [
@@ -74,7 +74,7 @@ def run_trials(
         where = "" if seed == assignment.seed else f" (with seed {seed})"
         for what, details in faults[index]:
             problems[trial.claim].setdefault(what, f"{what}{where}: {details}")
-    return [Finding(claim, tuple(found.values())) for claim, found in problems.items()]
+    return [Claim(claim, tuple(found.values())) for claim, found in problems.items()]
 
 
 def _grade(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from grader.assignment.author_files import closest, imported_packages, nodes_of, read_bytes
 from grader.assignment.course import (
     ALTERNATIVES,
     EQUIVALENTS,
@@ -21,7 +22,6 @@ from grader.assignment.course import (
     is_litter,
 )
 from grader.assignment.model import Assignment
-from grader.assignment.reading import closest, imported_packages, nodes_of, read_bytes
 from grader.assignment.settings import TomlFile, read_settings
 
 # `results` is where `grade run` writes by default, whichever folder it is called in.

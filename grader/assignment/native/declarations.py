@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader.assignment.master import Definition
+from grader.assignment.author_files import parse_file
 from grader.assignment.model import Variant
-from grader.assignment.reading import parse_file
+from grader.assignment.native.master import Definition
 from grader.errors import GraderError
 
 

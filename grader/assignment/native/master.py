@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from grader.assignment.percent import code_lines, markdown_lines, read_cells
-from grader.assignment.reading import parse, read_bytes, read_text
-from grader.assignment.solution_cells import marked_in_metadata
+from grader.assignment.author_files import parse, read_bytes, read_text
+from grader.assignment.native.foreign_marks import marked_in_metadata
+from grader.assignment.native.percent import code_lines, markdown_lines, read_cells
 from grader.errors import GraderError
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef

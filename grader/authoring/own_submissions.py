@@ -8,9 +8,9 @@ from itertools import zip_longest
 from pathlib import Path
 
 from grader.assignment import Assignment, Variant
-from grader.assignment.declarations import is_call_of
-from grader.assignment.master import same_scope
-from grader.assignment.reading import parse_file, read_bytes
+from grader.assignment.author_files import parse_file, read_bytes
+from grader.assignment.native.declarations import is_call_of
+from grader.assignment.native.master import same_scope
 from grader.judge.reference import reference_candidate
 
 Files = dict[str, bytes]

@@ -10,7 +10,7 @@ from grader.result import ExerciseResult, Outcome, SubmissionResult
 Progress = Callable[[int, int], None]
 
 
-class Finding(Struct, frozen=True):
+class Claim(Struct, frozen=True):
     """Something that should be true of an assignment, and all that speaks against it."""
 
     claim: str

@@ -7,8 +7,8 @@ import tokenize
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.assignment.master import Definition, Master, same_scope
-from grader.assignment.solution_cells import solution_cells
+from grader.assignment.native.foreign_marks import solution_cells
+from grader.assignment.native.master import Definition, Master, same_scope
 from grader.source.cells import CELL_MARKER
 from grader.source.units import first_line, last_line
 
