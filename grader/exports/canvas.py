@@ -9,8 +9,8 @@ from msgspec import json
 
 from grader.exports.as_text import as_markdown, as_text
 from grader.exports.model import Student
-from grader.intake.canvas import report_suffix
 from grader.intake.model import IdKind
+from grader.intake.platforms.canvas import report_suffix
 
 _PAGE = "feedback.html"
 _NOTICE = "This is the feedback on your work. Canvas gives it the name of the file that you sent."

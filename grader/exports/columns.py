@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.errors import GraderError
-from grader.intake.headings import squeezed
 from grader.intake.model import Platform
-from grader.intake.roster import ClassList
-from grader.intake.table import cell
+from grader.intake.rosters.headings import squeezed
+from grader.intake.rosters.reading import ClassList
+from grader.intake.rosters.table import cell
 from grader.result import Outline
 
 # "Lab 2: " before a title.

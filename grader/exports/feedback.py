@@ -10,8 +10,8 @@ from grader.errors import GraderError
 from grader.exports import canvas
 from grader.exports.model import Exported, Grades, LeftOut, Student
 from grader.files import write_whole
-from grader.intake.canvas import report_suffix
 from grader.intake.model import IdKind, Platform
+from grader.intake.platforms.canvas import report_suffix
 from grader.reports import render_report, report_name
 from grader.result import Status
 from grader.text import with_name

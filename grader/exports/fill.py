@@ -12,11 +12,11 @@ from grader.exports.columns import Column, find_column
 from grader.exports.model import Exported, Grades, LeftOut, Student
 from grader.exports.plain import format_points
 from grader.files import write_whole
-from grader.intake.canvas import TEST_STUDENT, is_anonymous
-from grader.intake.matching import find_rows
 from grader.intake.model import Platform, RosterEntry
-from grader.intake.roster import ClassList, read_class_list
-from grader.intake.table import TextFormat, cell, encode_table
+from grader.intake.platforms.canvas import TEST_STUDENT, is_anonymous
+from grader.intake.rosters.matching import find_rows
+from grader.intake.rosters.reading import ClassList, read_class_list
+from grader.intake.rosters.table import TextFormat, cell, encode_table
 from grader.result import Status
 from grader.text import with_name
 

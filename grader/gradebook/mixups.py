@@ -8,8 +8,8 @@ from grader.assignment import Assignment, assignment_names, load_assignment
 from grader.errors import AmbiguousError, GraderError, UnreadableError
 from grader.gradebook.store import Store
 from grader.intake import Submission
-from grader.intake.code import assigned_names, definitions
-from grader.intake.names import Names, is_program, may_be_text_notebook
+from grader.intake.files.code import assigned_names, definitions
+from grader.intake.files.names import Names, is_program, may_be_text_notebook
 
 # In any class, a few students upload the wrong file.
 _FEW = 0.1

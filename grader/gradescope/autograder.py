@@ -11,8 +11,8 @@ from grader.assignment import Assignment, load_assignment
 from grader.errors import GraderError, UnreadableError
 from grader.gradescope import memory, results
 from grader.gradescope.layout import COURSE, OPTIONS, Layout, Options
-from grader.intake.contents import read_files
-from grader.intake.tree import open_path
+from grader.intake.files.contents import read_files
+from grader.intake.files.tree import open_path
 from grader.libraries import HEAVY_LIBRARIES
 from grader.result import Status, SubmissionResult
 from grader.run import Confinement, Graders, Work

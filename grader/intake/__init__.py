@@ -1,9 +1,9 @@
 """Who handed in what: platforms' downloads, folders and rosters."""
 
-from grader.intake.download import read_download
-from grader.intake.matching import match_roster
+from grader.intake.downloads.reading import read_download
 from grader.intake.model import Download, Roster, RosterEntry, RosterMatch, Submission
-from grader.intake.roster import read_roster
+from grader.intake.rosters.matching import match_roster
+from grader.intake.rosters.reading import read_roster
 
 __all__ = [
     "Download",

@@ -106,7 +106,7 @@ class Person(Protocol):
 
 
 @dataclass(frozen=True)
-class Group:
+class RosterGroup:
     name: str
     # Without those who have a submission of their own.
     members: tuple[RosterEntry, ...]
@@ -117,7 +117,7 @@ class RosterMatch:
     # By Submission.student.
     entries: Mapping[str, RosterEntry]
     # For the submissions that are named after a group. These have no entry.
-    groups: Mapping[str, Group]
+    groups: Mapping[str, RosterGroup]
     # Their `student` differs from that of every other submission, and so does a member's.
     missing: tuple[RosterEntry, ...]
     not_on_roster: tuple[str, ...]

@@ -6,8 +6,8 @@ from grader.assignment import Assignment, load_folder
 from grader.assignment.author_files import read_bytes
 from grader.assignment.course import SETTINGS, SOLUTIONS
 from grader.errors import GraderError
-from grader.intake.contents import read_files
-from grader.intake.tree import open_path
+from grader.intake.files.contents import read_files
+from grader.intake.files.tree import open_path
 from grader.run import Work
 
 

@@ -14,7 +14,7 @@ from support import write_tree
 
 from grader.archives import MAX_ENTRIES, refuse_hidden_work
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.intake.contents import MAX_BYTES, MAX_FILES
+from grader.intake.files.contents import MAX_BYTES, MAX_FILES
 
 OWN = "line_fit.py"
 

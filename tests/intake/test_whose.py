@@ -6,7 +6,7 @@ import pytest
 from support import write_tree
 
 from grader.errors import GraderError
-from grader.intake.contents import MAX_BYTES
+from grader.intake.files.contents import MAX_BYTES
 
 CODE = "def fit(x):\n    return x\n"
 OTHER = "def predict(x):\n    return x\n"

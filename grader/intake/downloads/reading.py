@@ -11,12 +11,11 @@ from pathlib import Path
 
 from grader.archives import can_be_opened, refuse_other_archive
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.intake.companions import read_with_companions
-from grader.intake.contents import MAX_FILES, is_work, read_files
-from grader.intake.evidence import Evidence
-from grader.intake.layout import Layout, entries, files_submission, is_handed_in, join
-from grader.intake.model import Download, Submission
-from grader.intake.names import (
+from grader.intake.downloads.companions import read_with_companions
+from grader.intake.downloads.evidence import Evidence
+from grader.intake.downloads.layout import Layout, entries, files_submission, is_handed_in, join
+from grader.intake.files.contents import MAX_FILES, is_work, read_files
+from grader.intake.files.names import (
     Names,
     is_a_title,
     is_surely_a_student,
@@ -25,10 +24,11 @@ from grader.intake.names import (
     stem,
     surely_names_a_class,
 )
-from grader.intake.platforms import receipt_name
-from grader.intake.tools import NBGRADER_TIMESTAMP, nbgrader_submission, read_nbgrader
-from grader.intake.tree import File, Folder, Node, disk_name, open_path
-from grader.intake.unpacking import unpack
+from grader.intake.files.tree import FileNode, FolderNode, Node, disk_name, open_path
+from grader.intake.files.unpacking import unpack
+from grader.intake.model import Download, Submission
+from grader.intake.platforms.named import receipt_name
+from grader.intake.platforms.tools import NBGRADER_TIMESTAMP, nbgrader_submission, read_nbgrader
 
 # How far above a file its student's folder may be.
 _MAX_CLIMB = 3
@@ -92,7 +92,7 @@ def _open(path: Path, ignored: frozenset[str] = frozenset()) -> Node:
         node = open_path(path, ignored)
     except OSError as error:
         raise GraderError(f"Cannot read {path}: {error.strerror}.") from error
-    if not isinstance(node, File | Folder):
+    if not isinstance(node, FileNode | FolderNode):
         raise GraderError(f"{path} is neither a file nor a folder.")
     return node
 
@@ -102,7 +102,7 @@ def _read_siblings(
 ) -> Iterator[Download]:
     """Paths in one folder are read together, since `download/*` names a student's files singly."""
     folder = _open(parent)
-    assert isinstance(folder, Folder)
+    assert isinstance(folder, FolderNode)
     given = list(nodes.values())
     download = layout.read_named(folder, [*given, *_receipts(folder, given)])
     if download:
@@ -113,7 +113,7 @@ def _read_siblings(
             continue
         if (
             len(nodes) > 1
-            and isinstance(node, File)
+            and isinstance(node, FileNode)
             and not (is_work(node) or (is_handed_in(node) and layout.names.owner(node.name)))
         ):
             yield Download(submissions=(), strays=(node.origin,))
@@ -121,7 +121,7 @@ def _read_siblings(
             yield _read_path(path, node, layout, alone=alone)
 
 
-def _receipts(parent: Folder, nodes: list[Node]) -> list[Node]:
+def _receipts(parent: FolderNode, nodes: list[Node]) -> list[Node]:
     """Blackboard's receipts, which alone say for sure where a username starts."""
     given = {node.name for node in nodes}
     wanted = {receipt_name(name) for name in given} - given
@@ -130,10 +130,10 @@ def _receipts(parent: Folder, nodes: list[Node]) -> list[Node]:
 
 def _read_path(path: Path, node: Node, layout: Layout, *, alone: bool) -> Download:
     try:
-        if alone and isinstance(node, File):
+        if alone and isinstance(node, FileNode):
             refuse_other_archive(node.name)
-        folder = unpack(node) if isinstance(node, File) and can_be_opened(node.name) else node
-        if isinstance(folder, Folder):
+        folder = unpack(node) if isinstance(node, FileNode) and can_be_opened(node.name) else node
+        if isinstance(folder, FolderNode):
             if not any(entries(folder)):
                 raise UnreadableError(f"{node.name} is empty.")
             if download := layout.read_class(folder):
@@ -148,26 +148,26 @@ def _read_path(path: Path, node: Node, layout: Layout, *, alone: bool) -> Downlo
 def _one_students(path: Path, node: Node, layout: Layout) -> list[Submission]:
     """Work given by itself goes to the student who would get it in a run of the whole class."""
     names = layout.names
-    if isinstance(node, Folder):
+    if isinstance(node, FolderNode):
         read = partial(read_files, {"": node})
     else:
-        assert isinstance(node, File)
+        assert isinstance(node, FileNode)
         read = partial(read_with_companions, path, node, layout)
     above = [path, *path.parents[:-1]][: _MAX_CLIMB + 1]
     for place in above:
         if named := _named_by_platform(place, layout):
             return [s if place == path else replace(s, read_files=read) for s in named]
 
-    owner = names.owner(node.name) if isinstance(node, File) else ""
+    owner = names.owner(node.name) if isinstance(node, FileNode) else ""
     is_certain = is_surely_a_student(owner) or layout.evidence.is_known(owner)
     if not owner or (not is_certain and _lies_with_a_student(path, layout)):
-        home = _students_folder(above if isinstance(node, Folder) else above[1:], layout)
+        home = _students_folder(above if isinstance(node, FolderNode) else above[1:], layout)
         if home and (home == path or not names_a_class(home.name)):
             folder = _open(home)
-            assert isinstance(folder, Folder)
+            assert isinstance(folder, FolderNode)
             submission = layout.folder_submission(folder, parent=disk_name(home.parent.name))
             return [replace(submission, read_files=read, origin=node.origin)]
-    student = owner or (stem(node.name) if isinstance(node, File) else node.name)
+    student = owner or (stem(node.name) if isinstance(node, FileNode) else node.name)
     return [replace(files_submission(student, {node.name: node}), read_files=read)]
 
 
@@ -191,7 +191,7 @@ def _lies_with_a_student(file: Path, layout: Layout) -> bool:
 def _named_by_platform(path: Path, layout: Layout) -> Sequence[Submission]:
     """The submissions that this folder is, if a platform or nbgrader has made it."""
     folder, parent = _open(path), _open(path.parent)
-    if not (isinstance(folder, Folder) and isinstance(parent, Folder)):
+    if not (isinstance(folder, FolderNode) and isinstance(parent, FolderNode)):
         return ()
     if download := layout.read_named(parent, [folder]):
         return download.submissions
@@ -223,7 +223,7 @@ def _students_folder(upward: list[Path], layout: Layout) -> Path | None:
 
 def _may_be_one_students(path: Path, layout: Layout) -> bool:
     folder = _open(path)
-    assert isinstance(folder, Folder)
+    assert isinstance(folder, FolderNode)
     try:
         return layout.read_class(folder) is None
     except GraderError:

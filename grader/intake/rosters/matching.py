@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from grader.intake.model import Group, IdKind, Person, Roster, RosterEntry, RosterMatch
+from grader.intake.model import IdKind, Person, Roster, RosterEntry, RosterGroup, RosterMatch
 
 _COUNTERS = frozenset({IdKind.CANVAS, IdKind.MOODLE, IdKind.BRIGHTSPACE})
 
@@ -26,10 +26,10 @@ def match_roster(roster: Roster, people: Iterable[Person]) -> RosterMatch:
         clashes = entry.student in taken and entry.student != group
         return replace(entry, student=f"{entry.student} (roster)") if clashes else entry
 
-    def group(person: Person) -> Group:
+    def group(person: Person) -> RosterGroup:
         members = group_rows[person.student]
         names = roster.entries[members[0]].groups
-        return Group(
+        return RosterGroup(
             next(name for name in names if _joined(name) == _joined(_label(person))),
             tuple(listed(row, person.student) for row in members if row not in own),
         )

@@ -9,11 +9,16 @@ from itertools import islice
 
 from grader.archives import can_be_opened, is_archive
 from grader.errors import GraderError, UnreadableError
-from grader.intake.code import answers, definitions, holds_code, imported_modules, peek
-from grader.intake.contents import MAX_FILES, glance, is_work, read_files
-from grader.intake.evidence import FILES_TO_COMPARE, FILES_TO_SEARCH, Evidence, alike, code_in
-from grader.intake.model import Download, IdKind, Platform, Submission
-from grader.intake.names import (
+from grader.intake.downloads.evidence import (
+    FILES_TO_COMPARE,
+    FILES_TO_SEARCH,
+    Evidence,
+    alike,
+    code_in,
+)
+from grader.intake.files.code import answers, definitions, holds_code, imported_modules, peek
+from grader.intake.files.contents import MAX_FILES, glance, is_work, read_files
+from grader.intake.files.names import (
     Names,
     is_hand_in,
     is_program,
@@ -24,16 +29,17 @@ from grader.intake.names import (
     surely_names_a_class,
     without_version,
 )
-from grader.intake.platforms import read_platform
-from grader.intake.tools import (
+from grader.intake.files.tree import FileNode, FolderNode, Node
+from grader.intake.files.unpacking import unpack
+from grader.intake.model import Download, IdKind, Platform, Submission
+from grader.intake.platforms.named import read_platform
+from grader.intake.platforms.tools import (
     GRADESCOPE_METADATA,
     Records,
     gradescope_records,
     read_gradescope,
     read_nbgrader,
 )
-from grader.intake.tree import File, Folder, Node
-from grader.intake.unpacking import unpack
 
 _MAX_WRAPPERS = 6
 
@@ -46,7 +52,7 @@ class Layout:
     ignored: frozenset[str] = frozenset()
     _gradescope: dict[str, Records] = field(default_factory=dict)
 
-    def read_class(self, folder: Folder, *, depth: int = 0) -> Download | None:
+    def read_class(self, folder: FolderNode, *, depth: int = 0) -> Download | None:
         """The students in a folder, or None if all of it is one student's work.
 
         Raises GraderError where it could be either.
@@ -60,7 +66,7 @@ class Layout:
         # nbgrader's course folder also has source/, release/ and autograded/.
         submitted = [node for node in holders if node.name == "submitted"]
         has_students = sum(looks_like_an_id(node.name) for node in nodes) > max(1, len(holders))
-        programs = [node for node in nodes if isinstance(node, File) and holds_code(node)]
+        programs = [node for node in nodes if isinstance(node, FileNode) and holds_code(node)]
         has_package = len(holders) == 1 and _is_package(holders[0], programs)
         may_wrap = depth < _MAX_WRAPPERS and not (has_students or has_package)
         if may_wrap and (inner := self._unwrap(submitted or holders, depth)):
@@ -76,17 +82,17 @@ class Layout:
             return download if self.evidence.are_students(download, folder, nodes) else None
         return None
 
-    def read_named(self, parent: Folder, nodes: Sequence[Node]) -> Download | None:
+    def read_named(self, parent: FolderNode, nodes: Sequence[Node]) -> Download | None:
         """The submissions among some of a folder's entries, if a platform says whose they are."""
         metadata = parent.child(GRADESCOPE_METADATA)
-        if isinstance(metadata, File):
+        if isinstance(metadata, FileNode):
             if metadata.origin not in self._gradescope:
                 self._gradescope[metadata.origin] = gradescope_records(metadata)
             if download := read_gradescope(self._gradescope[metadata.origin], nodes):
                 return download
         return read_platform(nodes, self.names)
 
-    def folder_submission(self, folder: Folder, *, parent: str) -> Submission:
+    def folder_submission(self, folder: FolderNode, *, parent: str) -> Submission:
         student = folder.name
         # GitHub Classroom clones <slug>-<login> into <slug>-submissions.
         slug = parent.removesuffix("submissions") if parent.endswith("-submissions") else ""
@@ -107,8 +113,8 @@ class Layout:
         downloads = []
         for node in holders:
             try:
-                inner = unpack(node) if isinstance(node, File) else node
-                assert isinstance(inner, Folder)
+                inner = unpack(node) if isinstance(node, FileNode) else node
+                assert isinstance(inner, FolderNode)
                 download = self.read_class(inner, depth=depth + 1)
             except GraderError as error:
                 # Beside others, it may be one student's, whose files must not stop the class.
@@ -124,7 +130,9 @@ class Layout:
             downloads.append(download)
         return downloads
 
-    def _is_flat_class(self, folder: Folder, programs: list[File], *, beside_folders: bool) -> bool:
+    def _is_flat_class(
+        self, folder: FolderNode, programs: list[FileNode], *, beside_folders: bool
+    ) -> bool:
         by_owner = {self.names.owner(file.name): file for file in programs}
         has_unowned = by_owner.pop("", None) is not None
         if len(by_owner) > 1 and all(map(looks_like_an_id, by_owner)):
@@ -158,7 +166,7 @@ class Layout:
         return pairs > 0 or not (beside_folders or has_unowned)
 
     def _is_class_of_folders(
-        self, folder: Folder, nodes: list[Node], holders: list[Node], programs: list[File]
+        self, folder: FolderNode, nodes: list[Node], holders: list[Node], programs: list[FileNode]
     ) -> bool:
         if not holders:
             return not programs and self._is_class_without_code(nodes)
@@ -191,39 +199,39 @@ class Layout:
         return [] if all(node.name in imported for node in personal) else personal
 
     def _is_class_without_code(self, nodes: list[Node]) -> bool:
-        folders = (node for node in nodes if isinstance(node, Folder))
+        folders = (node for node in nodes if isinstance(node, FolderNode))
         owners = {self.names.owner(node.name) for node in nodes if is_archive(node.name)}
         return len(owners - {""}) > 1 or any(not self.names.is_impersonal(f.name) for f in folders)
 
-    def _is_a_students(self, folder: Folder) -> bool:
+    def _is_a_students(self, folder: FolderNode) -> bool:
         """Going by its name, which a class's folder can have too."""
         return looks_like_an_id(folder.name) or folder.name == self.evidence.student
 
     def _has_own_file(self, node: Node) -> bool:
-        if isinstance(node, File):
+        if isinstance(node, FileNode):
             with suppress(UnreadableError):
                 node = unpack(node)
-        return isinstance(node, Folder) and any(
+        return isinstance(node, FolderNode) and any(
             self.names.is_own_file(f.name) and holds_code(f) for f in glance(node)
         )
 
-    def _students(self, folder: Folder, nodes: list[Node], *, flat: bool) -> Download:
+    def _students(self, folder: FolderNode, nodes: list[Node], *, flat: bool) -> Download:
         submissions = []
         strays = []
         files: dict[str, dict[str, Node]] = defaultdict(dict)
         # Beside folders only an archive is a student's: a loose script may be the instructor's.
-        flat = flat or not any(isinstance(node, Folder) for node in nodes)
+        flat = flat or not any(isinstance(node, FolderNode) for node in nodes)
         for node in nodes:
-            if isinstance(node, Folder) and not (flat and self.names.is_impersonal(node.name)):
+            if isinstance(node, FolderNode) and not (flat and self.names.is_impersonal(node.name)):
                 submissions.append(self.folder_submission(node, parent=folder.name))
-            elif isinstance(node, File) and (owner := self._file_owner(node, flat=flat)):
+            elif isinstance(node, FileNode) and (owner := self._file_owner(node, flat=flat)):
                 files[owner][node.name] = node
             else:
                 strays.append(node.origin)
         submissions += [files_submission(owner, parts) for owner, parts in files.items()]
         return Download(submissions=tuple(submissions), strays=tuple(strays))
 
-    def _file_owner(self, file: File, *, flat: bool) -> str:
+    def _file_owner(self, file: FileNode, *, flat: bool) -> str:
         counts = is_handed_in(file) if flat else is_archive(file.name)
         return self.names.owner(file.name) if counts else ""
 
@@ -237,7 +245,7 @@ def files_submission(student: str, parts: dict[str, Node]) -> Submission:
     )
 
 
-def entries(folder: Folder) -> Iterator[Node]:
+def entries(folder: FolderNode) -> Iterator[Node]:
     return (node for node in folder.children() if not is_results(node))
 
 
@@ -249,36 +257,36 @@ def join(downloads: Iterable[Download]) -> Download:
     )
 
 
-def is_handed_in(file: File) -> bool:
+def is_handed_in(file: FileNode) -> bool:
     """Text without code, such as notes.md, is nobody's hand-in."""
     return holds_code(file) if may_be_text_notebook(file.name) else is_hand_in(file.name)
 
 
-def _is_package(node: Node, programs: list[File]) -> bool:
-    if not isinstance(node, Folder) or names_a_class(node.name):
+def _is_package(node: Node, programs: list[FileNode]) -> bool:
+    if not isinstance(node, FolderNode) or names_a_class(node.name):
         return False
     drivers = map(peek, programs[:FILES_TO_COMPARE])
     return bool(node.child("__init__.py")) or node.name in imported_modules(*drivers)
 
 
 def _label(node: Node) -> str:
-    return stem(node.name) if isinstance(node, File) else node.name
+    return stem(node.name) if isinstance(node, FileNode) else node.name
 
 
 def _holds_work(node: Node) -> bool:
-    if isinstance(node, Folder):
+    if isinstance(node, FolderNode):
         return any(map(is_work, glance(node)))
-    return isinstance(node, File) and can_be_opened(node.name)
+    return isinstance(node, FileNode) and can_be_opened(node.name)
 
 
 def is_results(node: Node) -> bool:
     """Our own output folder, or the folder that holds one for each assignment."""
-    if not isinstance(node, Folder):
+    if not isinstance(node, FolderNode):
         return False
     with suppress(UnreadableError):
         if node.child("gradebook.sqlite"):
             return not any(is_program(n.name) for n in islice(node.children(), MAX_FILES))
         first = next(node.children(), None)
-        if isinstance(first, Folder) and first.child("gradebook.sqlite"):
+        if isinstance(first, FolderNode) and first.child("gradebook.sqlite"):
             return all(map(is_results, node.children()))
     return False

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.intake.headings import Field, header_score, meaning, squeezed
 from grader.intake.model import IdKind, Platform, Roster, RosterEntry
-from grader.intake.table import Table, cell, read_table
+from grader.intake.rosters.headings import Field, header_score, meaning, squeezed
+from grader.intake.rosters.table import Table, cell, read_table
+from grader.intake.rosters.worksheet import Worksheet, modified_columns
 from grader.intake.times import read_time
-from grader.intake.worksheet import Worksheet, modified_columns
 
 # The id under which a missing student is listed is the one that the platform's download would give.
 _KEYS = (IdKind.CANVAS, IdKind.MOODLE, IdKind.UNKNOWN, IdKind.NUMBER, IdKind.LOGIN, IdKind.EMAIL)

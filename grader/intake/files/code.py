@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from grader.errors import UnreadableError
-from grader.intake.names import is_program, may_be_text_notebook
-from grader.intake.tree import File
+from grader.intake.files.names import is_program, may_be_text_notebook
+from grader.intake.files.tree import FileNode
 
 # In a notebook's JSON, a line starts after a quotation mark or a spelt-out line break.
 _LINE_START = rb'(?:^|"|\\n)[ \t]*'
@@ -22,7 +22,7 @@ _RUN_OR_CD = re.compile(
 )
 
 
-def peek(file: File, limit_bytes: int = 2**20) -> bytes:
+def peek(file: FileNode, limit_bytes: int = 2**20) -> bytes:
     """The start of a file. For telling layouts apart: never fails."""
     try:
         return file.read(limit_bytes)
@@ -30,7 +30,7 @@ def peek(file: File, limit_bytes: int = 2**20) -> bytes:
         return b""
 
 
-def holds_code(file: File) -> bool:
+def holds_code(file: FileNode) -> bool:
     """A script, a notebook, or one of jupytext's text forms of a notebook."""
     if is_program(file.name):
         return True

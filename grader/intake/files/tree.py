@@ -24,7 +24,7 @@ class Node:
     origin: str
 
 
-class File(Node):
+class FileNode(Node):
     __slots__ = ()
 
     def size(self) -> int:
@@ -35,7 +35,7 @@ class File(Node):
         raise NotImplementedError
 
 
-class Folder(Node):
+class FolderNode(Node):
     __slots__ = ()
 
     def children(self) -> Iterator[Node]:
@@ -47,7 +47,7 @@ class Folder(Node):
 
 
 @dataclass(frozen=True, slots=True)
-class DiskFile(File):
+class DiskFile(FileNode):
     path: str
 
     def size(self) -> int:
@@ -68,7 +68,7 @@ class DiskFile(File):
 
 
 @dataclass(frozen=True, slots=True)
-class DiskFolder(Folder):
+class DiskFolder(FolderNode):
     path: str
     # Real paths that are treated as if they were not there.
     ignored: frozenset[str]

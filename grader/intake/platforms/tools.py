@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any
 
 from grader.errors import GraderError, UnreadableError
-from grader.intake.contents import MAX_BYTES, MAX_MEGABYTES, peek, read_files
+from grader.intake.files.contents import MAX_BYTES, MAX_MEGABYTES, peek, read_files
+from grader.intake.files.names import Names
+from grader.intake.files.tree import FileNode, FolderNode, Node
 from grader.intake.model import Download, IdKind, Platform, Submission
-from grader.intake.names import Names
 from grader.intake.times import read_time
-from grader.intake.tree import File, Folder, Node
 from grader.text import decode_text
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
@@ -26,7 +26,7 @@ def read_gradescope(records: Records, nodes: Sequence[Node]) -> Download | None:
     attempts: dict[tuple[str, str], list[Submission]] = {}
     strays = []
     for node in nodes:
-        if node.name in records and isinstance(node, File | Folder):
+        if node.name in records and isinstance(node, FileNode | FolderNode):
             for submission in _gradescope_submissions(node, records[node.name]):
                 attempts.setdefault((submission.student, submission.name), []).append(submission)
         elif node.name != GRADESCOPE_METADATA:
@@ -38,7 +38,7 @@ def read_gradescope(records: Records, nodes: Sequence[Node]) -> Download | None:
     return Download(submissions=tuple(latest), strays=tuple(strays)) if attempts else None
 
 
-def gradescope_records(metadata: File) -> Records:
+def gradescope_records(metadata: FileNode) -> Records:
     import yaml
 
     if metadata.size() > MAX_BYTES:
@@ -76,7 +76,9 @@ def _gradescope_submissions(node: Node, record: dict[str, Any]) -> Iterator[Subm
         yield Submission(
             student=number or email or node.name,
             name=name,
-            read_files=partial(read_files, {"" if isinstance(node, Folder) else node.name: node}),
+            read_files=partial(
+                read_files, {"" if isinstance(node, FolderNode) else node.name: node}
+            ),
             origin=node.origin,
             platform=Platform.GRADESCOPE,
             submitted_at=read_time(_text(record[":created_at"])),
@@ -91,7 +93,7 @@ def _text(value: object) -> str:
 
 def read_nbgrader(nodes: Sequence[Node], names: Names) -> Download | None:
     """`submitted/<student>/<assignment>/`, where a student's other assignments lie alongside."""
-    handed_in = {node.name: _assignments(node) for node in nodes if isinstance(node, Folder)}
+    handed_in = {node.name: _assignments(node) for node in nodes if isinstance(node, FolderNode)}
     if not any(handed_in.values()):
         return None
     known = {folder.name for folders in handed_in.values() for folder in folders}
@@ -111,31 +113,31 @@ def read_nbgrader(nodes: Sequence[Node], names: Names) -> Download | None:
         folders = handed_in.get(node.name, [])
         own = [folder for folder in folders if folder.name in wanted]
         is_other_work = folders and all(folder.child(NBGRADER_TIMESTAMP) for folder in folders)
-        if isinstance(node, Folder) and (own or not is_other_work):
+        if isinstance(node, FolderNode) and (own or not is_other_work):
             submissions.append(nbgrader_submission(node.name, own[0] if own else node))
         else:
             strays.append(node.origin)
     return Download(submissions=tuple(submissions), strays=tuple(strays))
 
 
-def nbgrader_submission(student: str, folder: Folder) -> Submission:
+def nbgrader_submission(student: str, folder: FolderNode) -> Submission:
     stamp = folder.child(NBGRADER_TIMESTAMP)
     return Submission(
         student=student,
         read_files=partial(_without_timestamp, folder),
         origin=folder.origin,
         platform=Platform.NBGRADER,
-        submitted_at=read_time(decode_text(peek(stamp))) if isinstance(stamp, File) else None,
+        submitted_at=read_time(decode_text(peek(stamp))) if isinstance(stamp, FileNode) else None,
         ids=(IdKind.UNKNOWN.of(student),),
     )
 
 
-def _without_timestamp(folder: Folder) -> dict[str, bytes]:
+def _without_timestamp(folder: FolderNode) -> dict[str, bytes]:
     # Handing in the same work again changes the time, not the work.
     return read_files({n.name: n for n in folder.children() if n.name != NBGRADER_TIMESTAMP})
 
 
-def _assignments(student: Folder) -> list[Folder]:
+def _assignments(student: FolderNode) -> list[FolderNode]:
     with suppress(UnreadableError):
-        return [node for node in student.children() if isinstance(node, Folder)]
+        return [node for node in student.children() if isinstance(node, FolderNode)]
     return []

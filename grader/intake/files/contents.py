@@ -6,10 +6,10 @@ from itertools import islice
 
 from grader.archives import MAX_BYTES, MAX_MEGABYTES, can_be_opened, submission_allowance
 from grader.errors import UnreadableError
-from grader.intake.code import holds_code, peek
-from grader.intake.names import is_program
-from grader.intake.tree import File, Folder, Node
-from grader.intake.unpacking import unpack_content
+from grader.intake.files.code import holds_code, peek
+from grader.intake.files.names import is_program
+from grader.intake.files.tree import FileNode, FolderNode, Node
+from grader.intake.files.unpacking import unpack_content
 from grader.tars import Allowance
 
 __all__ = ["MAX_BYTES", "MAX_FILES", "MAX_MEGABYTES", "glance", "is_work", "peek", "read_files"]
@@ -31,13 +31,13 @@ def read_files(parts: Mapping[str, Node]) -> dict[str, bytes]:
     return dict(sorted(files.items()))
 
 
-def glance(folder: Folder) -> Iterator[File]:
+def glance(folder: FolderNode) -> Iterator[FileNode]:
     """A folder's first files, the shallow ones first. For telling layouts apart: never fails."""
     queue: list[Node] = [folder]
     for node in queue:
-        if isinstance(node, File):
+        if isinstance(node, FileNode):
             yield node
-        elif isinstance(node, Folder) and not _is_environment(node):
+        elif isinstance(node, FolderNode) and not _is_environment(node):
             try:
                 queue.extend(islice(node.children(), max(0, MAX_FILES - len(queue))))
             except UnreadableError:
@@ -84,14 +84,16 @@ class _Reader:
                 files |= unpacked
         return files
 
-    def _walk(self, nodes: Iterable[tuple[str, Node]], *, depth: int) -> Iterator[tuple[str, File]]:
+    def _walk(
+        self, nodes: Iterable[tuple[str, Node]], *, depth: int
+    ) -> Iterator[tuple[str, FileNode]]:
         for path, node in nodes:
             self.files_left -= bool(path)
             if self.files_left < 0:
                 raise UnreadableError(f"The submission has more than {MAX_FILES} files.")
-            if isinstance(node, File) and _can_be_written(path):
+            if isinstance(node, FileNode) and _can_be_written(path):
                 yield path, node
-            elif isinstance(node, Folder) and not _is_environment(node):
+            elif isinstance(node, FolderNode) and not _is_environment(node):
                 if depth > MAX_FOLDER_DEPTH:
                     raise UnreadableError(
                         f"The submission nests folders more than {MAX_FOLDER_DEPTH} deep."
@@ -101,11 +103,11 @@ class _Reader:
                 yield from self._walk(inner, depth=depth + 1)
 
 
-def is_work(file: File) -> bool:
+def is_work(file: FileNode) -> bool:
     return holds_code(file) or can_be_opened(file.name)
 
 
-def _is_environment(folder: Folder) -> bool:
+def _is_environment(folder: FolderNode) -> bool:
     if not (folder.child("pyvenv.cfg") or folder.child("conda-meta")):
         return False
     # Some students make the environment in the folder that they work in.

@@ -9,9 +9,9 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grader.intake.headings import Field, meaning, squeezed
 from grader.intake.model import RosterEntry
-from grader.intake.table import cell
+from grader.intake.rosters.headings import Field, meaning, squeezed
+from grader.intake.rosters.table import cell
 from grader.intake.times import find_time
 
 _SCALE = ("scale", "skala", "scala", "escala", "barème", "schaal", "шкала", "評価尺度", "量表")

@@ -8,12 +8,12 @@ from itertools import combinations, islice
 
 from grader.archives import can_be_opened
 from grader.errors import GraderError, UnreadableError
-from grader.intake.code import answers, holds_code, imported_modules, peek
-from grader.intake.contents import glance
+from grader.intake.files.code import answers, holds_code, imported_modules, peek
+from grader.intake.files.contents import glance
+from grader.intake.files.names import Names, are_variants, is_a_title, is_surely_a_student
+from grader.intake.files.tree import FileNode, FolderNode, Node
+from grader.intake.files.unpacking import unpack
 from grader.intake.model import Download, Platform
-from grader.intake.names import Names, are_variants, is_a_title, is_surely_a_student
-from grader.intake.tree import File, Folder, Node
-from grader.intake.unpacking import unpack
 
 FILES_TO_COMPARE = 8
 FILES_TO_SEARCH = 40
@@ -36,12 +36,12 @@ class Evidence:
 
     def answers_in(self, node: Node) -> set[str]:
         """The graded names that a file, folder or archive seems to define."""
-        if isinstance(node, File) and can_be_opened(node.name):
+        if isinstance(node, FileNode) and can_be_opened(node.name):
             with suppress(UnreadableError):
                 node = unpack(node)
         return {name for text in code_in(node) for name in answers(text, self.graded)}
 
-    def are_students(self, download: Download, folder: Folder, nodes: Sequence[Node]) -> bool:
+    def are_students(self, download: Download, folder: FolderNode, nodes: Sequence[Node]) -> bool:
         """False if they are the parts of one student's work. GraderError if they may be either."""
         students = {submission.origin: submission.student for submission in download.submissions}
         parts = {students[node.origin]: node for node in nodes if node.origin in students}
@@ -51,7 +51,7 @@ class Evidence:
             return True
         if self.is_known(folder.name) and len(parts) <= FILES_TO_COMPARE:
             return False
-        drivers = [node for node in nodes if isinstance(node, File) and holds_code(node)]
+        drivers = [node for node in nodes if isinstance(node, FileNode) and holds_code(node)]
         imported = imported_modules(*map(peek, drivers[:FILES_TO_COMPARE]))
         others = {name: node for name, node in parts.items() if node.name not in imported}
         if self._give_the_same_answers(others):
@@ -71,7 +71,7 @@ class Evidence:
             return True
         raise _doubt(folder, list(parts))
 
-    def is_a_part(self, folder: Folder, programs: Sequence[File], inner: Download) -> bool:
+    def is_a_part(self, folder: FolderNode, programs: Sequence[FileNode], inner: Download) -> bool:
         """Whether what looks like a class inside a person's folder is only their own side work."""
         if not (self.is_known(folder.name) or self.names.may_be_a_person(folder.name)):
             return False
@@ -97,7 +97,9 @@ class Evidence:
     def _give_the_same_answers(self, work: Mapping[str, Node]) -> bool:
         """That is how a class shows itself."""
         given: dict[str, set[str]] = {}
-        loose = {name for name, node in work.items() if isinstance(node, File) and holds_code(node)}
+        loose = {
+            name for name, node in work.items() if isinstance(node, FileNode) and holds_code(node)
+        }
         for student in islice(work, FILES_TO_SEARCH):
             if not any(are_variants(student, other) for other in given if given[other]):
                 given[student] = self.answers_in(work[student])
@@ -119,7 +121,13 @@ class Evidence:
 
 def code_in(node: Node) -> Iterator[bytes]:
     """The start of each of its first scripts and notebooks."""
-    files = glance(node) if isinstance(node, Folder) else [node] if isinstance(node, File) else []
+    files = (
+        glance(node)
+        if isinstance(node, FolderNode)
+        else [node]
+        if isinstance(node, FileNode)
+        else []
+    )
     return map(peek, islice(filter(holds_code, files), FILES_TO_SEARCH))
 
 
@@ -128,7 +136,7 @@ def alike(given: Iterable[set[str]]) -> int:
     return sum(bool(first & second) for first, second in combinations(given, 2))
 
 
-def _doubt(folder: Folder, students: list[str]) -> GraderError:
+def _doubt(folder: FolderNode, students: list[str]) -> GraderError:
     listed = ", ".join(students[:_LISTED]) + ", ..." * (len(students) > _LISTED)
     return GraderError(
         f"{folder.origin} may be one student's work, or a class: {listed}. For one student, add "

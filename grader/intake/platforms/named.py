@@ -8,13 +8,13 @@ from functools import partial
 from itertools import takewhile
 
 from grader.errors import AmbiguousError
-from grader.intake import canvas
-from grader.intake.contents import peek, read_files
+from grader.intake.files.contents import peek, read_files
+from grader.intake.files.names import Names, is_hand_in, is_program, stem
+from grader.intake.files.tree import FileNode, FolderNode, Node
 from grader.intake.model import Download, IdKind, Platform, Submission
-from grader.intake.names import Names, is_hand_in, is_program, stem
-from grader.intake.resubmissions import read_attempts
+from grader.intake.platforms import canvas
+from grader.intake.platforms.resubmissions import read_attempts
 from grader.intake.times import read_time
-from grader.intake.tree import File, Folder, Node
 from grader.text import decode_text
 
 _MOODLE = re.compile(
@@ -36,7 +36,7 @@ _AUTOLAB = re.compile(rf"{_EMAIL}_(?:(?P=email)_)?(?P<version>\d{{1,9}})_(?P<fil
 _AUTOLAB_LONG_NAME = re.compile(rf"(?P<version>\d{{1,9}})_{_EMAIL}_(?P<file>[^_]*_[^_]*)")
 _CANVAS_CLASH = re.compile(r"-(?:[1-7]|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.(?:py|ipynb)$)", re.I)
 
-Named = tuple[re.Match[str], File | Folder]
+Named = tuple[re.Match[str], FileNode | FolderNode]
 Reader = Callable[[list[Named], Names], Iterable[Submission]]
 
 
@@ -66,7 +66,7 @@ def read_platform(nodes: Sequence[Node], names: Names) -> Download | None:
 def _split(nodes: Sequence[Node], pattern: re.Pattern[str]) -> tuple[list[Named], list[Node]]:
     named, others = [], []
     for node in nodes:
-        if isinstance(node, File | Folder) and (match := pattern.fullmatch(node.name)):
+        if isinstance(node, FileNode | FolderNode) and (match := pattern.fullmatch(node.name)):
             named.append((match, node))
         else:
             others.append(node)
@@ -74,7 +74,7 @@ def _split(nodes: Sequence[Node], pattern: re.Pattern[str]) -> tuple[list[Named]
 
 
 def _may_be_a_students(node: Node, names: Names) -> bool:
-    return (isinstance(node, Folder) or is_program(node.name)) and bool(names.owner(node.name))
+    return (isinstance(node, FolderNode) or is_program(node.name)) and bool(names.owner(node.name))
 
 
 def receipt_name(name: str) -> str:
@@ -93,7 +93,7 @@ def _is_canvas(named: list[Named], others: list[Node], names: Names) -> bool:
     personal = sum(
         is_hand_in(m["file"]) and not names.is_impersonal(m["name"] or "") for m, _ in named
     )
-    return personal > sum(is_program(node.name) or isinstance(node, Folder) for node in others)
+    return personal > sum(is_program(node.name) or isinstance(node, FolderNode) for node in others)
 
 
 def _canvas(named: list[Named], names: Names) -> Iterable[Submission]:
@@ -130,7 +130,7 @@ def _moodle(named: list[Named], names: Names) -> Iterable[Submission]:
         uploads.sort(key=lambda upload: upload[0]["kind"] != "file")
         parts: dict[str, Node] = {}
         for match, node in uploads:
-            path = match["file"] or ("" if isinstance(node, Folder) else "file")
+            path = match["file"] or ("" if isinstance(node, FolderNode) else "file")
             if match["kind"] != "file":
                 path = f"{match['kind']}/{path}".rstrip("/")
             parts[node.name if path in parts else path] = node
@@ -188,7 +188,7 @@ def _common_title(starts: Iterable[str]) -> str:
 
 def _read_receipt(uploads: list[Named]) -> tuple[str, str, dict[str, str]]:
     """The name, the username, and each file's name before Blackboard changed it."""
-    receipts = (node for m, node in uploads if not m["file"] and isinstance(node, File))
+    receipts = (node for m, node in uploads if not m["file"] and isinstance(node, FileNode))
     text = "".join(decode_text(peek(receipt)) for receipt in receipts)
     # Labels are translated, so the receipt is read by its shape.
     person = re.match(r"[^:\n]*: *(.*) \(([^()\n]+)\)\s*$", text.partition("\n")[0][:500])
@@ -203,7 +203,10 @@ def _brightspace(named: list[Named], names: Names) -> Iterable[Submission]:
         in_order = sorted(times, key=lambda text: times[text] or datetime.min)
         attempts = _grouped(uploads, lambda m: m["time"])
         parts = [
-            {m["file"] or ("" if isinstance(n, Folder) else n.name): n for m, n in attempts[time]}
+            {
+                m["file"] or ("" if isinstance(n, FolderNode) else n.name): n
+                for m, n in attempts[time]
+            }
             for time in in_order
         ]
         latest = in_order[-1]
@@ -235,7 +238,7 @@ def _autolab(named: list[Named], names: Names) -> Iterable[Submission]:
             email, file = email.removeprefix(start), start + file
         yield Submission(
             student=email,
-            read_files=partial(read_files, {"" if isinstance(node, Folder) else file: node}),
+            read_files=partial(read_files, {"" if isinstance(node, FolderNode) else file: node}),
             origin=node.origin,
             platform=Platform.AUTOLAB,
             platform_key=match["version"],
@@ -258,7 +261,7 @@ def _undated(times: Iterable[str]) -> dict[str, bytes]:
 
 
 def _key(match: re.Match[str], node: Node) -> str:
-    return match["key"] + ("/" if isinstance(node, Folder) else "")
+    return match["key"] + ("/" if isinstance(node, FolderNode) else "")
 
 
 def _grouped(named: list[Named], key: Callable[[re.Match[str]], str]) -> dict[str, list[Named]]:

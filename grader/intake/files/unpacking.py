@@ -24,7 +24,15 @@ from grader.archives import (
     without_archive_ending,
 )
 from grader.errors import UnreadableError
-from grader.intake.tree import DiskFile, File, Folder, Node, cannot_read, decode_name, is_litter
+from grader.intake.files.tree import (
+    DiskFile,
+    FileNode,
+    FolderNode,
+    Node,
+    cannot_read,
+    decode_name,
+    is_litter,
+)
 from grader.tars import Allowance, tar_entries
 
 _MAX_PATH_CHARACTERS = 1000
@@ -37,7 +45,7 @@ _MIN_PACKED_ENTRY_BYTES = 20
 _IN_MEMORY_BYTES = 4 * 2**20
 
 
-def unpack(file: File) -> Folder:
+def unpack(file: FileNode) -> FolderNode:
     """An archive that may hold a whole class. It stays open while one of its files is in use."""
     size = file.size()
     allowance = submission_allowance()
@@ -56,7 +64,7 @@ def unpack(file: File) -> Folder:
         raise cannot_read(file, error) from error
 
 
-def unpack_content(file: File, content: bytes, allowance: Allowance) -> Folder:
+def unpack_content(file: FileNode, content: bytes, allowance: Allowance) -> FolderNode:
     if reads_as_tar(file.name, content):
         return _open_tar(file, io.BytesIO(content), allowance)
     count_zip_entries(file.name, content, allowance)
@@ -64,7 +72,7 @@ def unpack_content(file: File, content: bytes, allowance: Allowance) -> Folder:
 
 
 @dataclass(frozen=True, slots=True)
-class _PackedFolder(Folder):
+class _PackedFolder(FolderNode):
     entries: dict[str, Node] = field(default_factory=dict)
 
     def children(self) -> Iterator[Node]:
@@ -75,7 +83,7 @@ class _PackedFolder(Folder):
 
 
 @dataclass(frozen=True, slots=True)
-class _ZippedFile(File):
+class _ZippedFile(FileNode):
     archive: zipfile.ZipFile
     info: zipfile.ZipInfo
 
@@ -114,7 +122,7 @@ class _Store:
 
 
 @dataclass(frozen=True, slots=True)
-class _TarredFile(File):
+class _TarredFile(FileNode):
     store: _Store
     place: range
 
@@ -125,7 +133,7 @@ class _TarredFile(File):
         return self.store.read(self.place[:limit_bytes])
 
 
-def _open_zip(file: File, source: str | io.BytesIO) -> Folder:
+def _open_zip(file: FileNode, source: str | io.BytesIO) -> FolderNode:
     archive = read_zip(file.name, source)
     root = _PackedFolder(without_archive_ending(file.name), file.origin)
     for info in archive.infolist():
@@ -139,7 +147,7 @@ def _open_zip(file: File, source: str | io.BytesIO) -> Folder:
     return root
 
 
-def _open_tar(file: File, packed: IO[bytes], allowance: Allowance) -> Folder:
+def _open_tar(file: FileNode, packed: IO[bytes], allowance: Allowance) -> FolderNode:
     root = _PackedFolder(without_archive_ending(file.name), file.origin)
     store = _Store()
     try:
@@ -170,5 +178,5 @@ def _insert(root: _PackedFolder, path: str, make: Callable[[str, str], Node]) ->
         if not isinstance(inner, _PackedFolder):
             inner = folder.entries[part] = _PackedFolder(part, f"{folder.origin}/{part}")
         folder = inner
-    if name and not isinstance(folder.entries.get(name), Folder):
+    if name and not isinstance(folder.entries.get(name), FolderNode):
         folder.entries[name] = make(name, f"{folder.origin}/{name}")

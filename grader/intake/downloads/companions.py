@@ -9,11 +9,11 @@ from pathlib import Path
 
 from grader.archives import can_be_opened
 from grader.errors import GraderError, UnreadableError
-from grader.intake.code import holds_code, imported_modules, named_paths, peek
-from grader.intake.contents import MAX_FILES, glance, read_files
-from grader.intake.layout import Layout, is_results
-from grader.intake.names import looks_like_an_id, names_a_class, stem
-from grader.intake.tree import File, Folder, Node, disk_name, is_litter, open_path
+from grader.intake.downloads.layout import Layout, is_results
+from grader.intake.files.code import holds_code, imported_modules, named_paths, peek
+from grader.intake.files.contents import MAX_FILES, glance, read_files
+from grader.intake.files.names import looks_like_an_id, names_a_class, stem
+from grader.intake.files.tree import FileNode, FolderNode, Node, disk_name, is_litter, open_path
 
 _MAX_CLIMB = 3
 # An import may come after megabytes of saved figures.
@@ -21,7 +21,7 @@ _MAX_READ_BYTES = 2**24
 _MAX_SEARCHED_FOLDERS = 20
 
 
-def read_with_companions(path: Path, file: File, layout: Layout) -> dict[str, bytes]:
+def read_with_companions(path: Path, file: FileNode, layout: Layout) -> dict[str, bytes]:
     """The modules and packages that it imports, and the files and folders that it names.
 
     Paths start at the lowest folder that holds them all, so that `../src` stays true.
@@ -37,13 +37,13 @@ def read_with_companions(path: Path, file: File, layout: Layout) -> dict[str, by
 class _Search:
     """Places are POSIX paths from the given file's folder, and may start with `..`."""
 
-    def __init__(self, path: Path, file: File, layout: Layout) -> None:
+    def __init__(self, path: Path, file: FileNode, layout: Layout) -> None:
         self._folder, self._file, self._layout = path.parent, file, layout
         self._above = cache(self._open_above)
         self._listing = cache(self._list)
         self._students_in: dict[str, set[str]] = {}
         self._found: dict[str, Node] = {file.name: file}
-        self._code: dict[str, File] = {}
+        self._code: dict[str, FileNode] = {}
         # Where imports and names are looked up: as after `sys.path.append` or `%cd`.
         self._searched = ["."]
         self._queue = [(file.name, file)]
@@ -83,7 +83,7 @@ class _Search:
         """What a path from this folder can start with."""
         folder = self._look_up(place)
         with suppress(UnreadableError):
-            if isinstance(folder, Folder):
+            if isinstance(folder, FolderNode):
                 return {".", "..", *(node.name for node in folder.children())}
         return set()
 
@@ -92,10 +92,10 @@ class _Search:
         here = posixpath.join("/", *map(disk_name, self._folder.parts[1:]))
         place = posixpath.relpath(posixpath.join(here, base, name), here)
         node = None if place in self._found else self._look_up(place)
-        if isinstance(node, File):
+        if isinstance(node, FileNode):
             self._found[place] = node
             self._queue.append((place, node))
-        elif isinstance(node, Folder):
+        elif isinstance(node, FolderNode):
             if place not in self._searched and len(self._searched) < _MAX_SEARCHED_FOLDERS:
                 self._searched.append(place)
             # A folder that holds the file itself is only searched.
@@ -111,39 +111,39 @@ class _Search:
         steps = [] if place == "." else steps[climb:]
         node: Node | None = self._above(climb)
         for step in steps:
-            if not isinstance(node, Folder) or is_litter(step):
+            if not isinstance(node, FolderNode) or is_litter(step):
                 return None
             parent, node = node, node.child(step)
             if node and (is_results(node) or self._is_anothers(node, parent)):
                 return None
         return node
 
-    def _open_above(self, climb: int) -> Folder | None:
+    def _open_above(self, climb: int) -> FolderNode | None:
         """None from where the folders are no longer this student's alone."""
         if climb and climb >= len(self._folder.parents):
             return None
         path = self._folder.parents[climb - 1] if climb else self._folder
         with suppress(OSError, GraderError):
             folder = open_path(path, self._layout.ignored)
-            if not isinstance(folder, Folder):
+            if not isinstance(folder, FolderNode):
                 return None
             below = self._above(climb - 1) if climb else None
             if not climb or (below and self._is_within_one_student(below, folder)):
                 return folder
         return None
 
-    def _is_within_one_student(self, folder: Folder, parent: Folder) -> bool:
+    def _is_within_one_student(self, folder: FolderNode, parent: FolderNode) -> bool:
         if looks_like_an_id(folder.name) or names_a_class(folder.name):
             return False
         return not (names_a_class(parent.name) or self._layout.read_class(parent))
 
-    def _is_anothers(self, node: Node, parent: Folder) -> bool:
+    def _is_anothers(self, node: Node, parent: FolderNode) -> bool:
         """Files of several students lie side by side in a flat class."""
         names = self._layout.names
         owner, own = names.owner(node.name), names.owner(self._file.name)
         if not owner or owner == own:
             return False
-        if isinstance(node, File) and not holds_code(node):
+        if isinstance(node, FileNode) and not holds_code(node):
             return can_be_opened(node.name) and names_a_class(parent.name)
         if looks_like_an_id(owner) and looks_like_an_id(own):
             return True
@@ -154,7 +154,7 @@ class _Search:
         # A module that gives no answer is a helper, whatever its name.
         return bool(self._layout.evidence.answers_in(node))
 
-    def _students(self, folder: Folder) -> set[str]:
+    def _students(self, folder: FolderNode) -> set[str]:
         if folder.origin not in self._students_in:
             students = self._students_in[folder.origin] = set()
             with suppress(GraderError):
@@ -163,7 +163,7 @@ class _Search:
         return self._students_in[folder.origin]
 
 
-def _files_in(place: str, folder: Folder) -> Iterator[tuple[str, File]]:
+def _files_in(place: str, folder: FolderNode) -> Iterator[tuple[str, FileNode]]:
     for file in glance(folder):
         inside = file.origin[len(folder.origin) + 1 :].replace("\\", "/")
         yield f"{place}/{inside}", file

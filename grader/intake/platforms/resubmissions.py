@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from grader.errors import UnreadableError
-from grader.intake.contents import read_files
-from grader.intake.names import Names, is_program
-from grader.intake.tree import Node
+from grader.intake.files.contents import read_files
+from grader.intake.files.names import Names, is_program
+from grader.intake.files.tree import Node
 
 _MAX_EARLIER = 10
 

@@ -1,0 +1,1 @@
+"""Downloads in which a platform says whose each file is. A new one goes into `named.py`."""

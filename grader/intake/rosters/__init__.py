@@ -1,0 +1,1 @@
+"""Class lists, and which row belongs to which submission."""
