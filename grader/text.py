@@ -1,35 +1,40 @@
 """Bytes as text, however the file was saved, and text as it is shown."""
 
+import codecs
 import re
 from collections.abc import Collection
+from typing import NamedTuple
 
-from grader.errors import UnreadableError
-
-# The first that fits wins: statistics would take a few signs of UTF-8 for a Windows code page.
-# The last two give back the bytes of any other code page unchanged.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
+# For a file without a byte-order mark. Any other code page survives the last two when written back.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+_EMPTY_FILES = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
 _UNSHOWABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """The text without its byte-order mark, and the encoding in which to write it back."""
-    import charset_normalizer
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    byte_order_mark: bytes
 
-    matches = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=100.0, preemptive_behaviour=False, chunk_size=32
-    )
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None:
-        raise UnreadableError("The file is not text in a known encoding.")
-    encoding = "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
-    return str(match).removeprefix("\ufeff"), encoding
+
+def decode(data: bytes) -> Decoded:
+    """Any bytes as text, with what it takes to write the text back in the same way."""
+    # UnicodeDammit logs a warning when the text is empty.
+    if data in _EMPTY_FILES:
+        return Decoded("", "utf-8", b"")
+    from bs4.dammit import UnicodeDammit
+
+    found = UnicodeDammit(data, user_encodings=_ENCODINGS)
+    assert found.unicode_markup is not None and found.original_encoding
+    mark = data[: len(data) - len(found.markup)]
+    return Decoded(found.unicode_markup, found.original_encoding, mark)
 
 
 def decode_text(data: bytes) -> str:
     """The text, with `\\n` at the end of each line."""
-    return with_plain_newlines(decode(data)[0])
+    return with_plain_newlines(decode(data).text)
 
 
 def with_plain_newlines(text: str) -> str:

@@ -314,6 +314,6 @@ def test_awkward_ids_each_get_a_file_of_their_own(tmp_path):
 
 
 def test_importing_the_reports_loads_nothing_slow():
-    slow = "{'jinja2', 'pygments', 'nbconvert', 'nbformat', 'numpy', 'charset_normalizer'}"
+    slow = "{'jinja2', 'pygments', 'nbconvert', 'nbformat', 'numpy', 'bs4'}"
     program = f"import sys, grader.reports; print(*{slow} & set(sys.modules), end='')"
     assert subprocess.check_output([sys.executable, "-c", program]) == b""

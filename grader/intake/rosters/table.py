@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.errors import GraderError, UnreadableError
+from grader.errors import GraderError
 from grader.text import decode
 
 MAX_TABLE_MEGABYTES = 50
@@ -24,6 +24,7 @@ HeaderScore = Callable[[Sequence[str]], int]
 @dataclass(frozen=True, kw_only=True)
 class TextFormat:
     encoding: str = "utf_8"
+    byte_order_mark: bytes = b""
     delimiter: str = ","
     line_end: str = "\r\n"
     quote_all: bool = False
@@ -72,19 +73,15 @@ def encode_table(rows: Iterable[Sequence[str]], text_format: TextFormat) -> byte
         lineterminator=text_format.line_end,
         quoting=csv.QUOTE_ALL if text_format.quote_all else csv.QUOTE_MINIMAL,
     ).writerows(rows)
-    return text.getvalue().encode(text_format.encoding)
+    return text_format.byte_order_mark + text.getvalue().encode(text_format.encoding)
 
 
 def _read_text(
     path: Path, data: bytes, header_score: HeaderScore
 ) -> tuple[list[list[str]], TextFormat]:
-    no_text = GraderError(f"{path} is neither a CSV file nor an .xlsx workbook.")
-    try:
-        text, encoding = decode(data)
-    except UnreadableError as error:
-        raise no_text from error
+    text, encoding, byte_order_mark = decode(data)
     if "\0" in text:
-        raise no_text
+        raise GraderError(f"{path} is neither a CSV file nor an .xlsx workbook.")
 
     def score(delimiter: str) -> tuple[int, int]:
         start = text[:100_000].splitlines()[:_ROWS_ABOVE_HEADER]
@@ -109,6 +106,7 @@ def _read_text(
     line_end = re.search("\r\n?|\n", text)
     return rows, TextFormat(
         encoding=encoding,
+        byte_order_mark=byte_order_mark,
         delimiter=delimiter,
         line_end=line_end[0] if line_end else "\r\n",
         quote_all=text.startswith('"') and f'"{delimiter}"' in text.partition("\n")[0],
