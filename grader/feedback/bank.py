@@ -10,11 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from grader.feedback.judged import Check, UnscoredChecks
 from grader.feedback.questions import Answer, Question, questions_in
-from grader.judge.check_runner import CheckRunner, Verdict
-from grader.judge.loaded_program import LoadedProgram
-from grader.judge.reference import ReferenceCache
-from grader.judge.suite import Check
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,22 +24,11 @@ class Suspect:
 
 
 class Bank:
-    def __init__(self, runner: CheckRunner, seed: int) -> None:
-        self.runner = runner
-        self.seed = seed
-        # The reference's, on the feedback seeds.
-        self._answers = ReferenceCache()
+    def __init__(self, checks: UnscoredChecks) -> None:
+        self._checks = checks
         self._questions: dict[tuple[str, int], dict[Check, list[Question]]] = {}
         self._modules: dict[Path, ModuleType] = {}
         self._mistakes: dict[str, list[Suspect]] = {}
-
-    def feedback_seed(self, spare: int) -> object:
-        return self.seed, "feedback", spare
-
-    def run(self, check: Check, loaded: LoadedProgram, spare: int, **options: Any) -> Verdict:
-        """On a feedback seed. `options` are those of `Bench.run`."""
-        seed = self.feedback_seed(spare)
-        return self.runner.run(check, loaded, seed, answers=self._answers, **options)
 
     def shared(self, check: Check, spare: int, questions: list[Question]) -> list[Question]:
         """The class's own in place of each that is the same, for what is known of it already."""
@@ -58,14 +44,14 @@ class Bank:
         return self._questions[exercise, spare]
 
     def _record(self, exercise: str, spare: int) -> dict[Check, list[Question]]:
-        reference = self.runner.reference
+        reference = self._checks.reference
         if reference is None:
             return {}
         found = {}
-        with contextlib.closing(self.runner.load_program(reference.program)) as loaded:
-            for check in self.runner.checks:
-                if check.exercise == exercise and (check.hidden or not spare):
-                    run = self.run(check, loaded, spare, observes=True, remembers=True)
+        with contextlib.closing(self._checks.load_reference()) as loaded:
+            for check in self._checks.of(exercise):
+                if check.hidden or not spare:
+                    run = self._checks.run(check, loaded, spare, observes=True, remembers=True)
                     found[check] = questions_in(run, reference)
         for questions in found.values():
             for question in questions:
@@ -80,13 +66,13 @@ class Bank:
         if exercise not in self._mistakes:
             self._mistakes[exercise] = [
                 self._suspect(exercise, getattr(self._module(variant.path), variant.name))
-                for variant in self.runner.assignment.mistakes
+                for variant in self._checks.assignment.mistakes
                 if variant.exercise == exercise
             ]
         return self._mistakes[exercise]
 
     def _suspect(self, exercise: str, mistake: Any) -> Suspect:
-        reference = self.runner.reference
+        reference = self._checks.reference
         assert reference
         is_variable = not callable(reference.lookup(exercise))
 
@@ -109,10 +95,4 @@ class Bank:
         return self._modules[path]
 
 
-_latest: list[Bank] = []
-
-
-def bank_for(runner: CheckRunner, seed: int) -> Bank:
-    if not (_latest and _latest[0].runner is runner and _latest[0].seed == seed):
-        _latest[:] = [Bank(runner, seed)]
-    return _latest[0]
+bank_for = functools.lru_cache(maxsize=1)(Bank)

@@ -1,18 +1,16 @@
 """Names the cause of a failure, from the most particular explanation to the most general."""
 
 import hashlib
-import traceback
 from collections.abc import Callable
 
 from grader.feedback import choices, exceptions, experiments, global_reads, results, slips
 from grader.feedback.evidence import Evidence, Finding
+from grader.feedback.judged import ChangedArgumentError, CheckFailedError
 from grader.feedback.matching import matching
 from grader.feedback.repair import one_edit
 from grader.feedback.reruns import Failure
 from grader.feedback.student_code import exception_name
 from grader.feedback.values import outline
-from grader.judge.assertions import keeps_arguments
-from grader.judge.failures import CheckFailedError
 
 
 def known_mistake(evidence: Evidence) -> Finding | None:
@@ -31,7 +29,7 @@ def authors_hint(evidence: Evidence) -> Finding | None:
             continue
         if changed := _changed_argument(evidence, failure):
             return changed
-        is_one_of_several = question and question.call.name in evidence.runner.assignment.names
+        is_one_of_several = question and question.call.name in evidence.assignment.names
         name = question.call.name if question and is_one_of_several else evidence.exercise
         text = error.hint if name == evidence.exercise else f"{name}: {error.hint}"
         return Finding(f"hint {_digest(text)}", text)
@@ -40,9 +38,7 @@ def authors_hint(evidence: Evidence) -> Finding | None:
 
 def _changed_argument(evidence: Evidence, failure: Failure) -> Finding | None:
     """`keeps_arguments` knows an argument only by its position."""
-    assert failure.verdict.error
-    frames = [frame for frame, _ in traceback.walk_tb(failure.verdict.error.__traceback__)]
-    if not failure.question or keeps_arguments.__code__ not in [f.f_code for f in frames[-2:]]:
+    if not (failure.question and isinstance(failure.verdict.error, ChangedArgumentError)):
         return None
     names = list(evidence.parameters(failure.question))[: len(failure.question.call.args)]
     for index, name in enumerate(names):

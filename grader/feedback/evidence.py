@@ -7,10 +7,10 @@ from typing import Any
 
 from grader.assignment import Reveal
 from grader.feedback.interview import Interview
+from grader.feedback.judged import JudgedExercise
 from grader.feedback.questions import Answer, Question, arguments_of
 from grader.feedback.reruns import Failure, Reruns
 from grader.feedback.student_code import parameter_names
-from grader.judge.scoring import Scored, Scorer
 
 _MOST_QUESTIONS_A_CHECK = 16
 
@@ -27,20 +27,19 @@ class Finding:
 class Evidence:
     """What is known of one attempt at one exercise."""
 
-    def __init__(
-        self, scorer: Scorer, scored: Scored, interview: Interview, reruns: Reruns
-    ) -> None:
-        self.scorer = scorer
-        self.scored = scored
+    def __init__(self, judged: JudgedExercise, interview: Interview) -> None:
+        self.judged = judged
+        self.verdicts = judged.verdicts
         self.interview = interview
-        self.reruns = reruns
-        self.exercise = scored.exercise
-        self.program = scorer.program
-        self.runner = scorer.runner
-        self.reveal = scorer.runner.assignment.reveal
+        self.reruns = reruns = Reruns(judged, interview)
+        self.exercise = judged.name
+        self.program = judged.program
+        self.assignment = judged.checks.assignment
+        self.reference = judged.checks.reference
+        self.reveal = self.assignment.reveal
         self.bank = interview.bank
         self.failures = reruns.failures
-        self._passed = {verdict.check for verdict in scored.verdicts if not verdict.error}
+        self._passed = {verdict.check for verdict in judged.verdicts if not verdict.error}
         self._wrong: dict[Question, bool] = {}
 
     @functools.cached_property
@@ -53,7 +52,7 @@ class Evidence:
 
     @property
     def fails_in_public(self) -> bool:
-        return any(verdict.error and not verdict.check.hidden for verdict in self.scored.verdicts)
+        return any(verdict.error and not verdict.check.hidden for verdict in self.verdicts)
 
     @functools.cached_property
     def questions(self) -> list[Question]:
@@ -98,7 +97,7 @@ class Evidence:
         """The positional arguments by name, with the defaults."""
         call, first = question.filled.call, question.calls[0]
         name, method = (call.name, None) if call.owner is None else (first.name, call.name)
-        names = parameter_names(self.runner, self.program, name, len(call.args), method)
+        names = parameter_names(self.judged.checks, self.program, name, len(call.args), method)
         return dict(zip(names, call.args, strict=False))
 
     def usual_questions(self, spare: int) -> list[Question]:

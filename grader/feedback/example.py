@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from grader.feedback.evidence import Evidence
+from grader.feedback.judged import PRINTED_CHARACTERS, MismatchError, StudentError, expect
 from grader.feedback.listing import Listing
 from grader.feedback.literals import shown
 from grader.feedback.messages import full_message
@@ -14,9 +15,6 @@ from grader.feedback.secrecy import is_scored
 from grader.feedback.student_code import traceback_text
 from grader.feedback.values import count, is_callback, leaves, same
 from grader.feedback.variations import cut, rounded
-from grader.judge.check_run import PRINTED_CHARACTERS
-from grader.judge.comparison import expect
-from grader.judge.failures import MismatchError, StudentError
 from grader.result import Example
 from grader.sandbox import Stopped
 
@@ -88,7 +86,7 @@ def _simpler(
     if not (is_compared or isinstance(error, StudentError)):
         return
     for simpler in _candidates(question):
-        if not simpler.expected or is_scored(simpler, evidence.scorer.answers):
+        if not simpler.expected or is_scored(simpler, evidence.judged):
             continue
         answer = evidence.answer(simpler)
         if again := _fails_alike(error, answer, simpler.expected):
@@ -105,7 +103,7 @@ def _fails_alike(
         try:
             expect(answer.value, expected.value, rtol=rtol, atol=atol)
         except MismatchError as mismatch:
-            if mismatch.brief == error.brief or "shape" in mismatch.brief:
+            if mismatch.brief == error.brief or mismatch.is_about_form:
                 return mismatch
     return None
 
@@ -156,13 +154,13 @@ def _printed(text: str) -> str:
 
 def _unfinished_example(evidence: Evidence) -> Example | None:
     """A public call that had to be stopped. It is not waited for a second time."""
-    for verdict in evidence.scored.verdicts:
+    for verdict in evidence.verdicts:
         # Later calls may be made from the student's answers, and these from scored data.
         if isinstance(verdict.error, Stopped) and not verdict.check.hidden and verdict.calls:
             usual = evidence.bank.questions(evidence.exercise, 0).get(verdict.check, [])
             position = len(verdict.calls) - 1
             question = Question.of(verdict.check, verdict.calls, position, None)
-            if position and evidence.runner.reference:
+            if position and evidence.reference:
                 if position >= len(usual):
                     continue
                 question = usual[position]

@@ -6,7 +6,15 @@ from types import CodeType
 
 from grader.feedback.causes import EVIDENT_CAUSES, LIKELY_CAUSES, Causes
 from grader.feedback.evidence import Evidence, Finding
-from grader.feedback.flags import is_misplaced, is_refusal, missing_library
+from grader.feedback.flags import is_refusal, missing_library
+from grader.feedback.judged import (
+    NO_NAME,
+    InvalidSyntax,
+    Misplaced,
+    NeedsBlank,
+    NoAnswer,
+    StudentError,
+)
 from grader.feedback.messages import guarded_message
 from grader.feedback.reruns import Failure
 from grader.feedback.student_code import (
@@ -15,7 +23,6 @@ from grader.feedback.student_code import (
     function_code,
     own_frames,
 )
-from grader.judge.failures import NO_NAME, InvalidSyntax, NeedsBlank, NoAnswer, StudentError
 from grader.libraries import how_to_install
 from grader.result import Outcome
 from grader.sandbox import Cause, Raised, Stopped
@@ -42,11 +49,11 @@ _STOPS = {
 
 def no_answer(evidence: Evidence) -> Finding | None:
     """Work that is there but cannot run. A plain blank needs no diagnosis."""
-    for verdict in evidence.scored.verdicts:
+    for verdict in evidence.verdicts:
         if not isinstance(error := verdict.error, NoAnswer):
             continue
         text = guarded_message(error)
-        if is_misplaced(evidence.program, error):
+        if isinstance(error, Misplaced):
             return Finding("misplaced", text)
         if isinstance(error, InvalidSyntax):
             return Finding("syntax error", f"{text.rstrip('.')}. Python cannot run this code.")
@@ -58,7 +65,7 @@ def no_answer(evidence: Evidence) -> Finding | None:
 
 
 def stopped(evidence: Evidence) -> Finding | None:
-    verdicts = evidence.scored.verdicts
+    verdicts = evidence.verdicts
     for verdict in verdicts:
         if isinstance(error := verdict.error, Stopped):
             ends_at_times = any(not isinstance(other.error, Stopped) for other in verdicts)
@@ -81,7 +88,7 @@ def not_available(evidence: Evidence) -> Finding | None:
     _, raised = found
     if library := missing_library(evidence.program, raised):
         text = f"Your code imports {library}, which is not available in grading. Do without it."
-        if evidence.runner.reference is None:
+        if evidence.reference is None:
             text = f"Your code imports {library}, which is not installed here."
             text += f" {how_to_install(library)} Grading may lack it too."
         return Finding(f"imports {library}", text)
@@ -99,7 +106,7 @@ def wrong_signature(evidence: Evidence) -> Finding | None:
     if not (is_about_arguments and failure.question) or own_frames(evidence.program, raised):
         return None
     names = ", ".join(evidence.parameters(failure.question))
-    wanted = f"({names}), with the defaults" if evidence.runner.reference else "those"
+    wanted = f"({names}), with the defaults" if evidence.reference else "those"
     text = f"{failure.question.call.name} cannot be called as the task describes. Its parameters "
     return Finding("signature", f"{text}must be {wanted} of the handout.")
 
@@ -134,7 +141,7 @@ def _undefined(evidence: Evidence, name: str, place: str, function: str) -> Find
     if name in _USUAL_IMPORTS:
         return Finding(f"no import {name}", f"{opening}. Add `{_USUAL_IMPORTS[name]}` at the top.")
     known = {bound for statement in program.statements for bound in statement.binds}
-    known |= _local_names(function_code(program, function)) | evidence.runner.assignment.names
+    known |= _local_names(function_code(program, function)) | evidence.assignment.names
     spellings = {each.casefold(): each for each in sorted(known - {name})}
     for close in difflib.get_close_matches(name.casefold(), spellings, n=1, cutoff=0.75):
         return Finding("undefined name", f"{opening}. Do you mean `{spellings[close]}`?")

@@ -23,7 +23,7 @@ def _is_right(evidence: Evidence, question: Question) -> bool:
 def wrong_calls(evidence: Evidence) -> list[Question]:
     """A few wrong calls, or none: an experiment on one alone could succeed by chance."""
     first = evidence.first_wrong
-    if not (first and first.is_function_call and evidence.runner.reference):
+    if not (first and first.is_function_call and evidence.reference):
         return []
     wrong = evidence.wrong_like(first, most=_MOST_CALLS)
     return wrong if len(wrong) > 1 else []

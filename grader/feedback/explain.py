@@ -11,11 +11,9 @@ from grader.feedback.evidence import Evidence, Finding
 from grader.feedback.example import find_example
 from grader.feedback.flags import find_flags
 from grader.feedback.interview import Interview
+from grader.feedback.judged import JudgedExercise, NoAnswer, Scored, Scorer
 from grader.feedback.messages import guarded_message, message_for
 from grader.feedback.plots import find_plots
-from grader.feedback.reruns import Reruns
-from grader.judge.failures import NoAnswer
-from grader.judge.scoring import Scored, Scorer
 from grader.result import CheckResult, ExerciseResult, Flag
 
 
@@ -44,10 +42,11 @@ def unexplained(scored: Scored) -> ExerciseResult:
 def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]:
     """The record with its feedback, and what the instructor should know. Call it after scoring."""
     result = unexplained(scored)
-    with contextlib.closing(Interview(scorer, scored)) as interview:
-        evidence = Evidence(scorer, scored, interview, Reruns(scorer, scored, interview))
+    judged = JudgedExercise(scorer, scored)
+    with contextlib.closing(Interview(judged)) as interview:
+        evidence = Evidence(judged, interview)
         example = find_example(evidence)
-        finding = _known_mistake_of(scorer, scored.rival) or diagnose(evidence)
+        finding = _known_mistake_of(judged.with_stand_ins) or diagnose(evidence)
     checks = [
         replace(check, message=message_for(evidence, verdict))
         for check, verdict in zip(result.checks, scored.verdicts, strict=True)
@@ -65,16 +64,16 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
     return result, find_flags(scorer.program, scored)
 
 
-def _known_mistake_of(scorer: Scorer, rival: Scored | None) -> Finding | None:
+def _known_mistake_of(rival: JudgedExercise | None) -> Finding | None:
     """Known mistakes call right helpers, so only an attempt with stand-ins can match one."""
     if rival is None:
         return None
-    with contextlib.closing(Interview(scorer, rival)) as interview:
-        return known_mistake(Evidence(scorer, rival, interview, Reruns(scorer, rival, interview)))
+    with contextlib.closing(Interview(rival)) as interview:
+        return known_mistake(Evidence(rival, interview))
 
 
 def _notes(evidence: Evidence) -> Iterator[str]:
-    name, verdicts = evidence.exercise, evidence.scored.verdicts
+    name, verdicts = evidence.exercise, evidence.verdicts
     if not any(isinstance(verdict.error, NoAnswer) for verdict in verdicts):
         for broken in [each for each in evidence.program.broken if name in each.binds][-1:]:
             yield (

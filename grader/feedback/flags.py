@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from grader.feedback.causes import NO_MODULE
-from grader.judge.failures import MismatchError, StudentError
-from grader.judge.scoring import Scored, Scorer
-from grader.result import Flag, FlagKind, Outcome
+from grader.feedback.judged import MismatchError, Misplaced, Scored, Scorer, StudentError
+from grader.result import Flag, FlagKind
 from grader.sandbox import Raised
 from grader.source import Program
 
@@ -22,10 +21,6 @@ def is_refusal(raised: Raised) -> bool:
     return raised.builtin == "PermissionError" or bool(_REFUSAL.search(raised.text))
 
 
-def is_misplaced(program: Program, error: BaseException | None) -> bool:
-    return str(error) in program.misplaced.values()
-
-
 def top_level_flags(scorer: Scorer, is_full: bool) -> list[Flag]:
     """These stand even if every check passes."""
     flags: list[Flag] = []
@@ -38,7 +33,7 @@ def top_level_flags(scorer: Scorer, is_full: bool) -> list[Flag]:
 
 
 def find_flags(program: Program, scored: Scored) -> list[Flag]:
-    flags = [*_near_miss(scored), *_misplaced(program, scored)]
+    flags = [*_near_miss(scored), *_misplaced(scored)]
     for verdict in scored.verdicts:
         if isinstance(verdict.error, StudentError):
             flags += _unavailable(program, scored.exercise, verdict.error.raised)
@@ -55,9 +50,9 @@ def _near_miss(scored: Scored) -> Iterator[Flag]:
         yield Flag(FlagKind.NEAR_MISS, text)
 
 
-def _misplaced(program: Program, scored: Scored) -> Iterator[Flag]:
+def _misplaced(scored: Scored) -> Iterator[Flag]:
     for verdict in scored.verdicts:
-        if verdict.outcome is Outcome.NOT_ATTEMPTED and is_misplaced(program, verdict.error):
+        if isinstance(verdict.error, Misplaced):
             yield Flag(FlagKind.MISPLACED_ANSWER, str(verdict.error))
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from grader.feedback.judged import as_numbers
 from grader.feedback.relations import Relation, Sample
 from grader.feedback.values import is_sequence, near, numbers
-from grader.judge.comparison import as_numbers
 from grader.sandbox import Handle
 
 _LONGEST_TUPLE = 5

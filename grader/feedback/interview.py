@@ -2,27 +2,23 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any
 
 from grader.feedback.bank import bank_for
+from grader.feedback.judged import Check, JudgedExercise, NoAnswer, Verdict
 from grader.feedback.questions import Answer, Question
-from grader.judge.check_run import CheckRun
-from grader.judge.check_runner import Verdict, running
-from grader.judge.failures import NoAnswer
-from grader.judge.loaded_program import SHORT_SHARE
-from grader.judge.scoring import Scored, Scorer
-from grader.judge.suite import Check
 from grader.sandbox import Stopped
 
 
 class Interview:
     """Holds the process until it is closed. Any later use starts a fresh one."""
 
-    def __init__(self, scorer: Scorer, scored: Scored) -> None:
-        self._runner = scorer.runner
-        self.bank = bank_for(scorer.runner, scorer.seed)
-        self.loaded = scorer.fresh_attempt(scored.stand_ins, scored.is_fitted)
+    def __init__(self, judged: JudgedExercise) -> None:
+        self._checks = judged.checks
+        self.bank = bank_for(judged.checks)
+        self.loaded = judged.load()
         # A variable that stood in is an answer, which the student's code could pass on.
-        self.holds_secret = any(map(scorer.is_variable, scored.stand_ins))
+        self.holds_secret = judged.holds_secret
         # After a call that had to be stopped, no other is waited for.
         self.is_answering = True
         self.answers: dict[Question, Answer] = {}
@@ -31,7 +27,7 @@ class Interview:
         self.loaded.close()
 
     def run(self, check: Check, spare: int, share: float) -> Verdict:
-        verdict = self.bank.run(check, self.loaded, spare, observes=True, share=share)
+        verdict = self._checks.run(check, self.loaded, spare, observes=True, share=share)
         self.is_answering &= not isinstance(verdict.error, Stopped)
         return verdict
 
@@ -49,14 +45,13 @@ class Interview:
         return Answer.of(check_run.calls[-1].reply if is_complete else None)
 
     @contextlib.contextmanager
-    def start_check(self, check: Check) -> Iterator[CheckRun]:
+    def start_check(self, check: Check) -> Iterator[Any]:
         """A short use of the process."""
-        seed = self.bank.feedback_seed(0)
-        check_run = self._runner.start_check(
-            check, self.loaded, seed, observes=True, share=SHORT_SHARE
-        )
         try:
-            with contextlib.suppress(NoAnswer, AssertionError), running(check_run):
+            with (
+                contextlib.suppress(NoAnswer, AssertionError),
+                self._checks.calling(check, self.loaded) as check_run,
+            ):
                 yield check_run
         except Stopped:
             self.is_answering = False

@@ -7,12 +7,11 @@ import numpy as np
 
 from grader.feedback.callbacks import Recorder, numpy_name, portable_source, public_source
 from grader.feedback.evidence import Evidence
+from grader.feedback.judged import Call, describe
 from grader.feedback.literals import exact
 from grader.feedback.questions import Question, arguments_of, made_by, time_limit
 from grader.feedback.student_code import globals_read, parameter_names
 from grader.feedback.values import is_callback
-from grader.judge.check_run import Call
-from grader.judge.comparison import describe
 from grader.sandbox import Handle
 
 _ALIASES = ("numpy", "np"), ("pandas", "pd")
@@ -26,7 +25,7 @@ class Listing:
         self._objects: dict[int, str] = {}
         # Pasting must not replace a variable that the student's code reads.
         read = globals_read(evidence.program, question.calls[0].name)
-        self._taken = {*read, *evidence.runner.assignment.names, "np", "pd"}
+        self._taken = {*read, *evidence.assignment.names, "np", "pd"}
         self._recorders: dict[int, Recorder] | None = None
 
     def text(self, *, changed: tuple[int, ...] = ()) -> str:
@@ -69,7 +68,9 @@ class Listing:
         evidence, first = self._evidence, self._question.calls[0]
         method = call.name if call.owner is not None else None
         name = call.name if call.owner is None else first.name
-        return parameter_names(evidence.runner, evidence.program, name, len(call.args), method)
+        return parameter_names(
+            evidence.judged.checks, evidence.program, name, len(call.args), method
+        )
 
     def _bind(self, wish: str, value: Any) -> str:
         if isinstance(value, Handle):
@@ -89,7 +90,7 @@ class Listing:
         if source := portable_source(name, function):
             return source
         if not self._question.check.hidden or numpy_name(function):
-            files = self._evidence.runner.assignment.public_tests
+            files = self._evidence.assignment.public_tests
             if source := public_source(name, function, files):
                 return source
         recorder = self._recorded().get(id(function))
@@ -107,7 +108,7 @@ class Listing:
             question = Question(question.check, (*question.calls[:-1], recording), None)
             if recorders and question.check not in self._evidence.reruns.unfinished:
                 self._evidence.interview.ask(question)
-                if reference := self._evidence.runner.reference:
+                if reference := self._evidence.reference:
                     with contextlib.suppress(Exception), time_limit(question.check.cpu_seconds):
                         question.put(reference.lookup)
         return self._recorders

@@ -4,14 +4,13 @@ import traceback
 
 from grader.assignment import Reveal
 from grader.feedback.evidence import Evidence
+from grader.feedback.judged import CheckFailedError, MismatchError, NoAnswer, StudentError, Verdict
 from grader.feedback.literals import capped
 from grader.feedback.questions import Answer
 from grader.feedback.reruns import Failure
 from grader.feedback.secrecy import is_fixed_text
 from grader.feedback.student_code import exception_name, exception_text
 from grader.feedback.values import is_callback, leaves
-from grader.judge.check_runner import Verdict
-from grader.judge.failures import CheckFailedError, MismatchError, NoAnswer, StudentError
 from grader.sandbox import Stopped
 
 _MESSAGE_CHARACTERS = 600
@@ -71,7 +70,7 @@ def _may_quote_author(evidence: Evidence, failure: Failure) -> bool:
     if evidence.interview.holds_secret or is_withheld:
         return False
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    tests = evidence.runner.assignment.folder.parent
+    tests = evidence.assignment.folder.parent
     file = frame.f_code.co_filename
     is_own = file.startswith(str(tests)) and "site-packages" not in file
     return isinstance(error, CheckFailedError) or is_own

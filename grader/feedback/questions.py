@@ -10,11 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from grader.feedback.judged import Call, Check, Reference, Verdict, digest_of
 from grader.feedback.values import same
-from grader.judge.check_run import Call
-from grader.judge.check_runner import Verdict
-from grader.judge.reference import Reference, identify
-from grader.judge.suite import Check
 from grader.sandbox import Handle, Raised, Reply, builtin_base
 
 Lookup = Callable[[str], Any]
@@ -78,7 +75,7 @@ class Question:
 
     @functools.cached_property
     def digests(self) -> tuple[bytes, ...]:
-        return tuple(identify((call.name, call.args, call.kwargs))[0] for call in self.calls)
+        return tuple(map(digest_of, self.calls))
 
     @functools.cached_property
     def expected(self) -> Answer | None:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from grader.feedback.judged import Array
 from grader.feedback.values import numbers, resembles
-from grader.judge.comparison import Array
 
 SIMPLEST_DENOMINATOR = 12
 _LARGEST_SIMPLE = 100

@@ -8,13 +8,16 @@ import itertools
 from dataclasses import dataclass
 
 from grader.feedback.interview import Interview
+from grader.feedback.judged import (
+    SHORT_SHARE,
+    Check,
+    JudgedExercise,
+    MismatchError,
+    NoAnswer,
+    Verdict,
+)
 from grader.feedback.questions import Answer, Question, arguments_of, questions_in
 from grader.feedback.secrecy import depends_on_input, is_fixed_text, is_scored
-from grader.judge.check_runner import Verdict
-from grader.judge.failures import MismatchError, NoAnswer
-from grader.judge.loaded_program import SHORT_SHARE
-from grader.judge.scoring import Scored, Scorer
-from grader.judge.suite import Check
 from grader.result import Outcome
 from grader.sandbox import Stopped
 
@@ -36,8 +39,8 @@ class Failure:
 class Reruns:
     """Made by running the checks, so before any other question is put to `interview`."""
 
-    def __init__(self, scorer: Scorer, scored: Scored, interview: Interview) -> None:
-        self._scorer = scorer
+    def __init__(self, judged: JudgedExercise, interview: Interview) -> None:
+        self._judged = judged
         self._interview = interview
         self.failures: dict[Check, Failure] = {}
         # The feedback seed of each one's latest failure.
@@ -45,11 +48,11 @@ class Reruns:
         # The calls whose answer a check has let pass.
         self.accepted: set[Question] = set()
         # Checks that had to be stopped in scoring. They are not run again.
-        self.unfinished = {v.check for v in scored.verdicts if isinstance(v.error, Stopped)}
+        self.unfinished = {v.check for v in judged.verdicts if isinstance(v.error, Stopped)}
         failed = []
-        for verdict in scored.verdicts:
+        for verdict in judged.verdicts:
             if is_fixed_text(verdict) and not any(call.is_called for call in verdict.calls):
-                self._note(verdict, questions_in(verdict, scorer.runner.reference), is_clean=False)
+                self._note(verdict, questions_in(verdict, judged.checks.reference), is_clean=False)
             elif _is_repeatable(verdict):
                 failed.append(verdict.check)
         # Public ones go first: they are shown even where hidden data must not be.
@@ -62,14 +65,14 @@ class Reruns:
         self.is_elusive = bool(failed) and interview.is_answering and not self.failures
 
     def _repeat(self, check: Check, spare: int) -> None:
-        scorer, interview = self._scorer, self._interview
+        judged, interview = self._judged, self._interview
         if not interview.is_answering:
             return
         verdict = interview.run(check, spare, SHORT_SHARE if self.unfinished else 1)
         if verdict.error:
             self.failed_on[check] = spare
-        questions = questions_in(verdict, scorer.runner.reference)
-        met_scored = check.hidden and any(is_scored(each, scorer.answers) for each in questions)
+        questions = questions_in(verdict, judged.checks.reference)
+        met_scored = check.hidden and any(is_scored(each, judged) for each in questions)
         is_fixed = check.hidden and not depends_on_input(verdict.calls)
         if met_scored or (is_fixed and any(map(arguments_of, verdict.calls))):
             interview.close()
@@ -87,7 +90,7 @@ class Reruns:
         if not verdict.error:
             return
         question, answer = (questions[-1], answers[-1]) if questions else (None, Answer.of(None))
-        if question and self._scorer.runner.reference is None:
+        if question and self._judged.checks.reference is None:
             question.expected = _compared_with(verdict, answer)
         self.failures[verdict.check] = Failure(verdict, question, answer, is_clean)
 

@@ -11,12 +11,12 @@ import numpy as np
 from grader.feedback.evidence import Evidence, Finding
 from grader.feedback.factors import following_factors
 from grader.feedback.forms import ORDINALS, tuple_relations, type_relations
+from grader.feedback.judged import MismatchError
 from grader.feedback.questions import Question
 from grader.feedback.relations import Relation, Sample, value_relations
 from grader.feedback.shapes import loose_relations, shape_relations
 from grader.feedback.values import count, is_sequence, is_telling, leaves, numbers, same
 from grader.feedback.variations import is_whole
-from grader.judge.failures import MismatchError
 
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 _FEWEST_FOR_CONSTANT = 3
@@ -156,7 +156,7 @@ class _Samples:
         wrong = [self.of(question) for question in related if self.is_wrong(question)]
         is_single = len(wrong) < 2
         # In a handout, one example may be all that there is.
-        if is_single and (self._evidence.runner.reference or relation.is_fitted):
+        if is_single and (self._evidence.reference or relation.is_fitted):
             return None
         if relation.needs_variety and not any(map(_is_varied, wrong)):
             return None

@@ -1,18 +1,13 @@
 """Which runs and words may hold something that counts towards the grade."""
 
+from grader.feedback.judged import Call, JudgedExercise, MismatchError, Verdict
 from grader.feedback.questions import Question, arguments_of, made_by
 from grader.feedback.values import count
-from grader.judge.check_run import Call
-from grader.judge.check_runner import Verdict
-from grader.judge.failures import MismatchError
-from grader.judge.reference import ReferenceCache
 
 
-def is_scored(question: Question, scoring: ReferenceCache | None) -> bool:
+def is_scored(question: Question, judged: JudgedExercise) -> bool:
     """Whether the same call counts towards the grade, as one on fixed data does."""
-    if scoring is None or not _has_input(question.call):
-        return False
-    return question.digests[-1] in scoring.scored
+    return _has_input(question.call) and judged.is_scored(question.call)
 
 
 def depends_on_input(calls: list[Call]) -> bool:

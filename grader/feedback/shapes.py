@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from grader.feedback.judged import Array
 from grader.feedback.relations import Relation, Sample
 from grader.feedback.values import near, numbers, same
-from grader.judge.comparison import Array
 
 Test = Callable[[Array, Array], Any]
 

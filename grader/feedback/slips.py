@@ -73,10 +73,10 @@ _OF_ROWS = [
 
 
 def other_exercise(evidence: Evidence) -> Finding | None:
-    reference, first = evidence.runner.reference, _first_wrong_value(evidence)
+    reference, first = evidence.reference, _first_wrong_value(evidence)
     if not (reference and first):
         return None
-    name, assignment = first.call.name, evidence.runner.assignment
+    name, assignment = first.call.name, evidence.assignment
     suspects = []
     for other in assignment.exercises:
         if other != name and other in assignment.names and callable(reference.lookup(other)):
@@ -92,7 +92,7 @@ def _of_other(question: Question, other: str, function: Any) -> Answer:
 
 def misused_argument(evidence: Evidence) -> Finding | None:
     first = _first_wrong_value(evidence)
-    if not (evidence.runner.reference and first):
+    if not (evidence.reference and first):
         return None
     is_rich = any(is_telling(evidence.answer(each).value) for each in evidence.wrong_questions)
     return _first_match(evidence, first, _slips(evidence.parameters(first), is_rich))

@@ -6,8 +6,8 @@ import inspect
 import textwrap
 from types import CodeType
 
+from grader.feedback.judged import UnscoredChecks
 from grader.feedback.literals import capped
-from grader.judge.check_runner import CheckRunner
 from grader.sandbox import Frame, Raised, builtin_exception
 from grader.source import Program
 from grader.source.facts import nested
@@ -64,12 +64,12 @@ def may_use_parameter(code: CodeType, index: int) -> bool:
 
 
 def parameter_names(
-    runner: CheckRunner, program: Program, name: str, count: int, method: str | None = None
+    checks: UnscoredChecks, program: Program, name: str, count: int, method: str | None = None
 ) -> list[str]:
     """As the handout has them. Without a reference, as the student has."""
     names: list[str] = []
-    if runner.reference:
-        function = runner.reference.lookup(name) if name in runner.assignment.names else None
+    if checks.reference:
+        function = checks.reference.lookup(name) if name in checks.assignment.names else None
         if method is not None:
             function = getattr(function, method, None)
         names = _positional(function) if callable(function) else []

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.comparison import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Array, as_numbers
+from grader.feedback.judged import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Array, as_numbers
 from grader.sandbox import Handle
 
 # An explanation may leave this share of a difference unexplained, as another scheme's error.

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from grader.judge.check_run import current_trial
-from grader.judge.failures import CheckFailedError
+from grader.judge.failures import ChangedArgumentError, CheckFailedError
 from grader.result import Plot, Series
 from grader.sandbox import Observed, numeric_defaults
 
@@ -50,7 +50,7 @@ def keeps_arguments(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
     value, observed = _observed({"changed": 1}, function, *args, **kwargs)
     for index in observed.changed:
         if 0 <= index < len(args) + len(kwargs):
-            fail(
+            raise ChangedArgumentError(
                 f"The call changed its argument number {index + 1}.",
                 hint=f"Your function changes its argument number {index + 1} in place, so the "
                 "caller's data changes too. Work on a copy, or write `a = a - b` for `a -= b`.",

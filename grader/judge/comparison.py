@@ -69,7 +69,9 @@ def _fail(what: str, complaint: str, detail: str = "", *, near: bool = False) ->
 
 
 def _wrong_kind(what: str, actual: Any, wanted: str) -> MismatchError:
-    return _fail(what, f"should be {wanted}", f"It is {describe(actual)}.")
+    mismatch = _fail(what, f"should be {wanted}", f"It is {describe(actual)}.")
+    mismatch.is_about_form = True
+    return mismatch
 
 
 def _match(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> Any:

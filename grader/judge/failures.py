@@ -18,6 +18,10 @@ class CheckFailedError(AssertionError):
         self.share = share
 
 
+class ChangedArgumentError(CheckFailedError):
+    """A call changed an argument that `keeps_arguments` guards."""
+
+
 class MismatchError(CheckFailedError):
     """A value differs from the expected one. `brief` says so without giving either away."""
 
@@ -25,6 +29,8 @@ class MismatchError(CheckFailedError):
         super().__init__(f"{brief} {detail}".strip())
         self.brief = brief
         self.near_miss = near_miss
+        # The type or the shape is wrong, whatever the entries are.
+        self.is_about_form = False
         # The whole values that were compared, and how closely. `expect` fills them in.
         self.compared: tuple[Any, Any] | None = None
         self.tolerance = ""
@@ -42,6 +48,13 @@ class NoAnswer(BaseException):
 class InvalidSyntax(NoAnswer):
     def __init__(self, message: str) -> None:
         super().__init__(Outcome.RAISED, message)
+
+
+class Misplaced(NoAnswer):
+    """An answer seems to stand where it does not count."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(Outcome.NOT_ATTEMPTED, message)
 
 
 class NeedsWholeRun(NoAnswer):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from grader.assignment import Assignment
-from grader.judge.failures import InvalidSyntax, NeedsWholeRun, NoAnswer
+from grader.judge.failures import InvalidSyntax, Misplaced, NeedsWholeRun, NoAnswer
 from grader.result import Outcome
 from grader.sandbox import (
     MEGABYTE,
@@ -274,8 +274,9 @@ class LoadedProgram:
                 # Top-level code runs before any check, so only a stand-in could be quoted here.
                 error = "an exception" if self.stand_ins else f"{raised.name}: {raised.text}"
                 return NoAnswer(Outcome.RAISED, f"{place} raised {error}")
-        message = self.program.misplaced.get(name, f"{name} has not been written yet.")
-        return NoAnswer(Outcome.NOT_ATTEMPTED, message)
+        if name in self.program.misplaced:
+            return Misplaced(self.program.misplaced[name])
+        return NoAnswer(Outcome.NOT_ATTEMPTED, f"{name} has not been written yet.")
 
 
 def _is_inert(statement: Statement) -> bool:

@@ -4,10 +4,10 @@ import contextlib
 
 from grader.assignment import Reveal
 from grader.feedback.evidence import Evidence, Finding
+from grader.feedback.judged import NoAnswer
 from grader.feedback.questions import arguments_of
 from grader.feedback.repair.candidates import candidates, in_words, own_code
 from grader.feedback.repair.workshop import Workshop
-from grader.judge.failures import NoAnswer
 
 _MOST_EDITS = 300
 
@@ -15,7 +15,7 @@ _MOST_EDITS = 300
 def one_edit(evidence: Evidence) -> Finding | None:
     if not _is_allowed(evidence):
         return None
-    codes = list(own_code(evidence.program, evidence.exercise, evidence.runner.assignment.names))
+    codes = list(own_code(evidence.program, evidence.exercise, evidence.assignment.names))
     if not codes:
         return None
     raised = (failure.answer.raised for failure in evidence.blamed if failure.is_clean)
@@ -35,14 +35,16 @@ def one_edit(evidence: Evidence) -> Finding | None:
 
 def _is_allowed(evidence: Evidence) -> bool:
     """Public examples alone are too few to vouch for an edit, and none may give an answer away."""
-    runner, exercise = evidence.runner, evidence.exercise
-    if runner.reference is None or evidence.reveal is Reveal.SCORE:
+    exercise = evidence.exercise
+    if evidence.reference is None or evidence.reveal is Reveal.SCORE:
         return False
     if evidence.interview.holds_secret or evidence.reruns.is_elusive:
         return False
-    if any(isinstance(v.error, NoAnswer) for v in evidence.scored.verdicts):
+    if any(isinstance(v.error, NoAnswer) for v in evidence.verdicts):
         return False
-    if exercise not in runner.assignment.names or not callable(runner.reference.lookup(exercise)):
+    if exercise not in evidence.assignment.names or not callable(
+        evidence.reference.lookup(exercise)
+    ):
         return False
     # A function without arguments is a question in all but name.
-    return any(arguments_of(call) for verdict in evidence.scored.verdicts for call in verdict.calls)
+    return any(arguments_of(call) for verdict in evidence.verdicts for call in verdict.calls)

@@ -12,15 +12,12 @@ from types import CodeType, FrameType
 from typing import Any
 
 from grader.feedback.evidence import Evidence
+from grader.feedback.judged import SHORT_SHARE, Check, LoadedProgram, StudentError, TestFaultError
 from grader.feedback.questions import Question, arguments_of
 from grader.feedback.repair.edit import Code, Loop, altered
 from grader.feedback.values import count
-from grader.judge.check_runner import TestFaultError
-from grader.judge.failures import StudentError
-from grader.judge.loaded_program import SHORT_SHARE, LoadedProgram
-from grader.judge.suite import Check
 from grader.sandbox import Stopped
-from grader.source import Program, Statement
+from grader.source import Statement
 
 # Effort is counted in the reference's lines and the arguments' numbers, and not in seconds, so
 # that a busy machine gives the same diagnosis. Time only stops what that count cannot see.
@@ -42,13 +39,13 @@ class Workshop:
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._loaded = self._attempt_at(evidence.program)
+        self._loaded = evidence.judged.load(evidence.program)
         self._effort = self._stops = 0
         self._deadline = time.monotonic() + _LONGEST_SECONDS
         self._edited: Code | None = None
         questions = evidence.bank.questions(evidence.exercise, 0)
         self._efforts = {check: list(map(_effort, calls)) for check, calls in questions.items()}
-        failed = {verdict.check for verdict in evidence.scored.verdicts if verdict.error}
+        failed = {verdict.check for verdict in evidence.verdicts if verdict.error}
         self._checks = sorted(
             self._efforts,
             key=lambda check: (
@@ -93,24 +90,13 @@ class Workshop:
         runs = [(check, 1) for check in self._checks if check.hidden]
         failed_on = self._evidence.reruns.failed_on
         runs += [(check, spare) for check, spare in failed_on.items() if spare > 1]
-        loaded = self._attempt_at(dataclasses.replace(program, statements=statements))
+        loaded = self._evidence.judged.load(dataclasses.replace(program, statements=statements))
         with contextlib.closing(loaded):
             return all(self._passes(check, loaded, spare, 1) for check, spare in runs)
 
-    def _attempt_at(self, program: Program) -> LoadedProgram:
-        runner, own = self._evidence.runner, self._evidence.interview.loaded
-        return LoadedProgram(
-            runner.launcher,
-            runner.assignment,
-            program,
-            stand_ins=own.stand_ins,
-            is_fitted=own.is_fitted,
-            stopped={**own.stopped},
-        )
-
     def _passes(self, check: Check, loaded: LoadedProgram, spare: int, share: float) -> bool:
         try:
-            verdict = self._evidence.bank.run(check, loaded, spare, share=share)
+            verdict = self._evidence.judged.checks.run(check, loaded, spare, share=share)
         except TestFaultError:
             self._stops += 1
             return False

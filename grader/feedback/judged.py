@@ -1,0 +1,139 @@
+"""All that feedback knows of the judge. No other module of `feedback` imports it."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from grader.judge.check_run import PRINTED_CHARACTERS, Call, CheckRun
+from grader.judge.check_runner import TestFaultError, Verdict, running
+from grader.judge.comparison import (
+    ABSOLUTE_TOLERANCE,
+    RELATIVE_TOLERANCE,
+    Array,
+    as_numbers,
+    describe,
+    expect,
+)
+from grader.judge.failures import (
+    NO_NAME,
+    ChangedArgumentError,
+    CheckFailedError,
+    InvalidSyntax,
+    MismatchError,
+    Misplaced,
+    NeedsBlank,
+    NoAnswer,
+    StudentError,
+)
+from grader.judge.loaded_program import SHORT_SHARE, LoadedProgram
+from grader.judge.reference import Reference, ReferenceCache, identify
+from grader.judge.scoring import Scored, Scorer
+from grader.judge.suite import Check
+from grader.source import Program
+
+__all__ = [
+    "ABSOLUTE_TOLERANCE",
+    "NO_NAME",
+    "PRINTED_CHARACTERS",
+    "RELATIVE_TOLERANCE",
+    "SHORT_SHARE",
+    "Array",
+    "Call",
+    "ChangedArgumentError",
+    "Check",
+    "CheckFailedError",
+    "InvalidSyntax",
+    "JudgedExercise",
+    "LoadedProgram",
+    "MismatchError",
+    "Misplaced",
+    "NeedsBlank",
+    "NoAnswer",
+    "Reference",
+    "Scored",
+    "Scorer",
+    "StudentError",
+    "TestFaultError",
+    "UnscoredChecks",
+    "Verdict",
+    "as_numbers",
+    "describe",
+    "digest_of",
+    "expect",
+]
+
+
+def digest_of(call: Call) -> bytes:
+    """Equal for calls of the same name with the same arguments."""
+    return identify((call.name, call.args, call.kwargs))[0]
+
+
+class UnscoredChecks:
+    """An assignment's checks on seeds that are never scored. Each seed is known by its number."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._runner = scorer.runner
+        self._seed = scorer.seed
+        self._reference_results = ReferenceCache()
+        self.assignment = scorer.runner.assignment
+        self.reference = scorer.runner.reference
+
+    def serves(self, scorer: Scorer) -> bool:
+        return scorer.runner is self._runner and scorer.seed == self._seed
+
+    def of(self, exercise: str) -> list[Check]:
+        return [check for check in self._runner.checks if check.exercise == exercise]
+
+    def load_reference(self) -> LoadedProgram:
+        assert self.reference
+        return self._runner.load_program(self.reference.program)
+
+    def run(self, check: Check, loaded: LoadedProgram, spare: int, **options: Any) -> Verdict:
+        """`options` are those of `CheckRunner.run`."""
+        seed = self._seed, "feedback", spare
+        return self._runner.run(check, loaded, seed, answers=self._reference_results, **options)
+
+    @contextlib.contextmanager
+    def calling(self, check: Check, loaded: LoadedProgram) -> Iterator[CheckRun]:
+        """For a few calls of our own, with a share of the check's limits."""
+        seed = self._seed, "feedback", 0
+        check_run = self._runner.start_check(check, loaded, seed, observes=True, share=SHORT_SHARE)
+        with running(check_run):
+            yield check_run
+
+
+class JudgedExercise:
+    """How one exercise of one submission was scored, and the means to run its code again."""
+
+    _latest_checks: UnscoredChecks | None = None
+
+    def __init__(self, scorer: Scorer, scored: Scored) -> None:
+        self._scorer = scorer
+        self._scored = scored
+        self.name = scored.exercise
+        self.verdicts = scored.verdicts
+        self.program = scorer.program
+        # A variable that stood in is the reference's answer, which student code could pass on.
+        self.holds_secret = any(map(scorer.is_variable, scored.stand_ins))
+        checks = JudgedExercise._latest_checks
+        if checks is None or not checks.serves(scorer):
+            checks = JudgedExercise._latest_checks = UnscoredChecks(scorer)
+        # The same object for the whole class.
+        self.checks = checks
+
+    @property
+    def with_stand_ins(self) -> "JudgedExercise | None":
+        """A scoring with stand-ins that earned as much as this one, but failed in another way."""
+        rival = self._scored.rival
+        return JudgedExercise(self._scorer, rival) if rival else None
+
+    def is_scored(self, call: Call) -> bool:
+        """Whether a hidden check makes the very same call on the scored seed."""
+        return self._scorer.answers is not None and digest_of(call) in self._scorer.answers.scored
+
+    def load(self, edited: Program | None = None) -> LoadedProgram:
+        """With the stand-ins that it was scored with, in a guest that has seen no hidden data."""
+        loaded = self._scorer.fresh_attempt(self._scored.stand_ins, self._scored.is_fitted)
+        if edited:
+            loaded.program, loaded.stopped = edited, {**loaded.stopped}
+        return loaded
