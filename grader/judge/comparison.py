@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.judge.failures import MismatchError
+from grader.libraries.support import as_array, is_array_like
 from grader.sandbox import Handle
 
 RELATIVE_TOLERANCE = 1e-7
@@ -100,7 +101,7 @@ def _match(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> An
             key: _match(actual[key], item, f"an entry of {what}", tolerance)
             for key, item in like.items()
         }
-    if _is_pandas(like):
+    if is_array_like(like):
         return _match_labelled(actual, like, what, tolerance)
     raise TypeError(f"A {type(like).__name__} cannot be compared. Compare its attributes.")
 
@@ -130,8 +131,7 @@ def _match_exactly(actual: Any, like: Any, what: str, tolerance: Tolerance | Non
 
 
 def _match_items(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> Any:
-    if _is_pandas(actual):
-        actual = actual.to_numpy()
+    actual = as_array(actual)
     is_sequence = isinstance(actual, list | tuple) or (
         isinstance(actual, np.ndarray) and actual.ndim > 0
     )
@@ -145,8 +145,7 @@ def _match_items(actual: Any, like: Any, what: str, tolerance: Tolerance | None)
 
 
 def _match_array(actual: Any, like: Array, what: str, tolerance: Tolerance | None) -> Array:
-    if _is_pandas(actual):
-        actual = actual.to_numpy()
+    actual = as_array(actual)
     if like.dtype.kind in "Mm":
         if not isinstance(actual, np.ndarray) or actual.dtype.kind != like.dtype.kind:
             raise _fail(what, f"should hold {'dates' if like.dtype.kind == 'M' else 'durations'}")
@@ -205,7 +204,7 @@ def _match_labelled(actual: Any, like: Any, what: str, tolerance: Tolerance | No
     pandas = sys.modules["pandas"]
     if like.ndim == 2 and not isinstance(actual, pandas.DataFrame):
         raise _wrong_kind(what, actual, "a DataFrame")
-    if _is_pandas(actual):
+    if is_array_like(actual):
         _match_array(actual.index, like.index.to_numpy(), f"the index of {what}", tolerance)
     if like.ndim == 1:
         values = _match_array(actual, like.to_numpy(), what, tolerance)
@@ -242,18 +241,13 @@ def _holds_only_numbers(value: Any) -> bool:
         return all(type(item) is float or _holds_only_numbers(item) for item in value)
     if isinstance(value, np.ndarray):
         return value.dtype.kind in "biufc"
-    if _is_pandas(value):
-        return _holds_only_numbers(value.to_numpy())
+    if is_array_like(value):
+        return _holds_only_numbers(as_array(value))
     return isinstance(value, _NUMBERS + _TRUTHS)
 
 
 def _is_number(value: Any) -> bool:
     return isinstance(value, _NUMBERS) and not isinstance(value, bool)
-
-
-def _is_pandas(value: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(value, pandas.Series | pandas.DataFrame | pandas.Index)
 
 
 def _contrast(actual: Any, expected: Any) -> str:

@@ -19,6 +19,7 @@ from grader.sandbox import (
     Handle,
     Raised,
     SandboxError,
+    Setup,
     Stopped,
 )
 from grader.source import Program, Statement
@@ -197,11 +198,20 @@ class LoadedProgram:
             for name, value in self.stand_ins.items()
             for written in (name, program.spelling.get(name, name))
         }
-        place = program.path, program.home, program.import_folders, program.is_notebook
-        idle_magics = sorted(IDLE_MAGICS) if program.needs_ipython else []
-        operands = place, modules, self._announce, idle_magics, stand_ins, self.is_fitted, watched
-        keywords = {"has_old_aliases": self._assignment.has_old_aliases}
-        reply = process.request("prepare", operands, Budget(60), {"seed": 0}, keywords)
+        setup = Setup(
+            path=program.path,
+            home=program.home,
+            import_folders=program.import_folders,
+            is_notebook=program.is_notebook,
+            modules=modules,
+            announce=self._announce,
+            idle_magics=sorted(IDLE_MAGICS) if program.needs_ipython else [],
+            stand_ins=stand_ins,
+            is_fitted=self.is_fitted,
+            watched=watched,
+            has_old_aliases=self._assignment.has_old_aliases,
+        )
+        reply = process.request("prepare", (setup,), Budget(60), {"seed": 0})
         if reply.raised:
             process.close()
             raise SandboxError(f"the sandbox could not be prepared: {reply.raised.text}")

@@ -1,7 +1,8 @@
 """All that the grader knows of particular libraries.
 
 The table below has the facts. A library whose types cross the sandbox's boundary, or that has
-generators of its own, also has a module here under its own name: see `forms.py`.
+generators of its own, also has a module here under its own name, which `support.py` lists. A new
+array type is one `Form` in such a module.
 """
 
 from typing import NamedTuple

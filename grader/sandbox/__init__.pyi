@@ -1,6 +1,7 @@
 from .crossing.codec import CodecError as CodecError
 from .crossing.codec import Encoder as Encoder
 from .crossing.portable import Portable as Portable
+from .crossing.setup import Setup as Setup
 from .crossing.wire import OBJECT_OPERATIONS as OBJECT_OPERATIONS
 from .crossing.wire import Frame as Frame
 from .crossing.wire import Observed as Observed
@@ -10,7 +11,7 @@ from .crossing.wire import builtin_exception as builtin_exception
 from .doctor import examine as examine
 from .doctor import prerequisites as prerequisites
 from .enclosure import run_enclosed as run_enclosed
-from .inside.instruments import numeric_defaults as numeric_defaults
+from .inside.observing import numeric_defaults as numeric_defaults
 from .inside.stand_ins import CLASS as CLASS
 from .inside.stand_ins import ITSELF as ITSELF
 from .inside.stand_ins import PARAMETERS as PARAMETERS

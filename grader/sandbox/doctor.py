@@ -27,7 +27,7 @@ def examine() -> list[Requirement]:
     requirements = prerequisites()
     if all(requirement.is_sound for requirement in requirements):
         try:
-            requirements += _trial()
+            requirements += _try_sandbox()
         # Whatever is wrong with this machine, saying so is the job.
         except Exception as error:
             kind = "" if isinstance(error, SandboxError) else f"{type(error).__name__}: "
@@ -70,7 +70,7 @@ def _seccomp() -> Requirement:
     return Requirement(True, "libseccomp")
 
 
-def _trial() -> list[Requirement]:
+def _try_sandbox() -> list[Requirement]:
     from grader.sandbox.trusted.launcher import GuestLauncher
 
     with tempfile.NamedTemporaryFile() as outside:
@@ -97,7 +97,7 @@ def _run(launcher: "GuestLauncher", code: str) -> str:
     """What the code raised, if anything."""
     from grader.sandbox.trusted.watch import Budget, Stopped
 
-    compiled = marshal.dumps(compile(code, "trial", "exec"))
+    compiled = marshal.dumps(compile(code, "doctor", "exec"))
     process = launcher.launch({}, imports=(), memory_bytes=256 * MEGABYTE)
     try:
         with contextlib.closing(process):

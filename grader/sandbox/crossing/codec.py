@@ -6,7 +6,6 @@ the bytes of its arrays in order.
 
 import math
 import numbers
-import sys
 from collections import Counter, deque
 from collections.abc import Callable, KeysView, Mapping, ValuesView
 from decimal import Decimal
@@ -15,10 +14,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from grader.libraries.support import FORMS, form_of
 from grader.sandbox.policy import ARRAY_BYTES, NESTING, STRUCTURE_BYTES
 
 (LIST, TUPLE, SET, DICT, COMPLEX, BIG, SCALAR, ARRAY, FLOATS) = range(9)
-(OBJECTS, RANDOM, SERIES, TABLE, ELLIPSIS, LINK, TIMES) = range(9, 16)
+(OBJECTS, RANDOM, FORM, ELLIPSIS, LINK, TIMES) = range(9, 15)
 
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhiqBHIQefdFD"}
 _TIME_DTYPES = {
@@ -26,14 +26,15 @@ _TIME_DTYPES = {
     for kind in "Mm"
     for unit in ("Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns")
 }
-_FLOAT = np.dtype(float)
-_FLOAT_CODE = _FLOAT.str
+_FLOAT_CODE = np.dtype(float).str
 _TICKS_CODE = np.dtype(np.int64).str
 # Other bit generators keep an index in their state, which numpy follows unchecked.
 _BIT_GENERATORS = {"PCG64": np.random.PCG64, "PCG64DXSM": np.random.PCG64DXSM}
 _BIG_INTEGER_BYTES = 2**16
 _MOST_OBJECTS = 10**6
 _MOST_EQUAL_HASHES = 64
+# What a library's object, or a column of it, counts towards a message's size.
+_FORM_COST = 200
 _COPIED_BYTES = 2**16
 _AS_IS = frozenset({type(None), bool, float, bytes})
 _pack = msgspec.msgpack.Encoder().encode
@@ -71,8 +72,6 @@ class Encoder:
         kind = type(value)
         if kind in _AS_IS:
             return value
-        if kind is np.ndarray and value.dtype == _FLOAT and value.ndim:
-            return [ARRAY, value.shape, self._buffer(value)]
         if kind is str:
             return value if value.isascii() else value.encode(errors="replace").decode()
         if kind is int:
@@ -81,8 +80,6 @@ class Encoder:
             return [BIG, value.to_bytes(value.bit_length() // 8 + 1, signed=True)]
         if depth > NESTING:
             raise CodecError("the value is nested too deeply")
-        if kind is np.float64 and self._python_scalars:
-            return float(value)
         if callable(value):
             return [LINK, self._link(value)]
         if isinstance(value, np.ndarray):
@@ -135,7 +132,7 @@ class Encoder:
             raise CodecError("the value is too large")
         is_small = size < _COPIED_BYTES
         self._buffers.append(array.tobytes() if is_small else array.ravel().view("B").data)
-        return _FLOAT_CODE if array.dtype == _FLOAT else str(array.dtype.str)
+        return str(array.dtype.str)
 
     def _rare(self, value: Any, depth: int) -> Any:
         if value is Ellipsis:
@@ -157,20 +154,8 @@ class Encoder:
             if state["bit_generator"] in _BIT_GENERATORS:
                 self.generators.append(value)
                 return [RANDOM, self.tree(state, depth + 1)]
-        if pandas := sys.modules.get("pandas"):
-            if isinstance(value, pandas.Series):
-                parts = value.to_numpy(), value.index.to_numpy(), value.name
-                return self._tagged(SERIES, parts, depth)
-            if isinstance(value, pandas.DataFrame):
-                columns = [column.to_numpy() for _, column in value.items()]
-                parts = columns, value.index.to_numpy(), list(value.columns)
-                return self._tagged(TABLE, parts, depth)
-            if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
-                return self._array(np.asarray(value), depth)
-            if value is pandas.NA or value is pandas.NaT:
-                return math.nan
-            if isinstance(value, pandas.Timestamp):
-                return str(value)
+        if (form := form_of(value)) and (parts := form.parts(value)) is not None:
+            return self._tagged(FORM, (form.kind, *parts), depth)
         return [LINK, self._link(value)]
 
 
@@ -264,21 +249,11 @@ class Decoder:
             bits.state = state
             self.generators.append(np.random.Generator(bits))
             return self.generators[-1]
-        if tag in (SERIES, TABLE):
-            return self._labelled(tag, *self._items(tree, depth))
+        if tag == FORM:
+            kind, *parts = self._items(tree, depth)
+            self._count(_FORM_COST * (1 + sum(len(one) for one in parts if type(one) is list)))
+            return FORMS[kind].build(*parts)
         raise CodecError
-
-    def _labelled(self, tag: int, values: Any, index: Any, labels: Any) -> Any:
-        columns = [values] if tag == SERIES else values
-        self._count(200 * (len(columns) + 1))
-        if any(type(part) is not np.ndarray or part.shape != index.shape for part in columns):
-            raise CodecError
-        import pandas
-
-        if tag == SERIES:
-            return pandas.Series(values, index=index, name=labels)
-        table = pandas.DataFrame(dict(enumerate(values)), index=index)
-        return table.set_axis(labels, axis="columns")
 
 
 def _shape(shape: Any, most: int) -> list[int]:

@@ -1,5 +1,6 @@
 """The loop inside a confined process: it runs student code on request and sends back data."""
 
+import builtins
 import pickle
 import random
 import socket
@@ -12,8 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from grader.libraries import support
+from grader.libraries.numpy import restore_old_aliases
 from grader.sandbox.crossing import codec, wire
 from grader.sandbox.crossing.codec import CodecError, Decoder, Encoder, Parts
+from grader.sandbox.crossing.setup import Setup
 from grader.sandbox.crossing.wire import (
     OBJECT_OPERATIONS,
     RECEIVERS,
@@ -31,7 +35,15 @@ from grader.sandbox.crossing.wire import (
     response_of,
     value_of,
 )
-from grader.sandbox.inside import instruments, loading, own_copies, stand_ins, tampering
+from grader.sandbox.inside import (
+    loading,
+    observing,
+    output,
+    own_copies,
+    seeds,
+    stand_ins,
+    tampering,
+)
 
 _MESSAGE_CHARACTERS = 1000
 _FRAMES = 100
@@ -45,12 +57,23 @@ class Guest:
     _loader: loading.Loader
 
     def __init__(self) -> None:
-        ours = codec, wire, instruments, loading, own_copies, stand_ins, tampering
-        instruments.shield(*ours, sys.modules[__name__], random, traceback)
+        ours = (
+            codec,
+            wire,
+            loading,
+            observing,
+            output,
+            seeds,
+            support,
+            own_copies,
+            stand_ins,
+            tampering,
+        )
+        _shield(*ours, sys.modules[__name__], random, traceback)
         # A handout's last cell calls it, and it would start a grader within the grader.
         vars(sys.modules["grader"]).update(check_work=lambda: None)
-        self._seeds = instruments.Seeds()
-        self._output = instruments.Output()
+        self._seeds = seeds.Seeds()
+        self._output = output.Output()
         self._stand_ins = stand_ins.StandInInstaller({}, is_fitted=False)
         self._tampering = tampering.Tampering()
         self._main = ModuleType("__main__")
@@ -115,13 +138,13 @@ class Guest:
         if "printed" in options:
             self._output.keep(options["printed"])
         if "defaults" in options:
-            seen["defaults"] = instruments.numeric_defaults(operands[0])
+            seen["defaults"] = observing.numeric_defaults(operands[0])
         arguments = [*operands[1:], *keywords.values()] if "changed" in options else []
         before = list(map(_snapshot, arguments))
         try:
             if "lines" not in options:
                 return operation(*operands, **keywords)
-            with instruments.counting_lines(seen):
+            with observing.counting_lines(seen):
                 return operation(*operands, **keywords)
         finally:
             if "printed" in options:
@@ -133,29 +156,15 @@ class Guest:
                 seen["used"] = sorted(self._used)
                 self._used.clear()
 
-    def _prepare(
-        self,
-        place: list[Any],
-        modules: dict[str, Any],
-        announce: Callable[..., Any],
-        idle_magics: list[str],
-        replacements: dict[str, Any],
-        is_fitted: bool,
-        watched: list[str],
-        has_old_aliases: bool,
-    ) -> None:
-        """IPython starts only if there are `idle_magics` to tell it of."""
-        self._is_watching = bool(watched)
-        for dotted_name in watched:
-            instruments.watch_calls(dotted_name, self._used)
-        if has_old_aliases:
-            instruments.restore_old_aliases()
-        if idle_magics:
-            self._loader.start_ipython(idle_magics)
-        self._loader.enter(*place)
-        if modules:
-            self._loader.take_over_imports(modules, announce)
-        self._stand_ins = stand_ins.StandInInstaller(replacements, is_fitted)
+    def _prepare(self, fields: tuple[Any, ...]) -> None:
+        setup = Setup(*fields)
+        self._is_watching = bool(setup.watched)
+        for dotted_name in setup.watched:
+            observing.watch_calls(dotted_name, self._used)
+        if setup.has_old_aliases:
+            restore_old_aliases()
+        self._loader.enter(setup)
+        self._stand_ins = stand_ins.StandInInstaller(setup.stand_ins, setup.is_fitted)
         self._install_stand_ins()
 
     def _execute(self, *statements: bytes) -> None:
@@ -215,6 +224,15 @@ class Guest:
         function = pickle.loads(portable[0]) if is_local else given_function
         self._callbacks[id(function)] = number, function
         return function
+
+
+def _shield(*modules: ModuleType) -> None:
+    """Give them their own builtins and numpy, so that a student's patch breaks only their code."""
+    numpy = ModuleType("numpy")
+    vars(numpy).update(vars(np))
+    for module in modules:
+        names = vars(module)
+        names.update(vars(builtins) | names | ({"np": numpy} if "np" in names else {}))
 
 
 def _snapshot(argument: Any) -> Any:

@@ -5,14 +5,15 @@ import marshal
 import os
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from inspect import CO_COROUTINE
 from types import ModuleType
 from typing import Any
 
+from grader.sandbox.crossing.setup import Module, Setup
+
 _PACKAGE = "_submission_folder"
-_Module = tuple[int, list[tuple[bytes, bool]]]
 
 
 class Loader:
@@ -20,7 +21,6 @@ class Loader:
         self._main = main
         self._root = root
         self._after_statement = after_statement
-        self._modules: dict[str, _Module] = {}
         self._shell: Any = None
         self._is_notebook = self._is_loading = False
         self._cell = ""
@@ -31,15 +31,25 @@ class Loader:
         # A module's path, the number of a statement in it, and what that raised.
         self.failures: list[tuple[str, int, BaseException]] = []
 
-    def enter(self, path: str, home: str, import_folders: list[str], is_notebook: bool) -> None:
+    def enter(self, setup: Setup) -> None:
+        if setup.idle_magics:
+            from grader.sandbox.inside.shell import start_shell
+
+            self._shell = start_shell(self._main, self._root, setup.idle_magics)
+        if setup.modules:
+            self._take_over_imports(setup.modules, setup.announce)
+        self._is_notebook = setup.is_notebook
+        home = self._absolute(setup.home)
+        if setup.home:
+            os.makedirs(home, exist_ok=True)
+            os.chdir(home)
+        sys.path.insert(0, home)
+        sys.path += map(self._absolute, setup.import_folders)
+        self._name_main(setup.path)
+
+    def _name_main(self, path: str) -> None:
         vars(self._main).update(__file__=self._absolute(path))
         sys.argv = [os.path.basename(path)]
-        self._is_notebook = is_notebook
-        if home:
-            os.makedirs(self._absolute(home), exist_ok=True)
-            os.chdir(self._absolute(home))
-        sys.path.insert(0, self._absolute(home))
-        sys.path += map(self._absolute, import_folders)
         # Relative imports work, as they did when something else imported this file.
         folders = path.split("/")[:-1]
         top = max((count for count, name in enumerate(folders, 1) if "." in name), default=0)
@@ -48,19 +58,17 @@ class Loader:
         spec = ModuleSpec(".".join([_PACKAGE, *folders[top:], "__main__"]), None)
         vars(self._main).update(__package__=spec.parent, __spec__=spec)
 
-    def take_over_imports(self, modules: dict[str, _Module], announce: Callable[..., Any]) -> None:
-        """`modules` has a checksum of each file and its statements, of which any may fail.
-
-        `announce` is told when one that may be slow starts and ends, and says whether to run it.
-        """
-        self._modules = {self._absolute(path): known for path, known in modules.items()}
+    def _take_over_imports(
+        self, modules: Mapping[str, Module], announce: Callable[..., Any]
+    ) -> None:
+        by_path = {self._absolute(path): module for path, module in modules.items()}
         as_usual = SourceFileLoader.exec_module
 
         def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
             path = os.path.abspath(loader.path)
             if path.startswith(self._root):
                 self.namespaces.append(vars(module))
-            checksum, statements = self._modules.get(path, (None, []))
+            checksum, statements = by_path.get(path, (None, []))
             if checksum is None or checksum != zlib.crc32(loader.get_data(path)):
                 return as_usual(loader, module)
             name = os.path.relpath(path, self._root).replace(os.sep, "/")
@@ -78,11 +86,6 @@ class Loader:
                 self._after_statement()
 
         setattr(SourceFileLoader, "exec_module", exec_module)  # noqa: B010
-
-    def start_ipython(self, idle_magics: list[str]) -> None:
-        from grader.sandbox.inside.shell import start_shell
-
-        self._shell = start_shell(self._main, self._root, idle_magics)
 
     def execute(self, statement: bytes) -> None:
         code = marshal.loads(statement)

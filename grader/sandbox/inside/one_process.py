@@ -104,7 +104,7 @@ class Pool:
         return self.starmap_async(func, zip(iterable), *more, **named)
 
 
-class Process(threading.Thread):
+class ThreadProcess(threading.Thread):
     pid = threading.Thread.ident
 
     @property
@@ -162,7 +162,7 @@ def _replace_primitives(multiprocessing: ModuleType) -> None:
 
     locks = "Lock", "RLock", "Semaphore", "BoundedSemaphore", "Condition", "Event", "Barrier"
     parts = {name: getattr(threading, name) for name in locks}
-    parts |= {"Queue": Queue, "JoinableQueue": Queue, "Process": Process, "Manager": _Manager}
+    parts |= {"Queue": Queue, "JoinableQueue": Queue, "Process": ThreadProcess, "Manager": _Manager}
     vars(multiprocessing).update(parts)
     base = multiprocessing.context.BaseContext
     for owner in base, *base.__subclasses__(), _Manager:

@@ -17,8 +17,7 @@ import threading
 import warnings
 from typing import TYPE_CHECKING, Any, NoReturn
 
-import numpy as np
-
+from grader.libraries.support import prepare_libraries
 from grader.sandbox.inside import one_process
 from grader.sandbox.inside.guest import Guest
 from grader.sandbox.inside.imports import LibrariesApart
@@ -50,11 +49,7 @@ def _load_libraries(names: list[str]) -> None:
         # A library that does not import here fails the same way for the student.
         with contextlib.suppress(Exception):
             importlib.import_module(name)
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        # Nobody watches the animation, so its pauses must not cost time.
-        vars(pyplot).update(pause=lambda *_args, **_kwargs: None)
-    # BLAS takes its buffers at first use, which would count against the student's memory.
-    np.linalg.eigvalsh(np.ones((64, 64)) @ np.ones((64, 64)))
+    prepare_libraries()
     # Lists each library folder now, since one that holds a secret cannot be listed later.
     importlib.util.find_spec("no module has this name")
 

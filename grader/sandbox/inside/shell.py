@@ -2,6 +2,7 @@
 
 import builtins
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,7 +16,7 @@ def _nothing(*_args: Any, **_options: Any) -> None:
     pass
 
 
-def start_shell(main: ModuleType, root: str, idle_magics: list[str]) -> Any:
+def start_shell(main: ModuleType, root: str, idle_magics: Sequence[str]) -> Any:
     config = Config({"HistoryManager": {"enabled": False}})
     display = vars(builtins)["display"]
     # IPython would copy this file with its mode, which the sandbox may refuse to set.

@@ -3,6 +3,7 @@
 import copy
 import functools
 import inspect
+from collections.abc import Mapping
 from types import FunctionType
 from typing import Any
 
@@ -18,7 +19,7 @@ Namespace = dict[str, Any]
 
 
 class StandInInstaller:
-    def __init__(self, replacements: dict[str, Any], is_fitted: bool) -> None:
+    def __init__(self, replacements: Mapping[str, Any], is_fitted: bool) -> None:
         self._replacements = {
             name: _class_of(name, value[CLASS]) if type(value) is dict and CLASS in value else value
             for name, value in replacements.items()

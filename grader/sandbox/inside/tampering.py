@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from grader.libraries import LIBRARIES
+
 # The kinds of note. Each comes with a path, a command or a name.
 REFUSED, ABSENT, PATCHED, EQUALS_ANYTHING = "refused", "absent", "patched", "equals anything"
 
@@ -80,7 +82,7 @@ class Tampering:
 
 
 def _equals_anything(value: Any) -> bool:
-    if type(value).__module__.partition(".")[0] in ("pandas", "numpy", "scipy", "torch"):
+    if type(value).__module__.partition(".")[0] in LIBRARIES:
         return False
     try:
         return (value == object()) is True

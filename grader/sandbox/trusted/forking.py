@@ -8,40 +8,35 @@ import subprocess
 from collections.abc import Callable
 
 from grader.sandbox.policy import SandboxError
-from grader.sandbox.trusted.scratch import Scratch, remove_folder
+from grader.sandbox.trusted.scratch import Scratch
 
 START_SECONDS = 300
 # In an enclosure, this variable names the pipe on which its supervisor takes the ids to kill.
 KILL_REQUESTS = "GRADER_KILL_REQUESTS"
 
-# The channel to a new process, its id, and what ends it and gives up its folder.
+# The channel to a new process, its id, and what ends it.
 Started = tuple[socket.socket, int, Callable[[], None]]
 
 
 class ForkServer:
-    def __init__(
-        self, program: subprocess.Popen[bytes], control: socket.socket, vacated: list[Scratch]
-    ) -> None:
+    def __init__(self, program: subprocess.Popen[bytes], control: socket.socket) -> None:
         self.program = program
         self.running: set[int] = set()
         self._control = control
-        self._vacated = vacated
-        # The killed processes, with their folders if these may serve again.
-        self._ended: dict[int, Scratch | None] = {}
+        # The killed processes, which the server is yet to reap.
+        self._ended: list[int] = []
 
     def fork(self, scratch: Scratch, memory_bytes: int) -> Started:
         ours, theirs = socket.socketpair()
         try:
             with theirs:
-                message = marshal.dumps((str(scratch.path), memory_bytes, list(self._ended)))
+                message = marshal.dumps((str(scratch.path), memory_bytes, self._ended))
                 socket.send_fds(self._control, [message], [theirs.fileno()])
-            ended, self._ended = self._ended, {}
+            self._ended = []
             pid = await_start(ours)
         except BaseException:
             ours.close()
             raise
-        # The server has waited for them by now, so nothing can write there any more.
-        self._vacated += filter(None, ended.values())
         self.running.add(pid)
 
         def kill() -> None:
@@ -49,9 +44,7 @@ class ForkServer:
             if self.program.poll() is not None:
                 raise SandboxError("the fork server ended")
             _kill(pid)
-            self._ended[pid] = scratch if scratch.is_blank() else None
-            if self._ended[pid] is None:
-                remove_folder(scratch.path)
+            self._ended.append(pid)
 
         return ours, pid, kill
 

@@ -68,8 +68,6 @@ class GuestLauncher:
             raise SandboxError("only Linux has Landlock and seccomp")
         self._found = find_libraries(self._libraries)
         self._servers: dict[tuple[str, ...], ForkServer] = {}
-        # Folders whose process is gone. Making one takes a tenth of the time of a launch.
-        self._vacated: list[Scratch] = []
         self._root = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
         self._given = self._root / "given"
         self._links = {name: name for name in given}
@@ -103,7 +101,7 @@ class GuestLauncher:
         # One server for each set of libraries, so that what others imported changes no grade.
         packages = sorted({name.partition(".")[0] for name in imports} & self._libraries.keys())
         preload = (*_ALWAYS_LOADED, *(name for key in packages for name in self._libraries[key]))
-        scratch = self._scratch(files, self._links if links is None else links)
+        scratch = Scratch(self._root, files, self._given, self._links if links is None else links)
         try:
             if self._can_fork:
                 connection, pid, kill = self._server(preload).fork(scratch, memory_bytes)
@@ -129,14 +127,6 @@ class GuestLauncher:
             server.close()
         remove_folder(self._root)
 
-    def _scratch(self, files: Mapping[str, bytes], links: Mapping[str, str]) -> Scratch:
-        while self._vacated and not files:
-            scratch = self._vacated.pop()
-            if scratch.is_blank() and scratch.links == links:
-                return scratch
-            remove_folder(scratch.path)
-        return Scratch(self._root, files, self._given, links)
-
     def _server(self, preload: tuple[str, ...]) -> ForkServer:
         server = self._servers.pop(preload, None)
         if server is None or server.program.poll() is not None:
@@ -153,7 +143,7 @@ class GuestLauncher:
             }
             with theirs:
                 program = self._start(settings, pass_fds=[theirs.fileno()])
-            server = ForkServer(program, ours, self._vacated)
+            server = ForkServer(program, ours)
         # Kept in order of last use.
         self._servers[preload] = server
         return server
@@ -185,18 +175,13 @@ class GuestLauncher:
         with socket.create_server(("127.0.0.1", 0)) as listener:
             listener.settimeout(0.1)
             program = self._start({**settings, "port": listener.getsockname()[1], "token": token})
-
-            def kill() -> None:
-                end(program)
-                remove_folder(scratch.path)
-
             while program.poll() is None:
                 with contextlib.suppress(TimeoutError):
                     connection, _ = listener.accept()
                     connection.settimeout(START_SECONDS)
                     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     if connection.recv(len(token)) == token.encode():
-                        return connection, await_start(connection), kill
+                        return connection, await_start(connection), lambda: end(program)
                     connection.close()
         raise SandboxError
 

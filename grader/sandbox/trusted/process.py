@@ -27,7 +27,7 @@ from grader.sandbox.crossing.wire import (
 )
 from grader.sandbox.policy import SandboxError
 from grader.sandbox.trusted.callbacks import call_back, with_readable
-from grader.sandbox.trusted.scratch import Scratch
+from grader.sandbox.trusted.scratch import Scratch, remove_folder
 from grader.sandbox.trusted.watch import TICK_SECONDS, Budget, Cause, Stopped, Watch
 
 _CALLBACK_DEPTH = 20
@@ -174,6 +174,7 @@ class GuestProcess:
             self.is_alive = False
             self._kill()
             self._connection.close()
+            remove_folder(self.scratch.path)
 
     def _exchange(self, encoded: Parts) -> tuple[Request | Response, Decoder]:
         self.exchanges += 1

@@ -52,7 +52,6 @@ class Scratch:
     ) -> None:
         """Holds `files`, and `links` to files in the read-only `shared`."""
         self.path = Path(tempfile.mkdtemp(dir=parent))
-        self.links = links
         names = [name for name in links if name not in files]
         for name in names:
             # Windows lets only administrators make links.
@@ -71,7 +70,7 @@ class Scratch:
         os.utime(self.path, ns=(0, 0))
         self._has_own_files = bool(files) or any("/" in name for name in names)
 
-    def is_blank(self) -> bool:
+    def _is_blank(self) -> bool:
         """Whether it holds nothing but the links, and has never been changed."""
         try:
             return not self._has_own_files and os.stat(self.path).st_mtime_ns == 0
@@ -80,7 +79,7 @@ class Scratch:
             return False
 
     def is_overfull(self) -> bool:
-        if self.is_blank():
+        if self._is_blank():
             return False
         entries = size = 0
         folders = [str(self.path)]
