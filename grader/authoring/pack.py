@@ -1,10 +1,8 @@
 """A handout as one zip, with all that a student needs to check their work."""
 
-import io
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import PurePosixPath
-from zipfile import ZipFile
 
 from grader.assignment import Assignment
 from grader.assignment.author_files import imported_packages, nodes_of
@@ -12,7 +10,8 @@ from grader.assignment.versions import PYTHON
 from grader.authoring.handout import handout_files
 from grader.authoring.leaks import find_leaks
 from grader.authoring.templating import render
-from grader.authoring.wheel import build_wheel, zip_entry
+from grader.authoring.wheel import build_wheel
+from grader.authoring.zips import zipped
 from grader.errors import GraderError
 
 _COME_WITH_THE_CHECKER = {"grader", "numpy", "pytest"}
@@ -22,7 +21,7 @@ def pack(assignment: Assignment) -> bytes:
     files = handout_files(assignment)
     for leak in find_leaks(assignment, files):
         raise GraderError(leak)
-    wheel_name, wheel = build_wheel()
+    wheel_name, wheel = build_wheel(for_students=True)
     # Double quotes are the ones that every shell knows.
     stated = {name: f'"{name}{version}"' for name, version in assignment.versions.items()}
     needed = {name.lower(): name for name in needed_distributions(assignment, files)} | stated
@@ -34,11 +33,8 @@ def pack(assignment: Assignment) -> bytes:
         python=assignment.versions.get(PYTHON, ""),
         requirements=[f"./{wheel_name}", *needed.values()],
     )
-    stream = io.BytesIO()
-    with ZipFile(stream, "w") as archive:
-        for name, content in ({"INSTALL.md": instructions, wheel_name: wheel} | files).items():
-            archive.writestr(zip_entry(f"{assignment.name}/{name}"), content)
-    return stream.getvalue()
+    files = {"INSTALL.md": instructions, wheel_name: wheel} | files
+    return zipped({f"{assignment.name}/{path}": content for path, content in files.items()})
 
 
 def needed_distributions(assignment: Assignment, files: Mapping[str, bytes]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from grader import __version__
 from grader.errors import GraderError
 from grader.text import inert
 
@@ -30,6 +31,17 @@ class Commands(click.Group):
         except GraderError as error:
             click.echo(f"Error: {inert(str(error))}", err=True)
             ctx.exit(2)
+        except ModuleNotFoundError as error:
+            click.echo(f"Error: {_not_installed(ctx.invoked_subcommand, error.name)}", err=True)
+            ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(130)
+
+
+def _not_installed(command: str | None, module: str | None) -> str:
+    return (
+        f"`grade {command}` needs {module}, which is not installed. The checker from a handout "
+        "brings only what `grade check` needs. For the rest, run this in the handout's folder: "
+        f'python -m pip install "./grader-{__version__}-py3-none-any.whl[instructor]"'
+    )

@@ -1,18 +1,17 @@
 """The zip that an instructor uploads."""
 
-import io
 import re
 import sys
 from collections.abc import Iterator, Mapping
 from importlib import metadata
-from zipfile import ZipFile
 
 import msgspec
 
 from grader.assignment import Assignment, bundle
 from grader.authoring.pack import needed_distributions
 from grader.authoring.templating import render
-from grader.authoring.wheel import build_wheel, zip_entry
+from grader.authoring.wheel import build_wheel, requirements
+from grader.authoring.zips import zipped
 from grader.gradescope import results
 from grader.gradescope.layout import COURSE, OPTIONS, Options, Visibility
 from grader.libraries import HEAVY_LIBRARIES, pip_name
@@ -40,20 +39,12 @@ def autograder_zip(assignment: Assignment, *, show_hidden: Visibility) -> bytes:
         OPTIONS: msgspec.json.encode(Options(assignment=assignment.name, show_hidden=show_hidden)),
         **{f"{COURSE}/{path}": content for path, content in course.items()},
     }
-    stream = io.BytesIO()
-    with ZipFile(stream, "w") as archive:
-        for name, content in files.items():
-            entry = zip_entry(name)
-            # Made on Windows too, the zip has to say that these bits are Unix's.
-            entry.create_system = 3
-            entry.external_attr |= (0o111 if name in _SCRIPTS else 0) << 16
-            archive.writestr(entry, content)
-    return stream.getvalue()
+    return zipped(files, programs=_SCRIPTS)
 
 
 def _requirements(assignment: Assignment, course: Mapping[str, bytes]) -> Iterator[str]:
     """At the versions that are installed here, so that `grade run` gives the same scores."""
-    ours = (line for line in metadata.requires("grader") or () if "extra ==" not in line)
+    ours = (line for line in requirements() if "extra ==" not in line)
     names = [
         *(re.split(r"[^\w.-]", line)[0] for line in ours),
         *map(pip_name, HEAVY_LIBRARIES),

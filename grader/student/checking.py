@@ -1,5 +1,6 @@
 """Runs the public tests through the same workers as a class run."""
 
+import importlib
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ from grader.libraries import HEAVY_LIBRARIES
 from grader.result import Status, SubmissionResult
 from grader.run import Confinement, Graders, Work
 from grader.sandbox import SandboxError
+from grader.source import SubmissionCode
 from grader.student.handout import find_handout, modules_in, own_work
 from grader.student.summary import has_passed, summarize
 
@@ -72,10 +74,26 @@ def _check(
 ) -> SubmissionResult:
     with Graders(assignment, jobs=1, confinement=confinement) as graders:
         graders.start()
-        (result,) = graders.grade([make_work()])
+        (result,) = graders.grade([work := make_work()])
+    if result.status is Status.GRADER_ERROR:
+        _require_notebook_libraries(assignment, work)
     if result.status is not Status.GRADED:
         raise GraderError(" ".join([result.problem, *(flag.text for flag in result.flags)]))
     return result
+
+
+def _require_notebook_libraries(assignment: Assignment, work: Work) -> None:
+    """A student's install lacks IPython and jupytext, which are large and seldom needed."""
+    try:
+        for candidate in SubmissionCode(work.files, assignment.task, work.path).entries:
+            if candidate.whole.needs_ipython:
+                importlib.import_module("IPython")
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        raise GraderError(
+            f"Your notebook can be checked only with {package}, which is not installed here. "
+            f"Run `python -m pip install {package.lower()}`, and check again."
+        ) from error
 
 
 def _live_work(assignment: Assignment, namespace: Mapping[str, Any]) -> Work:

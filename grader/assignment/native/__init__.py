@@ -1,1 +1,1 @@
-"""Our own kind of master: a script or notebook with solution markers, and pytest files beside it."""
+"""Our own kind of master: a script or notebook with solution markers, and tests beside it."""
