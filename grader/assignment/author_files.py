@@ -5,7 +5,7 @@ import difflib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from grader.errors import GraderError, UnreadableError
+from grader.errors import GraderError
 from grader.text import decode_text
 
 
@@ -17,10 +17,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    try:
-        return decode_text(read_bytes(path))
-    except UnreadableError as error:
-        raise GraderError(f"{path} is not text in a known encoding. Save it as UTF-8.") from error
+    return decode_text(read_bytes(path))
 
 
 def parse(code: str | bytes, place: Callable[[int], str]) -> ast.Module:

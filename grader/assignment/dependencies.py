@@ -1,73 +1,28 @@
-"""The files that an assignment hands out, and all those that its grades depend on."""
+"""The files that grades depend on: to send them to another machine, and to notice a change."""
 
 import ast
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
 
-from grader.assignment.author_files import closest, imported_packages, nodes_of, read_bytes
+from grader.assignment.author_files import imported_packages, nodes_of, read_bytes
 from grader.assignment.course import (
-    ALTERNATIVES,
     EQUIVALENTS,
-    MISTAKES,
     SAMPLES,
     SETTINGS,
     SOLUTIONS,
-    absolute,
-    files_under,
     is_litter,
 )
+from grader.assignment.given import given_paths
 from grader.assignment.model import Assignment
 from grader.assignment.settings import TomlFile, read_settings
 
 # `results` is where `grade run` writes by default, whichever folder it is called in.
 _NEVER_GRADED_WITH = (SAMPLES, EQUIVALENTS, "results")
-
-
-def given_paths(file: TomlFile, entries: Sequence[str]) -> dict[str, Path]:
-    """Each file behind the `files` setting, by its path in the handout."""
-    folder = file.path.parent
-    paths: dict[str, Path] = {}
-    for entry in entries:
-        source = absolute(folder / entry)
-        if not source.exists():
-            neighbours = (path.name for path in source.parent.glob("*"))
-            match = closest(source.name, neighbours)
-            fix = f" Did you mean {match!r}?" if match else ""
-            raise file.error("files", entry, problem=f"there is no file {source}.{fix}")
-        base = folder if source.is_relative_to(folder) else source.parent
-        for path in files_under(source):
-            name = path.relative_to(base).as_posix()
-            if paths.setdefault(name, path) != path:
-                problem = f"{paths[name]} and {path} would both be handed out as {name}."
-                raise file.error("files", entry, problem=problem)
-    return paths
-
-
-def refuse_private_files(file: TomlFile, paths: dict[str, Path], course: Path) -> None:
-    own = file.path.parent.name
-    for name, path in paths.items():
-        if not path.is_relative_to(course):
-            raise file.error("files", problem=f"{path} is outside the course. Copy it in.")
-        if name in (SETTINGS, f"{own}.py", f"{own}.ipynb") or name.startswith("test_public"):
-            problem = f"leave out {name}: `grade build` writes the handout's own."
-            raise file.error("files", name, problem=problem)
-        if _is_private(path, course / SOLUTIONS):
-            raise file.error("files", name, problem=f"{path} must stay private. Leave it out.")
-
-
-def _is_private(path: Path, solutions: Path) -> bool:
-    if not path.is_relative_to(solutions):
-        return False
-    folder, *inner = path.relative_to(solutions).parts
-    if not (solutions / folder / SETTINGS).exists():
-        return False
-    private = (SETTINGS, MISTAKES, ALTERNATIVES, EQUIVALENTS, SAMPLES, f"{folder}.ipynb")
-    return inner[0] in private or Path(inner[0]).match("test_*.py")
 
 
 def bundle(assignment: Assignment) -> dict[str, bytes]:
@@ -108,7 +63,7 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def _used_by(path: Path, others: Iterable[Path]) -> list[Path]:
-    """What a module imports, and the assignments that its strings name, as a path to data does."""
+    """Those of `others` that a module imports, or names in a string such as a path to data."""
     code = read_bytes(path) if path.suffix == ".py" else b""
     # Parsing every file would add to the start of each run.
     mentioned = [other for other in others if os.fsencode(other.stem) in code]
@@ -126,7 +81,7 @@ def _used_by(path: Path, others: Iterable[Path]) -> list[Path]:
 
 def fingerprint(assignment: Assignment) -> str:
     """Changes whenever something changes that grades depend on, but not when the course moves."""
-    # A caller may have replaced these since the files were read.
+    # `--seed` and the Python API can give these other values than the files have.
     settings = (
         assignment.seed,
         assignment.cpu_seconds,

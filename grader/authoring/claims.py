@@ -1,4 +1,4 @@
-"""What `grade verify` finds, and how it speaks of a graded submission."""
+"""What `grade verify` claims of an assignment, and its words for a graded submission."""
 
 from collections.abc import Callable, Iterator
 
@@ -13,7 +13,7 @@ Progress = Callable[[int, int], None]
 class Claim(Struct, frozen=True):
     """Something that should be true of an assignment, and all that speaks against it."""
 
-    claim: str
+    text: str
     problems: tuple[str, ...] = ()
 
 

@@ -1,4 +1,4 @@
-"""Right, blank, constant and mistaken submissions, each with what it must earn."""
+"""Grades right, blank, constant and mistaken submissions, and holds each to what it must earn."""
 
 import ast
 import random
@@ -8,7 +8,7 @@ from functools import partial
 
 from grader.assignment import Assignment, Variant
 from grader.authoring.claims import Claim, Progress, first_failure, losses, points, why_withheld
-from grader.authoring.own_submissions import Files, Submissions, side_by_side
+from grader.authoring.own_submissions import Files, SubmissionMaker, side_by_side
 from grader.result import ExerciseResult, FlagKind, Outcome, Status, SubmissionResult
 from grader.run import Graders, Work
 
@@ -25,37 +25,41 @@ Fault = tuple[str, str]
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Expectation:
+    """A submission, and what `grade verify` expects of its result."""
+
     claim: str
+    # How messages speak of the submission.
     subject: str
     files: Files
-    judge: Callable[[SubmissionResult], Iterable[Fault]]
+    find_faults: Callable[[SubmissionResult], Iterable[Fault]]
+    # A right submission is graded on every seed.
     is_right: bool = False
-    # Whether a result needs a second look, though the judge finds no fault in it.
+    # Whether a result without faults must be graded again with feedback, which may show some.
     is_doubtful: Callable[[SubmissionResult], bool] = lambda _: False
 
     def faults(self, result: SubmissionResult) -> list[Fault]:
         if result.status is not Status.GRADED:
             return [(f"{self.subject} gets no grade", why_withheld(result))]
-        return list(self.judge(result))
+        return list(self.find_faults(result))
 
 
-def run_trials(
+def try_expectations(
     assignment: Assignment, graders: Graders, *, seeds: int, advance: Progress
 ) -> list[Claim]:
-    """The first finding is about the reference."""
-    submissions = Submissions(assignment)
-    trials = [
-        *_right_and_blank(assignment, submissions),
-        *_constants(submissions, _yes_no_exercises(submissions, graders)),
-        *_mistakes(assignment, submissions),
+    """The first claim is about the reference."""
+    maker = SubmissionMaker(assignment)
+    expectations = [
+        *_right_and_blank(assignment, maker),
+        *_constants(maker, _yes_no_exercises(maker, graders)),
+        *_mistakes(assignment, maker),
     ]
     # Seed by seed, since the reference's answers are worked out once for each.
     runs = [
-        (trial, seed)
+        (expectation, seed)
         for count, seed in enumerate(_seeds(assignment.seed, seeds))
-        for trial in trials
-        if trial.is_right or count < MAX_SEEDS_FOR_WRONG_ANSWERS
+        for expectation in expectations
+        if expectation.is_right or count < MAX_SEEDS_FOR_WRONG_ANSWERS
     ]
     faults: dict[int, list[Fault]] = {}
     doubtful = []
@@ -64,25 +68,31 @@ def run_trials(
         if faults[index] or runs[index][0].is_doubtful(result):
             doubtful.append(index)
         advance(len(faults), len(runs))
-    # Only feedback tells what went wrong, and it is slow: once for each trial is enough.
+    # Only feedback tells what went wrong, and it is slow: once for each expectation is enough.
     first = {runs[index][0]: index for index in sorted(doubtful, reverse=True)}
     for index, result in _grade(graders, ((i, runs[i]) for i in first.values()), feedback=True):
         faults[index] = [*runs[index][0].faults(result), *faults[index]]
 
-    problems: dict[str, dict[str, str]] = {trial.claim: {} for trial in trials}
-    for index, (trial, seed) in enumerate(runs):
+    problems: dict[str, dict[str, str]] = {expectation.claim: {} for expectation in expectations}
+    for index, (expectation, seed) in enumerate(runs):
         where = "" if seed == assignment.seed else f" (with seed {seed})"
         for what, details in faults[index]:
-            problems[trial.claim].setdefault(what, f"{what}{where}: {details}")
+            problems[expectation.claim].setdefault(what, f"{what}{where}: {details}")
     return [Claim(claim, tuple(found.values())) for claim, found in problems.items()]
 
 
 def _grade(
-    graders: Graders, runs: Iterable[tuple[int, tuple[Trial, int]]], *, feedback: bool
+    graders: Graders, runs: Iterable[tuple[int, tuple[Expectation, int]]], *, feedback: bool
 ) -> Iterator[tuple[int, SubmissionResult]]:
     works = (
-        Work(student=str(index), files=trial.files, seed=seed, feedback=feedback, only_last=True)
-        for index, (trial, seed) in runs
+        Work(
+            student=str(index),
+            files=expectation.files,
+            seed=seed,
+            feedback=feedback,
+            only_last=True,
+        )
+        for index, (expectation, seed) in runs
     )
     return ((int(result.student), result) for result in graders.grade(works))
 
@@ -92,16 +102,18 @@ def _seeds(own: int, count: int) -> list[int]:
     return [own, *(generator.getrandbits(60) for _ in range(count - 1))]
 
 
-def _right_and_blank(assignment: Assignment, submissions: Submissions) -> Iterator[Trial]:
+def _right_and_blank(assignment: Assignment, maker: SubmissionMaker) -> Iterator[Expectation]:
     claim, subject = "The reference passes every check", "The reference"
-    yield Trial(claim, subject, dict(assignment.solution), partial(_passes_all, {}), is_right=True)
+    yield Expectation(
+        claim, subject, dict(assignment.solution), partial(_passes_all, {}), is_right=True
+    )
     claim = f"Each alternative earns full marks ({len(assignment.alternatives)})"
     for group in side_by_side(assignment.alternatives):
-        files = submissions.with_alternatives(group)
+        files = maker.with_alternatives(group)
         subject = "One of " + ", ".join(variant.name for variant in group)
         subjects = {variant.exercise: _named(variant) for variant in group}
-        yield Trial(claim, subject, files, partial(_passes_all, subjects), is_right=True)
-    yield Trial("The stub earns nothing", "The stub", dict(assignment.stub), _earns_nothing)
+        yield Expectation(claim, subject, files, partial(_passes_all, subjects), is_right=True)
+    yield Expectation("The stub earns nothing", "The stub", dict(assignment.stub), _earns_nothing)
 
 
 def _passes_all(subjects: Mapping[str, str], result: SubmissionResult) -> Iterator[Fault]:
@@ -118,13 +130,11 @@ def _earns_nothing(result: SubmissionResult) -> Iterator[Fault]:
             yield f"The stub scores on {exercise.name}", f"it earns {points(exercise)}."
 
 
-def _yes_no_exercises(submissions: Submissions, graders: Graders) -> set[str]:
-    probes = {name: f"_answers.only_yes_or_no(_reference.{name})" for name in submissions.functions}
+def _yes_no_exercises(maker: SubmissionMaker, graders: Graders) -> set[str]:
+    probes = {name: f"_answers.only_yes_or_no(_reference.{name})" for name in maker.functions}
     if not probes:
         return set()
-    work = Work(
-        student="probe", files=submissions.with_answers(probes), feedback=False, only_last=True
-    )
+    work = Work(student="probe", files=maker.with_answers(probes), feedback=False, only_last=True)
     return {
         exercise.name
         for result in graders.grade([work])
@@ -133,8 +143,8 @@ def _yes_no_exercises(submissions: Submissions, graders: Graders) -> set[str]:
     }
 
 
-def _constants(submissions: Submissions, yes_no: Collection[str]) -> Iterator[Trial]:
-    functions = submissions.functions
+def _constants(maker: SubmissionMaker, yes_no: Collection[str]) -> Iterator[Expectation]:
+    functions = maker.functions
     strings = {name: _returned_strings(function) for name, function in functions.items()}
     rounds: list[Mapping[str, object]] = [dict.fromkeys(functions, value) for value in _CONSTANTS]
     for index in range(max(map(len, strings.values()), default=0)):
@@ -149,10 +159,10 @@ def _constants(submissions: Submissions, yes_no: Collection[str]) -> Iterator[Tr
     )
     for answer in filter(None, answers):
         spoken = {name: text for name, (text, _) in answer.items()}
-        yield Trial(
+        yield Expectation(
             "Constant answers earn next to nothing, and nothing for yes or no",
             f"Always answering {' or '.join(dict.fromkeys(spoken.values()))}",
-            submissions.with_answers({name: code for name, (_, code) in answer.items()}),
+            maker.with_answers({name: code for name, (_, code) in answer.items()}),
             partial(_earns_little, spoken, yes_no),
         )
 
@@ -182,12 +192,12 @@ def _earns_little(
             )
 
 
-def _mistakes(assignment: Assignment, submissions: Submissions) -> Iterator[Trial]:
+def _mistakes(assignment: Assignment, maker: SubmissionMaker) -> Iterator[Expectation]:
     claim = f"Each known mistake costs its own exercise only ({len(assignment.mistakes)})"
     for mistake in assignment.mistakes:
-        files = submissions.with_mistake(mistake)
-        judge, is_doubtful = partial(_costs_once, mistake), partial(_always_raises, mistake)
-        yield Trial(claim, _named(mistake), files, judge, is_doubtful=is_doubtful)
+        files = maker.with_mistake(mistake)
+        find_faults, is_doubtful = partial(_costs_once, mistake), partial(_always_raises, mistake)
+        yield Expectation(claim, _named(mistake), files, find_faults, is_doubtful=is_doubtful)
 
 
 def _costs_once(mistake: Variant, result: SubmissionResult) -> Iterator[Fault]:
@@ -209,10 +219,10 @@ def _always_raises(mistake: Variant, result: SubmissionResult) -> bool:
 
 
 def _never_ran(exercise: ExerciseResult) -> bool:
-    """A slip of the author's loses points too, and would pass for the mistake that was meant."""
-    slips = ("NameError", "ImportError", "ModuleNotFoundError")
+    """A typo in a known mistake loses points too, and would pass for the mistake itself."""
+    typos = ("NameError", "ImportError", "ModuleNotFoundError")
     return all(
-        check.outcome is Outcome.NOT_ATTEMPTED or any(slip in check.message for slip in slips)
+        check.outcome is Outcome.NOT_ATTEMPTED or any(typo in check.message for typo in typos)
         for check in exercise.checks
     )
 

@@ -97,13 +97,11 @@ def _private_functions(assignment: Assignment) -> Iterator[_Secret]:
 
 
 def _text(name: str, content: bytes) -> str:
-    try:
+    # A damaged notebook may still hold lines of text, as binary data may.
+    with contextlib.suppress(UnreadableError):
         if name.endswith(".ipynb"):
             return "\n".join(cell.text for cell in read_cells(content, name))
-        return decode_text(content)
-    except UnreadableError:
-        # Binary data and damaged notebooks may still hold lines of text.
-        return content.decode(errors="replace")
+    return decode_text(content)
 
 
 def _squeezed(line: str) -> str:

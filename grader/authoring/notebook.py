@@ -2,10 +2,8 @@
 """The handout as a notebook."""
 
 from pathlib import Path
-from typing import Any
 
 import nbformat
-from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode, v4
 
 from grader.assignment.author_files import read_text
@@ -22,31 +20,23 @@ _METADATA = {
 }
 
 
-class _FinishCells(Preprocessor):
-    """Gives back what a script cannot hold: IPython's commands, pasted pictures and cell ids."""
-
-    def preprocess_cell(
-        self, cell: NotebookNode, resources: dict[str, Any], index: int
-    ) -> tuple[NotebookNode, dict[str, Any]]:
-        # nbformat draws ids at random, and the same master must give the same bytes.
-        cell.id = f"cell-{index + 1}"
-        if cell.cell_type == "code":
-            cell.source = restore_magics(cell.source)
-        elif pictures := resources["pictures"].get(cell.source.strip()):
-            cell.attachments = pictures
-        return cell, resources
-
-
 def make_notebook(script: bytes, master: Path) -> bytes:
     """The stub or the solution as a notebook, with none of the master's outputs or metadata."""
+    pictures = _pictures(master)
     cells = [
-        v4.new_code_cell(cell.text) if cell.kind == "code" else v4.new_markdown_cell(cell.text)
+        v4.new_code_cell(restore_magics(cell.text))
+        if cell.kind == "code"
+        else v4.new_markdown_cell(cell.text)
         for cell in read_cells(script, f"{master.stem}.py")
     ]
     checking = render("handout/check_cell.py", name=master.stem).decode().strip()
     cells += [v4.new_markdown_cell(_CLOSING_TEXT), v4.new_code_cell(checking)]
+    for number, cell in enumerate(cells, 1):
+        # nbformat draws ids at random, and the same master must give the same bytes.
+        cell.id = f"cell-{number}"
+        if cell.cell_type == "markdown" and (pasted := pictures.get(cell.source.strip())):
+            cell.attachments = pasted
     notebook = v4.new_notebook(cells=cells, metadata=nbformat.from_dict(_METADATA))
-    notebook, _ = _FinishCells().preprocess(notebook, {"pictures": _pictures(master)})
     return f"{nbformat.writes(notebook)}\n".encode()
 
 

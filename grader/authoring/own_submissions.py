@@ -22,7 +22,7 @@ _ANSWERS = "verified_answers"
 _REPLACEMENTS = "verified_replacements"
 
 
-class Submissions:
+class SubmissionMaker:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
         self._main = f"{assignment.name}.py"

@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """Tries the handout as a student with full marks would: in a folder far from `solutions/`."""
 
 import ast
@@ -10,9 +9,6 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import nbformat
-from nbconvert import PythonExporter
-
 from grader.assignment import Assignment
 from grader.assignment.author_files import parse_file
 from grader.authoring.claims import Claim
@@ -21,21 +17,16 @@ from grader.files import write_whole
 
 _WALL_SECONDS = 300
 _NOTEBOOK_RUNS = "The notebook is valid, and runs to its end once filled in"
-# Its name keeps it apart from the handout's own modules.
-_EXPORTED = "exported-notebook.py"
 
 
 def rehearse(assignment: Assignment) -> list[Claim]:
     solved = handout_files(assignment, solved=True)
-    name = f"{assignment.name}.ipynb"
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary, assignment.name)
         for path, content in solved.items():
             write_whole(folder / path, content)
         public = tuple(_private_fixtures(assignment)) or tuple(_run_pytest(assignment, folder))
-        # An author's own template is handed out as it is.
-        notebook = () if assignment.template else tuple(_invalid(handout_files(assignment)[name]))
-        notebook = notebook or tuple(_run_notebook(solved[name], folder))
+        notebook = tuple(_run_notebook(folder / f"{assignment.name}.ipynb"))
     return [
         Claim("The public tests pass in the handout, with nothing private", public),
         Claim("The master runs to its end" if assignment.template else _NOTEBOOK_RUNS, notebook),
@@ -64,25 +55,14 @@ def _run_pytest(assignment: Assignment, folder: Path) -> Iterator[str]:
             yield f"{line} - {cause[-1]}" if cause and " - " not in line else line
 
 
-def _invalid(notebook: bytes) -> Iterator[str]:
-    try:
-        nbformat.validate(nbformat.reads(notebook.decode(), as_version=4))
-    except nbformat.ValidationError as error:
-        yield f"The notebook is not valid: {error.message}"
-
-
-def _run_notebook(notebook: bytes, folder: Path) -> Iterator[str]:
-    cells = nbformat.reads(notebook.decode(), as_version=4)
-    script, _ = PythonExporter(exclude_markdown=True).from_notebook_node(cells)
-    write_whole(folder / _EXPORTED, script)
+def _run_notebook(notebook: Path) -> Iterator[str]:
     # IPython runs the magics without a kernel, which a base install lacks.
-    options = ["--quick", "--colors=nocolor", "--xmode=Plain", "--HistoryManager.enabled=False"]
-    settings = {"IPYTHONDIR": str(folder.parent / "ipython")}
-    failure = _run(["IPython", *options, _EXPORTED], folder, settings)
+    options = ["--quick", "--colors=nocolor", "--xmode=Context", "--HistoryManager.enabled=False"]
+    settings = {"IPYTHONDIR": str(notebook.parent.parent / "ipython")}
+    failure = _run(["IPython", *options, notebook.name], notebook.parent, settings)
     if failure is not None:
-        lines = re.findall(rf"{re.escape(_EXPORTED)}\D{{1,8}}(\d+)", failure)
-        code = script.split("\n")[int(lines[0]) - 1].strip() if lines else ""
-        yield f"It stops{f' at `{code}`' if code else ''}: {_last_line(failure)}"
+        line = re.search(r"(?m)^-+> \d+ +(.+)", failure)
+        yield f"It stops{f' at `{line[1]}`' if line else ''}: {_last_line(failure)}"
 
 
 def _run(command: list[str], folder: Path, settings: Mapping[str, str]) -> str | None:

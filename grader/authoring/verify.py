@@ -9,7 +9,7 @@ from grader.assignment import Assignment, Reveal
 from grader.assignment.author_files import read_bytes
 from grader.authoring.build import handout_folder, outdated
 from grader.authoring.claims import Claim, Progress
-from grader.authoring.expectations import run_trials
+from grader.authoring.expectations import try_expectations
 from grader.authoring.handout import handout_files
 from grader.authoring.leaks import find_leaks
 from grader.authoring.mutation import read_equivalents, try_changes
@@ -42,12 +42,12 @@ def verify(
                 Claim("The checks can be run, and the reference passes them", (str(error),)),
                 *handout,
             ]
-        trials = run_trials(assignment, graders, seeds=seeds, advance=advance)
-    findings = [*trials, *handout, *rehearse(assignment)]
+        expectations = try_expectations(assignment, graders, seeds=seeds, advance=advance)
+    claims = [*expectations, *handout, *rehearse(assignment)]
     # If the reference fails, then so does every change to it.
-    if mutate and not trials[0].problems:
-        findings.append(try_changes(assignment, declared, start_graders, advance))
-    return findings
+    if mutate and not expectations[0].problems:
+        claims.append(try_changes(assignment, declared, start_graders, advance))
+    return claims
 
 
 def _inspect_handout(assignment: Assignment) -> Iterator[Claim]:

@@ -108,7 +108,7 @@ def verify(
     for assignment in assignments:
         click.secho(f"{inert(assignment.name)}, on {seeds} seed{'s' * (seeds > 1)}", bold=True)
         with _progress() as advance:
-            findings = prove(
+            claims = prove(
                 assignment,
                 seeds=seeds,
                 mutate=mutate,
@@ -116,9 +116,9 @@ def verify(
                 confinement=confinement,
                 advance=advance,
             )
-        for finding in findings:
-            _show(finding)
-        if any(finding.problems for finding in findings):
+        for claim in claims:
+            _show(claim)
+        if any(claim.problems for claim in claims):
             unsound.append(assignment.name)
         click.echo()
     for folder in () if names else orphans(find_course(course)):
@@ -164,10 +164,10 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _show(finding: "Claim") -> None:
-    mark = click.style("FAIL", fg="red") if finding.problems else click.style("ok  ", fg="green")
-    click.echo(f"  {mark}  {finding.claim}")
-    for problem in finding.problems:
+def _show(claim: "Claim") -> None:
+    mark = click.style("FAIL", fg="red") if claim.problems else click.style("ok  ", fg="green")
+    click.echo(f"  {mark}  {claim.text}")
+    for problem in claim.problems:
         # A survivor has several lines, and must stay fit for pasting.
         if sys.stdout.isatty() and "\n" not in problem:
             width = max(40, shutil.get_terminal_size().columns - 8)

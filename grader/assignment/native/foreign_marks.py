@@ -1,4 +1,7 @@
-"""Cells that nbgrader or Otter would take for a solution as a whole, though they have no marker."""
+"""Cells that are solutions as a whole, by the metadata or the headings of nbgrader and Otter.
+
+An author who comes from those tools may mark our kind of master so, and expects the cell to be cut.
+"""
 
 import json
 import re
@@ -9,7 +12,7 @@ from grader.source.cells import CELL_MARKER
 from grader.text import decode_text
 
 _TAGS = {"solution", "otter_assign_solution_cell"}
-# How jupytext writes the same on a cell's first line.
+# The same metadata in a script, where jupytext writes it after the `# %%`.
 _IN_SCRIPT = re.compile(
     r'nbgrader=\{.*"solution": ?true|tags=\[[^]]*"(?:otter_assign_)?solution(?:_cell)?"'
 )
@@ -17,7 +20,7 @@ _WRITTEN = r"#\s*(?:\*\*|<strong>)SOLUTION:?(?:\*\*|</strong>)"
 
 
 def marked_in_metadata(notebook: bytes) -> set[int]:
-    """The positions of such cells, from 0, in a notebook that `read_cells` has accepted."""
+    """The solution cells' positions, from 0. The notebook must be one that `read_cells` reads."""
     cells = json.loads(decode_text(notebook), strict=False).get("cells", ())
     return {index for index, cell in enumerate(cells) if _is_marked(cell.get("metadata"))}
 
@@ -32,7 +35,7 @@ def _is_marked(metadata: Any) -> bool:
 
 
 def solution_cells(lines: Sequence[str], marked: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """The first and the last line of each one's text. `marked` are the lines of `# %%`."""
+    """Each solution cell's first and last line. `marked` is `Master.marked_cells`."""
     starts = [number for number, line in enumerate(lines, 1) if CELL_MARKER.match(line)]
     # Outside Otter's questions, a "Solution:" heads a worked example that students are to read.
     is_otters = any("BEGIN QUESTION" in line for line in lines)

@@ -1,4 +1,4 @@
-"""A master: the handout's text with the reference in it, as a script or a notebook."""
+"""The master file, which is the handout's text with the reference in it, read as one script."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -17,10 +17,11 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 @dataclass(frozen=True)
 class Master:
     path: Path
-    # The lines of the plain script, and for a notebook where each of them stands in it.
+    # A notebook is turned into a script too, in which `# %%` starts each cell.
     lines: Sequence[str]
+    # For each line of a notebook's script, its cell and its line there: "cell 3, line 2".
     cell_places: Sequence[str] = ()
-    # The lines that start a cell which its metadata calls a solution.
+    # The `# %%` line of each notebook cell whose metadata says that it is a solution.
     marked_cells: Sequence[int] = ()
 
     @cached_property

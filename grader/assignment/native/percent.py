@@ -37,7 +37,7 @@ def markdown_lines(text: str) -> list[str]:
 
 
 def code_lines(text: str) -> list[str]:
-    """IPython's commands wait in comments until the script is a notebook again."""
+    """A code cell's lines. IPython's commands become comments, which `restore_magics` undoes."""
     try:
         ast.parse(text)
     except (SyntaxError, ValueError):

@@ -12,8 +12,8 @@ from grader.assignment.native.master import Definition, Master, same_scope
 from grader.source.cells import CELL_MARKER
 from grader.source.units import first_line, last_line
 
-# Lenient, since a marker that is taken for a comment hands out the solution. But in numerical
-# code, "# end solution of the system" and "x = solve(A, b)  # solution" are only comments.
+# Markers may be spelled loosely, since a marker that we miss hands out the solution. But comments
+# such as "# end solution of the system" and "x = solve(A, b)  # solution" are not markers.
 _MARKER = re.compile(r"#\W*((?i:begin|end))[ _-]*(SOLUTIONS?\b|(?i:solutions?)\W*$)")
 # nbgrader and Otter cut these out of a handout, so an author may expect the same here.
 _FOREIGN = re.compile(r"#\W*(BEGIN (HIDDEN TESTS|MARK SCHEME|TESTS)|HIDDEN\W*$|Hidden Test ##)")
@@ -59,7 +59,7 @@ class Region:
 def find_regions(master: Master) -> list[Region]:
     blocks = list(_blocks(master.tree, ()))
     spans = list(_marked_lines(master, blocks))
-    # As in nbgrader, a cell's own markers say which part of it is the solution.
+    # As in nbgrader, a solution cell is cut as a whole only if it has no markers.
     spans += [
         (first, last)
         for first, last in solution_cells(master.lines, master.marked_cells)

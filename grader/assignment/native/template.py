@@ -3,14 +3,38 @@
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from grader.assignment.author_files import read_bytes
 from grader.assignment.course import SETTINGS, absolute, files_under
+from grader.assignment.model import Assignment
 from grader.assignment.settings import TomlFile
 from grader.errors import UnreadableError
 from grader.source.cells import TEXT_NOTEBOOKS
 from grader.source.script import read_script
 
 
-def template_paths(file: TomlFile, entry: str) -> dict[str, Path]:
+def with_template(assignment: Assignment, file: TomlFile, entry: str) -> Assignment:
+    template = {name: read_bytes(path) for name, path in _template_paths(file, entry).items()}
+    stub = _files_with_blanks(template, assignment.names.union(*assignment.second_names.values()))
+    if not stub:
+        raise file.error("stub", problem=f"{entry} has no notebook, and defines no exercise.")
+    for path, name in _solved_in(stub, assignment.solution, assignment.exercises):
+        raise file.error("stub", problem=f"{path} has the master's own {name}. Make it a blank.")
+    # Students' code imports the modules and reads the data, whether or not they hand them back.
+    given = {
+        name: data for name, data in template.items() if name not in stub or name.endswith(".py")
+    }
+    return replace(
+        assignment,
+        template=template,
+        stub=stub,
+        given={**assignment.given, **given},
+        unmarked=frozenset(),
+    )
+
+
+def _template_paths(file: TomlFile, entry: str) -> dict[str, Path]:
     """The file, or what the folder holds, by its path in the handout."""
     folder = file.path.parent
     source = absolute(folder / entry)
@@ -27,7 +51,7 @@ def template_paths(file: TomlFile, entry: str) -> dict[str, Path]:
     return paths
 
 
-def files_with_blanks(template: Mapping[str, bytes], names: Collection[str]) -> dict[str, bytes]:
+def _files_with_blanks(template: Mapping[str, bytes], names: Collection[str]) -> dict[str, bytes]:
     """Those that students write in: the notebooks, and the scripts that bind a graded name."""
     found = {}
     for path, data in template.items():
@@ -42,7 +66,7 @@ def files_with_blanks(template: Mapping[str, bytes], names: Collection[str]) -> 
     return found
 
 
-def solved_in(
+def _solved_in(
     stub: Mapping[str, bytes], solution: Mapping[str, bytes], exercises: Collection[str]
 ) -> Iterator[tuple[str, str]]:
     """Each file that would hand out the reference's definition of an exercise, with its name."""
