@@ -2,34 +2,26 @@
 
 import os
 from collections.abc import Callable, Iterable
-from itertools import chain
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.assignment import Assignment, fingerprint
+from grader.assignment import Assignment
 from grader.errors import GraderError
-from grader.gradebook import Gradebook, open_gradebook
-from grader.gradebook.basis import grader_fingerprint, installed_libraries
-from grader.gradebook.database import RESULTS, connect, create
+from grader.gradebook import open_gradebook
+from grader.gradebook.database import RESULTS
+from grader.gradebook.fingerprint import take_fingerprint
 from grader.gradebook.mixups import refuse_other_assignment
-from grader.gradebook.model import Basis, Event, Settings
-from grader.gradebook.outputs import Outputs
+from grader.gradebook.model import Event, Settings
 from grader.gradebook.owners import given_to, known_names
-from grader.gradebook.publish import Summary, publish
-from grader.gradebook.seeds import seed_for
-from grader.gradebook.store import Store
-from grader.gradebook.students import enrol
-from grader.gradebook.update import (
-    Update,
-    adopt_basis,
-    is_void,
-    most_to_grade,
-    refuse_other_gradebook,
-)
-from grader.intake import Roster, read_download, read_roster
+from grader.gradebook.students import by_work, enrol
+from grader.gradebook.update import Update, in_batches, path_as_text, updating
+from grader.intake import Download, Roster, read_download, read_roster
+from grader.outputs import Outputs, Summary
 from grader.result import ClassResult, SubmissionResult
 from grader.run import Confinement, Graders, Work
 from grader.run.pool import usable_cores
@@ -82,47 +74,39 @@ def grade_class(
     """
     folder = RESULTS / assignment.name if out is None else Path(out)
     places = _as_paths(paths)
-    private = [folder, *_inputs(places, roster)]
-    class_list = None if roster is None else read_roster(Path(roster))
-    with create(folder) as database:
-        store = Store(database)
-        settings = store.setting(Settings)
-        refuse_other_gradebook(folder, settings, assignment.name)
-        listed = class_list or store.setting(Roster)
-        known = enrol(store.hand_ins(), listed)
-        download = read_download(
-            places,
-            assignment=assignment.name,
-            graded=assignment.names,
-            ignore=[folder],
-            student=student,
-            known=known_names(known),
-        )
-        if student is not None:
-            download = given_to(download, student, known, has_roster=listed is not None)
+    with updating(folder, _read_roster(roster)) as update:
+        earlier = update.settings
+        if earlier and earlier.outline.assignment != assignment.name:
+            raise GraderError(
+                f"{folder} holds the grades of {earlier.outline.assignment}, "
+                f"not of {assignment.name}. Choose another --out."
+            )
+        download = _read_download(assignment, places, update, student)
         origin = f"{places[0]}{', with the other paths,' * (len(places) > 1)}"
-        refuse_other_assignment(assignment, download.submissions, store, origin=origin)
-        own_seed = assignment.seed
-        assignment = replace(assignment, seed=seed_for(settings, chosen=seed, assignments=own_seed))
-        basis = _basis(assignment, confinement)
-        most = most_to_grade(store, download, basis)
-        with _graders(assignment, jobs, confinement, cluster, private, submissions=most) as graders:
-            if is_void(store, basis):
-                graders.start()
-            book = adopt_basis(folder, store, basis, graders.outline)
-            follows = assignment.seed == own_seed
-            book.save_settings(replace(book.settings, follows_assignments_seed=follows))
-            update = Update(book, download, places, class_list, even_if_older=even_if_older)
-            outputs = Outputs(book)
-            graded = _grade(update, graders, outputs.write_report, progress)
-        update.finish()
+        refuse_other_assignment(assignment, download.submissions, update, origin=origin)
+        remembered_seed = _remembered_seed(earlier, assignment) if seed is None else None
+        outputs = Outputs(folder)
+        graded = _grade(
+            assignment,
+            download,
+            places,
+            update,
+            seed=remembered_seed if seed is None else seed,
+            graders=partial(_graders, jobs, confinement, cluster, _private(folder, places, roster)),
+            confinement=confinement,
+            even_if_older=even_if_older,
+            outputs=outputs,
+            progress=progress,
+        )
+        moves = update.finish()
+        resumed = {path_as_text(place) for place in places}
         return Run(
-            summary=publish(book, cause="graded again, or the roster changed"),
+            summary=outputs.publish(moves),
             graded=graded,
-            carried_over=len(update) - len(download.submissions),
+            carried_over=len(update.attempts_now) - len(download.submissions),
             older=tuple(update.older),
-            abandoned=update.abandoned,
-            remembered_seed=None if follows or seed is not None else assignment.seed,
+            abandoned=tuple(sorted(set(earlier.unfinished if earlier else ()) - resumed)),
+            remembered_seed=remembered_seed,
         )
 
 
@@ -138,28 +122,31 @@ def grade_submissions(
     progress: Progress | None = None,
 ) -> ClassResult:
     """Grade every submission and return the results. No file is kept. Raises GraderError."""
-    assignment = assignment if seed is None else replace(assignment, seed=seed)
     places = _as_paths(paths)
-    class_list = None if roster is None else read_roster(Path(roster))
-    known = known_names(enrol([], class_list))
-    download = read_download(
-        places, assignment=assignment.name, graded=assignment.names, known=known
-    )
-    private, count = _inputs(places, roster), len(download.submissions)
-    with (
-        connect(None, write=True) as database,
-        _graders(assignment, jobs, confinement, cluster, private, submissions=count) as graders,
-    ):
-        basis = _basis(assignment, confinement)
-        book = adopt_basis(Path(), Store(database), basis, graders.outline)
-        _grade(Update(book, download, places, class_list), graders, None, progress)
-        return _class_result(book)
+    with TemporaryDirectory() as name, updating(Path(name), _read_roster(roster)) as update:
+        private = _private(update.folder, places, roster)
+        _grade(
+            assignment,
+            _read_download(assignment, places, update, student=None),
+            places,
+            update,
+            seed=seed,
+            graders=partial(_graders, jobs, confinement, cluster, private),
+            confinement=confinement,
+            progress=progress,
+        )
+        update.finish()
+        return read_results(update.folder)
 
 
 def read_results(out: StrPath) -> ClassResult:
     """The final results in an output folder, with the instructor's decisions applied."""
     with open_gradebook(Path(out)) as book:
-        return _class_result(book)
+        book.require_complete()
+        results = tuple(book.results())
+        return ClassResult(
+            outline=book.outline, seed=book.seed, submissions=results, strays=book.strays
+        )
 
 
 def read_history(out: StrPath) -> list[Event]:
@@ -168,13 +155,95 @@ def read_history(out: StrPath) -> list[Event]:
         return book.store.history()
 
 
-def _graders(
+def _read_download(
+    assignment: Assignment, places: list[Path], update: Update, student: str | None
+) -> Download:
+    known = enrol(list(update.attempts.values()), update.roster)
+    download = read_download(
+        places,
+        assignment=assignment.name,
+        graded=assignment.names,
+        ignore=[update.folder],
+        student=student,
+        known=known_names(known),
+    )
+    if student is None:
+        return download
+    return given_to(download, student, known, has_roster=update.roster is not None)
+
+
+def _remembered_seed(earlier: Settings | None, assignment: Assignment) -> int | None:
+    """A class is graded on other data only when the instructor asks for it."""
+    if earlier is None or earlier.follows_assignments_seed:
+        return None
+    return None if earlier.fingerprint.seed == assignment.seed else earlier.fingerprint.seed
+
+
+def _grade(
     assignment: Assignment,
+    download: Download,
+    places: list[Path],
+    update: Update,
+    *,
+    seed: int | None,
+    graders: Callable[[Assignment, int], "Graders | ClusterGraders"],
+    confinement: Confinement,
+    progress: Progress | None,
+    even_if_older: bool = False,
+    outputs: Outputs | None = None,
+) -> int:
+    """Bring the gradebook's results up to date, and return how many were graded."""
+    seeded = assignment if seed is None else replace(assignment, seed=seed)
+    fingerprint = take_fingerprint(seeded, confinement.name)
+    most = {submission.student for submission in download.submissions}
+    most |= {attempt.student for attempt in update.to_grade(fingerprint)}
+    with graders(seeded, len(most)) as workers:
+        if update.has_changed(fingerprint):
+            # The workers load the tests while the download is read.
+            workers.start()
+        update.take_in(download, even_if_older=even_if_older)
+        queue = update.to_grade(fingerprint)
+        # A broken test stops the run here, before any grade has changed.
+        if update.settings and not queue and not update.has_changed(fingerprint):
+            outline = update.settings.outline
+        else:
+            outline = workers.outline()
+        paths = tuple(map(path_as_text, places))
+        update.begin(
+            Settings(
+                outline=outline,
+                fingerprint=fingerprint,
+                strays={"\n".join(sorted(paths)): download.strays},
+                unfinished=paths,
+                follows_assignments_seed=seeded.seed == assignment.seed,
+            )
+        )
+        students = by_work(enrol(list(update.attempts_now.values()), update.roster))
+
+        def save(results: list[SubmissionResult]) -> None:
+            update.save(results)
+            if outputs:
+                graded = (students[result.student] for result in results)
+                outputs.write_reports([student for student in graded if not student.members])
+
+        skipped = len(students) - len(queue)
+        if progress and skipped:
+            progress(skipped, len(students))
+        works = (Work(student=attempt.student, files=update.files(attempt)) for attempt in queue)
+        with in_batches(save) as add:
+            for done, result in enumerate(workers.grade(works) if queue else (), skipped + 1):
+                add(result)
+                if progress:
+                    progress(done, len(students))
+    return len(queue)
+
+
+def _graders(
     jobs: int | None,
     confinement: Confinement,
     cluster: str | None,
     private: list[Path],
-    *,
+    assignment: Assignment,
     submissions: int,
 ) -> "Graders | ClusterGraders":
     if cluster is not None:
@@ -193,57 +262,14 @@ def _graders(
     return Graders(assignment, jobs=jobs, confinement=confinement, private=private)
 
 
-def _grade(
-    update: Update,
-    graders: "Graders | ClusterGraders",
-    on_result: Callable[[SubmissionResult], None] | None,
-    progress: Progress | None,
-) -> int:
-    done = graded = 0
-
-    def advance() -> None:
-        nonlocal done
-        done += 1
-        if progress:
-            progress(done, len(update))
-
-    works = (Work(student=student, files=files) for student, files in update.pending(advance))
-    first = next(works, None)
-    if first is None:
-        return 0
-    # A broken test has to stop the run before the gradebook counts as unfinished.
-    graders.outline()
-    with update.saving():
-        for result in graders.grade(chain([first], works)):
-            final = update.save(result)
-            if on_result:
-                on_result(final)
-            graded += 1
-            advance()
-    return graded
+def _read_roster(roster: StrPath | None) -> Roster | None:
+    return None if roster is None else read_roster(Path(roster))
 
 
-def _basis(assignment: Assignment, confinement: Confinement) -> Basis:
-    return Basis(
-        # Without the seed, so that a new seed is not taken for new tests.
-        assignment=fingerprint(replace(assignment, seed=0)),
-        seed=assignment.seed,
-        confinement=confinement.name,
-        grader=grader_fingerprint(),
-        libraries=installed_libraries(),
-    )
-
-
-def _inputs(places: list[Path], roster: StrPath | None) -> list[Path]:
-    return places if roster is None else [*places, Path(roster)]
+def _private(folder: Path, places: list[Path], roster: StrPath | None) -> list[Path]:
+    """What student code must not read."""
+    return [folder, *places, *([] if roster is None else [Path(roster)])]
 
 
 def _as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
-
-
-def _class_result(book: Gradebook) -> ClassResult:
-    results = tuple(book.results())
-    return ClassResult(
-        outline=book.outline, seed=book.seed, submissions=results, strays=book.strays
-    )

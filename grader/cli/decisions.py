@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 import click
 
 from grader.cli.results import (
+    decide,
     out_option,
-    publish_decision,
     student_argument,
     text_type,
     value_or_undo,
@@ -123,27 +124,23 @@ def deadline(
     out: Path | None,
 ) -> None:
     """Set the deadline to WHEN, such as '2027-03-04 23:59'. What you leave out stays as it was."""
-    from grader.cli.summary import print_change
-    from grader.gradebook import decisions, open_gradebook
+    from grader.gradebook import decisions
     from grader.gradebook.model import Period
 
     if undo:
         value_or_undo("WHEN", when or None, undo)
-    with open_gradebook(out, write=True) as book:
-        if undo:
-            message = decisions.undo_deadline(book)
-        else:
-            message = decisions.set_deadline(
-                book,
-                " ".join(when) or None,
-                zone=zone,
-                penalty_percent=penalty,
-                per=Period(per) if per else None,
-                limit_percent=at_most,
-                grace_minutes=grace_minutes,
-            )
-        summary = publish_decision(book, cause="the deadline or the late policy changed")
-    print_change(message, summary)
+        decide(out, decisions.undo_deadline)
+        return
+    decision = partial(
+        decisions.set_deadline,
+        when=" ".join(when) or None,
+        zone=zone,
+        penalty_percent=penalty,
+        per=Period(per) if per else None,
+        limit_percent=at_most,
+        grace_minutes=grace_minutes,
+    )
+    decide(out, decision)
 
 
 @click.command(short_help="Give one student a later deadline.")
@@ -184,6 +181,32 @@ def received(who: str, when: tuple[str, ...], undo: bool, out: Path | None) -> N
         _decide(out, who, decisions.received, " ".join(when))
 
 
+@click.command(short_help="Change the class list without grading.")
+@click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.option("--undo", is_flag=True, help="Go on without a roster.")
+@out_option
+def roster(file: Path | None, undo: bool, out: Path | None) -> None:
+    """Use FILE as the roster from now on, as `grade run --roster` does."""
+    from grader.gradebook import decisions
+    from grader.intake import read_roster
+
+    value_or_undo("FILE", file, undo)
+    decide(out, partial(decisions.set_roster, roster=None if file is None else read_roster(file)))
+
+
+@click.command(short_help="Take submissions out of the class.")
+@click.argument("names", metavar="STUDENT...", type=text_type, nargs=-1, required=True)
+@out_option
+def forget(names: tuple[str, ...], out: Path | None) -> None:
+    """Take out submissions that were graded by mistake. STUDENT may be a pattern: 'sample_*'.
+
+    Their history and your decisions stay on record, and grading them again brings them back.
+    """
+    from grader.gradebook import decisions
+
+    decide(out, partial(decisions.forget, names=names))
+
+
 def _decide(
     out: Path | None,
     who: str,
@@ -191,11 +214,4 @@ def _decide(
     *details: Details.args,
     **named_details: Details.kwargs,
 ) -> None:
-    from grader.cli.summary import print_change
-    from grader.gradebook import open_gradebook
-
-    with open_gradebook(out, write=True) as book:
-        student = book.find(who)
-        message = decision(book, student, *details, **named_details)
-        summary = publish_decision(book)
-    print_change(message, summary, about=student.student)
+    decide(out, lambda book: decision(book, book.find(who), *details, **named_details), about=who)

@@ -1,15 +1,16 @@
 """What the commands that read a gradebook share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from grader.errors import GraderError
+from grader.text import inert
 
 if TYPE_CHECKING:
     from grader.gradebook import Gradebook
-    from grader.gradebook.publish import Summary
 
 
 class _Text(click.types.StringParamType):
@@ -33,10 +34,23 @@ def value_or_undo(name: str, value: object, undo: bool) -> None:
         raise GraderError(f"Give either {name} or --undo.")
 
 
-def publish_decision(book: "Gradebook", *, cause: str | None = None) -> "Summary":
-    from grader.gradebook.publish import publish
+def decide(
+    out: Path | None, decision: "Callable[[Gradebook], str]", *, about: str | None = None
+) -> None:
+    """Save a decision, bring the outputs up to date, and say what has changed."""
+    from grader.cli.summary import print_change
+    from grader.gradebook import open_gradebook
+    from grader.outputs import publish
 
+    with open_gradebook(out, write=True) as book:
+        student = None if about is None else book.find(about).student
+        message = decision(book)
+    if not book.is_complete:
+        click.echo(inert(message))
+        click.echo("The pages and grades.csv will show it when `grade run` has finished.")
+        return
     try:
-        return publish(book, cause=cause)
+        summary = publish(book.folder, book.moves)
     except GraderError as error:
         raise GraderError(f"{error} The decision is saved: finish with `grade report`.") from error
+    print_change(message, summary, about=student)

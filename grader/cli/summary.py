@@ -10,10 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from grader.gradebook.model import Event
-from grader.gradebook.outputs import CLASS_PAGE, GRADES
-from grader.gradebook.publish import Move, Standing, Summary
+from grader.gradebook.model import Event, Move
 from grader.keeping import kept_note
+from grader.outputs import CLASS_PAGE, GRADES, Standing, Summary
 from grader.result import FlagKind, Status
 from grader.text import counted, inert, listing, with_name
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from grader.assignment import load_assignment
 from grader.errors import GraderError
 from grader.files import write_whole
-from grader.gradebook.basis import grader_fingerprint
+from grader.gradebook.fingerprint import grader_fingerprint
 from grader.libraries import HEAVY_LIBRARIES, pip_name
 from grader.result import Outline, SubmissionResult
 from grader.run import Graders, Work

@@ -8,7 +8,7 @@ import zipfile
 from msgspec import json
 
 from grader.exports.as_text import as_markdown, as_text
-from grader.exports.model import Student
+from grader.gradebook import Student
 from grader.intake.model import IdKind
 from grader.intake.platforms.canvas import report_suffix
 

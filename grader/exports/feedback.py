@@ -8,8 +8,9 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.exports import canvas
-from grader.exports.model import Exported, Grades, LeftOut, Student
+from grader.exports.model import Exported, LeftOut
 from grader.files import write_whole
+from grader.gradebook import Gradebook, Student
 from grader.intake.model import IdKind, Platform
 from grader.intake.platforms.canvas import report_suffix
 from grader.reports import render_report, report_name
@@ -21,7 +22,7 @@ _NOTHING_TO_RETURN = (Status.MISSING, Status.EXCUSED)
 _FILE_NAME = "feedback.html"
 
 
-def platform_of_class(book: Grades) -> Platform | None:
+def platform_of_class(book: Gradebook) -> Platform | None:
     """The platform that the submissions came from, if it can return files."""
     sources = {student.platform for student in book.students()}
     platforms = [platform for platform in _RETURNS_FILES if platform in sources]
@@ -31,7 +32,7 @@ def platform_of_class(book: Grades) -> Platform | None:
     return platforms[0] if platforms else None
 
 
-def write_feedback_zip(book: Grades, platform: Platform | None, *, to: Path) -> Exported:
+def write_feedback_zip(book: Gradebook, platform: Platform | None, *, to: Path) -> Exported:
     students = book.students()
     by_group = platform is Platform.MOODLE and _moodle_goes_by_group(students)
     recipients = [_recipient(student, platform) for student in students]

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.exports.columns import Column, find_column
-from grader.exports.model import Exported, Grades, LeftOut, Student
+from grader.exports.model import Exported, LeftOut
 from grader.exports.plain import format_points
 from grader.files import write_whole
+from grader.gradebook import Gradebook, Student
 from grader.intake.model import Platform, RosterEntry
 from grader.intake.platforms.canvas import TEST_STUDENT, is_anonymous
 from grader.intake.rosters.matching import find_rows
@@ -58,7 +59,7 @@ def read_sheet(path: Path | None, platform: Platform) -> ClassList:
     return sheet
 
 
-def fill_sheet(sheet: ClassList, book: Grades, *, to: Path, column: str | None) -> Exported:
+def fill_sheet(sheet: ClassList, book: Gradebook, *, to: Path, column: str | None) -> Exported:
     assert sheet.platform
     target = find_column(sheet, book.outline, wanted=column)
     factor, notes = _scale(sheet, target, book.outline.max_score)
@@ -108,7 +109,7 @@ def fill_sheet(sheet: ClassList, book: Grades, *, to: Path, column: str | None) 
     )
 
 
-def _grades(book: Grades, platform: Platform) -> tuple[list[_Grade], list[LeftOut]]:
+def _grades(book: Gradebook, platform: Platform) -> tuple[list[_Grade], list[LeftOut]]:
     grades = []
     withheld = []
     for student, result in zip(book.students(), book.results(), strict=True):

@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.exports.model import Exported, Format, Grades
+from grader.exports.model import Exported, Format
 from grader.exports.plain import grades_csv, grades_json, grades_xlsx
 from grader.files import write_whole
+from grader.gradebook import Gradebook
 from grader.intake.model import Platform
 from grader.keeping import replacing
 
 _SHEETS = (Format.CANVAS, Format.MOODLE, Format.BLACKBOARD, Format.BRIGHTSPACE)
-_PLAIN: dict[Format, Callable[[Grades], str | bytes]] = {
+_PLAIN: dict[Format, Callable[[Gradebook], str | bytes]] = {
     Format.CSV: lambda book: grades_csv(book.outline, book.results()),
     Format.XLSX: lambda book: grades_xlsx(book.outline, book.results()),
     Format.JSON: lambda book: b"".join(grades_json(book)),
@@ -20,7 +21,7 @@ _PLAIN: dict[Format, Callable[[Grades], str | bytes]] = {
 
 
 def export(
-    book: Grades,
+    book: Gradebook,
     format: Format | str,
     *,
     file: Path | None = None,
@@ -39,6 +40,7 @@ def export(
     if format not in list(Format):
         raise GraderError(f'There is no format "{format}". Choose from {", ".join(Format)}.')
     format = Format(format)
+    book.require_complete()
     if format in _SHEETS:
         sheet = read_sheet(file, Platform(format))
         source = sheet.table.path
@@ -71,7 +73,7 @@ def _keeping(path: Path, write: Callable[[], Exported]) -> Exported:
     return replace(done, notes=(*done.notes, *notes))
 
 
-def _destination(book: Grades, to: Path | None, ending: str) -> Path:
+def _destination(book: Gradebook, to: Path | None, ending: str) -> Path:
     if to and to.suffix == ".sqlite":
         raise GraderError(f"{to} is the name of a gradebook. Name another file with --to.")
     if to and not to.is_dir():

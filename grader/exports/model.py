@@ -1,13 +1,8 @@
 """What an export is made from, and what it says about itself."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, Protocol
-
-from grader.intake.model import Person, RosterEntry
-from grader.result import Outline, SubmissionResult
 
 
 class Format(StrEnum):
@@ -22,40 +17,6 @@ class Format(StrEnum):
     CSV = "csv"
     XLSX = "xlsx"
     JSON = "json"
-
-
-class Student(Person, Protocol):
-    @property
-    def platform(self) -> str: ...
-    @property
-    def platform_key(self) -> str: ...
-    @property
-    def origin(self) -> str: ...
-    @property
-    def listed(self) -> RosterEntry | None: ...
-    @property
-    def has_own_work(self) -> bool: ...
-    @property
-    def group(self) -> "Student | None": ...
-    @property
-    def has_groups_name(self) -> bool: ...
-
-
-class Grades(Protocol):
-    """An open gradebook."""
-
-    @property
-    def folder(self) -> Path: ...
-    @property
-    def outline(self) -> Outline: ...
-    @property
-    def seed(self) -> int: ...
-    @property
-    def strays(self) -> Sequence[str]: ...
-    def results(self) -> Iterable[SubmissionResult]: ...
-    def students(self) -> Sequence[Student]: ...
-    # It takes one of `students`, or the group of one.
-    def result(self, student: Any) -> SubmissionResult: ...
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from grader.exports.model import Grades
+from grader.gradebook import Gradebook
 from grader.result import Outline, SubmissionResult
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -48,7 +48,7 @@ def grades_xlsx(outline: Outline, results: Iterable[SubmissionResult]) -> bytes:
     return content.getvalue()
 
 
-def grades_json(book: Grades) -> Iterator[bytes]:
+def grades_json(book: Gradebook) -> Iterator[bytes]:
     """One JSON document with a line for each submission, in pieces, since it can be large."""
     outline = book.outline
     head = {

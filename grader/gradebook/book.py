@@ -1,28 +1,31 @@
-"""A class as the gradebook has it: its students and the results that count."""
+"""A class as one transaction sees it: its students, the results that count, and their history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.errors import GraderError
-from grader.gradebook.database import FILE_NAME, connect, find_results
+from grader.gradebook.database import find_results
 from grader.gradebook.final import final_result, with_groups
-from grader.gradebook.model import Decisions, Settings
-from grader.gradebook.store import Store
+from grader.gradebook.model import Decisions, Event, Move, Settings
+from grader.gradebook.store import Store, open_store
 from grader.gradebook.students import Student, enrol, find_student
-from grader.intake import Roster
-from grader.result import Flag, FlagKind, Outline, Status, SubmissionResult
+from grader.result import Outline, Status, SubmissionResult
+
+_NOT_GRADED_YET = "It is not graded yet: `grade run` is still going on, or was interrupted."
 
 
 class Gradebook:
-    def __init__(self, folder: Path, store: Store, settings: Settings) -> None:
+    def __init__(self, folder: Path, store: Store, settings: Settings, *, by: str = "") -> None:
         self.folder = folder
         self.store = store
         self.settings = settings
-        # The outputs that this command found edited, or found to be another's, and their copies.
-        self.kept: dict[Path, Path] = {}
+        # The scores that this transaction has moved.
+        self.moves: list[Move] = []
+        self._by = by
 
     @property
     def outline(self) -> Outline:
@@ -30,19 +33,34 @@ class Gradebook:
 
     @property
     def seed(self) -> int:
-        return self.settings.basis.seed
+        return self.settings.fingerprint.seed
 
     @property
     def strays(self) -> tuple[str, ...]:
         return tuple(sorted({name for names in self.settings.strays.values() for name in names}))
 
+    @property
+    def is_complete(self) -> bool:
+        """False during a run and after an interrupted one: results may be missing or outdated."""
+        return not self.settings.unfinished
+
+    def require_complete(self) -> None:
+        """Grades leave the gradebook only if all of them come from the same tests."""
+        if not self.is_complete:
+            first, *others = self.settings.unfinished
+            raise GraderError(
+                f"A run in {self.folder} is going on or did not finish, so some grades are not "
+                f"there yet. Wait for it, or repeat `grade run` on {first}"
+                f"{' and the rest' * bool(others)} to resume it."
+            )
+
     def save_settings(self, settings: Settings) -> None:
-        self.store.save_setting(settings)
+        self.store.save_settings(settings)
         self.settings = settings
 
     def students(self) -> list[Student]:
         """Everyone who handed in or is on the roster, ordered by id."""
-        return enrol(self.store.hand_ins(), self.store.setting(Roster))
+        return enrol(self.store.attempts(), self.store.roster())
 
     def find(self, who: str) -> Student:
         return find_student(self.students(), who)
@@ -52,51 +70,86 @@ class Gradebook:
         return map(self.result, self.students())
 
     def result(self, student: Student) -> SubmissionResult:
-        checked = self.store.result(student.hand_in.student) if student.hand_in else None
-        checked = checked or self._without_checks(student)
+        checked = self.store.result(student.attempt.student) if student.attempt else None
         decisions = self.decisions(student)
         if student.group:
             decisions = with_groups(decisions, self.decisions(student.group))
-        flags = checked.flags
-        if student.not_on_roster:
-            flags += (Flag(FlagKind.NOT_ON_ROSTER, "No row of the roster fits this submission."),)
         return final_result(
-            replace(checked, name=student.name, flags=flags),
-            student,
-            decisions,
-            self.settings.deadline,
+            checked or self._without_checks(student), student, decisions, self.settings.deadline
         )
 
     def decisions(self, student: Student) -> Decisions:
         return next(filter(None, map(self.store.decisions, student.decision_keys)), Decisions())
 
+    def awaits_grading(self, student: Student) -> bool:
+        return student.attempt is not None and self.store.is_queued(student.attempt.student)
+
+    def record(self, students: Iterable[Student], cause: str) -> None:
+        """Add a line to the history of these students. A group stands for its members."""
+        for student in students:
+            members = [student]
+            if student.members:
+                members = [s for s in self.students() if s.student in student.members]
+            for member in members:
+                self.store.save_cause(member.student, self._signed(cause))
+                self._update_history(member, cause)
+
+    def record_moves(self, cause: str) -> None:
+        """After a change to the whole class, add a line for each student whom it has affected."""
+        for student in self.students():
+            self._update_history(student, self._signed(cause))
+
+    def _signed(self, cause: str) -> str:
+        return f"{cause} (by {self._by})" if self._by else cause
+
+    def _update_history(self, student: Student, default_cause: str) -> None:
+        if self.awaits_grading(student):
+            # The causes stay saved, and the run writes their line with the new score.
+            return
+        result = self.result(student)
+        before = self.store.last_event(result.student)
+        causes = self.store.causes(result.student)
+        after = Event(
+            at=datetime.now(UTC).replace(microsecond=0),
+            student=result.student,
+            status=result.status,
+            score=result.score,
+            max_score=result.max_score,
+            exercises={exercise.name: exercise.score for exercise in result.exercises},
+            cause="; ".join(causes) or (default_cause if before else "on the roster"),
+        )
+        if before and (before.status, before.score) != (after.status, after.score):
+            self.moves.append(Move(before, after))
+        elif before and not causes:
+            return
+        self.store.save_event(after)
+
     def _without_checks(self, student: Student) -> SubmissionResult:
-        status, problem = Status.MISSING, ""
-        if hand_in := student.hand_in:
-            status = Status.AMBIGUOUS if hand_in.ambiguous else Status.UNREADABLE
-            problem = hand_in.problem
-        return SubmissionResult(
+        result = SubmissionResult(
             student=student.student,
-            status=status,
+            status=Status.MISSING,
             score=None,
             max_score=self.outline.max_score,
-            problem=problem,
         )
+        if student.attempt is None:
+            return result
+        if not student.attempt.problem:
+            return replace(result, status=Status.GRADER_ERROR, problem=_NOT_GRADED_YET)
+        status = Status.AMBIGUOUS if student.attempt.ambiguous else Status.UNREADABLE
+        return replace(result, status=status, problem=student.attempt.problem)
 
 
 @contextmanager
-def open_gradebook(out: Path | None = None, *, write: bool = False) -> Iterator[Gradebook]:
-    """Open the gradebook of a finished run. `out` is what a command's --out takes."""
+def open_gradebook(
+    out: Path | None = None, *, write: bool = False, by: str = ""
+) -> Iterator[Gradebook]:
+    """One transaction. Keep a writing one short, since other writers wait for it.
+
+    `out` is what a command's --out takes. `by` is who makes the changes, for the history.
+    """
     folder = find_results(out)
-    with connect(folder / FILE_NAME, write=write) as database:
-        store = Store(database)
-        settings = store.setting(Settings)
+    with open_store(folder, write=write) as store:
+        settings = store.settings()
         if settings is None:
             raise GraderError(f"Nothing has been graded in {folder} yet. Use `grade run` first.")
-        if settings.unfinished:
-            first, *others = settings.unfinished
-            raise GraderError(
-                f"The last run in {folder} did not finish, so some grades are not there yet. "
-                f"Repeat `grade run` on {first}{' and the rest' * bool(others)} to resume it."
-            )
-        yield Gradebook(folder, store, settings)
+        yield Gradebook(folder, store, settings, by=by)

@@ -1,39 +1,21 @@
-"""The SQLite file: where it is, its tables, its lock and its errors."""
+"""The SQLite file: where it is, its transactions, its upgrade and its errors."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from grader.errors import GraderError
+from grader.gradebook.locks import locked
+from grader.gradebook.migrations import STEPS
 
 FILE_NAME = "gradebook.sqlite"
 RESULTS = Path("results")
-FORMAT = 1
 
 _APPLICATION = int.from_bytes(b"grad")
-_LOCK_WAIT_SECONDS = 0.3
-_SCHEMA = (
-    "CREATE TABLE settings (name TEXT PRIMARY KEY, record BLOB NOT NULL)",
-    "CREATE TABLE contents (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
-    "CREATE TABLE works (work TEXT PRIMARY KEY, digests BLOB NOT NULL)",
-    "CREATE TABLE attempts (student TEXT, attempt TEXT, PRIMARY KEY (student, attempt))",
-    "CREATE TABLE hand_ins (student TEXT PRIMARY KEY, record BLOB NOT NULL)",
-    # Only results of the present work on the present basis: any change deletes them first.
-    "CREATE TABLE results (student TEXT PRIMARY KEY, status TEXT NOT NULL, record BLOB NOT NULL)",
-    "CREATE TABLE decisions (student TEXT PRIMARY KEY, record BLOB NOT NULL)",
-    # What has happened to a student since the last line of their history.
-    "CREATE TABLE causes (student TEXT, cause TEXT, UNIQUE (student, cause))",
-    "CREATE TABLE history (id INTEGER PRIMARY KEY, student TEXT NOT NULL, record BLOB NOT NULL)",
-    "CREATE INDEX history_by_student ON history (student)",
-    "CREATE TABLE outputs (path TEXT PRIMARY KEY, stamp TEXT NOT NULL)",
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {FORMAT}",
-)
-
-
-class _InUseError(GraderError):
-    """Another command has the lock."""
+# Transactions take well under a second, so only a stopped process makes another wait this long.
+_WAIT_SECONDS = 60
 
 
 def find_results(out: Path | None = None) -> Path:
@@ -54,72 +36,88 @@ def find_results(out: Path | None = None) -> Path:
 
 
 @contextmanager
-def connect(path: Path | None, *, write: bool) -> Iterator[sqlite3.Connection]:
-    """Open a transaction on the file, or on a temporary one. A writer keeps all others out.
+def transaction(folder: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
+    """One transaction on a connection of its own, so that any thread or process can have one.
 
-    The lock is SQLite's own, so it goes with the process, however that ends.
+    Writers take turns, and what one wrote is on the disk when its block ends without an error.
+    A reader sees the gradebook as it was at the start, and keeps nobody waiting.
     """
+    path = folder / FILE_NAME
     try:
-        with closing(
-            sqlite3.connect(path or "", timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
-        ) as database:
-            database.execute("BEGIN EXCLUSIVE" if write else "BEGIN")
-            if write:
-                database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            if database.execute("SELECT count(*) FROM sqlite_master").fetchone() == (0,):
-                for statement in _SCHEMA:
-                    database.execute(statement)
-            _check_format(database, path)
+        with closing(_connect(path, write=write)) as database:
+            database.execute("PRAGMA synchronous = FULL" if write else "PRAGMA query_only = ON")
+            database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield database
-            if write:
-                database.commit()
+            database.commit()
     except sqlite3.DatabaseError as error:
         if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
             raise
-        raise _explain(error, path or "a temporary gradebook") from error
+        raise _explain(error, path) from error
 
 
-@contextmanager
-def create(folder: Path) -> Iterator[sqlite3.Connection]:
-    """Connect as a writer, to a new gradebook if need be. A failed start leaves nothing behind."""
-    path = folder / FILE_NAME
-    new_folders: list[Path] = []
+def _connect(path: Path, *, write: bool) -> sqlite3.Connection:
+    """A connection to the file, which has the present format by then."""
+    is_archived = not write and not os.access(path.parent, os.W_OK)
+    database = sqlite3.connect("" if is_archived else path, _WAIT_SECONDS, isolation_level=None)
     try:
-        try:
-            new_folders = [place for place in (folder, *folder.parents) if not place.exists()]
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            cause = "It is a file" if isinstance(error, FileExistsError) else error.strerror
-            raise GraderError(f"Cannot write {folder}: {cause}.") from error
-        with connect(path, write=True) as database:
-            yield database
-    except _InUseError:
-        raise
+        if is_archived:
+            _copy(path, database)
+            _upgrade(database, path)
+        elif _format(database, path) < len(STEPS) or not _has_log(database):
+            with locked(path.parent, "upgrade"):
+                _upgrade(database, path)
     except BaseException:
-        with suppress(OSError):
-            if not path.stat().st_size:
-                path.unlink()
-        for place in new_folders:
-            with suppress(OSError):
-                place.rmdir()
+        database.close()
         raise
+    return database
 
 
-def _check_format(database: sqlite3.Connection, path: Path | None) -> None:
-    if database.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
+def _copy(path: Path, target: sqlite3.Connection) -> None:
+    """In a read-only folder SQLite can neither upgrade the file nor start its log beside it."""
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)) as source:
+        source.backup(target)
+
+
+def _format(database: sqlite3.Connection, path: Path) -> int:
+    application, found, tables = database.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and application != _APPLICATION:
         raise GraderError(f"{path} is not a gradebook. Move it away, or choose another --out.")
-    (found,) = database.execute("PRAGMA user_version").fetchone()
-    if found > FORMAT:
+    if found > len(STEPS):
         raise GraderError(
-            f"{path} has format {found}, and this grader reads format {FORMAT}. Upgrade the grader."
+            f"{path} has format {found}, and this grader reads format {len(STEPS)}. "
+            "Upgrade the grader."
         )
+    return int(found)
 
 
-def _explain(error: sqlite3.DatabaseError, path: Path | str) -> GraderError:
+def _has_log(database: sqlite3.Connection) -> bool:
+    """A file that was restored from a dump has none."""
+    return bool(database.execute("PRAGMA journal_mode").fetchone() == ("wal",))
+
+
+def _upgrade(database: sqlite3.Connection, path: Path) -> None:
+    """All steps or none, however the process ends."""
+    steps = STEPS[_format(database, path) :]
+    # With a write-ahead log, readers and a writer do not wait for each other.
+    database.execute("PRAGMA journal_mode = WAL")
+    database.execute("BEGIN IMMEDIATE")
+    for step in steps:
+        for statement in step:
+            database.execute(statement)
+    database.execute(f"PRAGMA application_id = {_APPLICATION}")
+    database.execute(f"PRAGMA user_version = {len(STEPS)}")
+    database.commit()
+
+
+def _explain(error: sqlite3.DatabaseError, path: Path) -> GraderError:
     # The low byte is the primary code.
     match error.sqlite_errorcode & 0xFF:
         case sqlite3.SQLITE_BUSY:
-            return _InUseError(f"{path} is in use by another command. Try again when it has ended.")
+            return GraderError(f"{path} is in use by another command. Try again when it has ended.")
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
             return GraderError(
                 f"Cannot write {path}: {error}. Make room on the disk and repeat the command."

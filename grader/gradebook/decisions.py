@@ -1,7 +1,13 @@
-"""The instructor's decisions. Each is checked, saved, and returns a sentence on what it did."""
+"""The instructor's decisions, for the commands and the server alike.
+
+Each takes a gradebook that is open for writing, checks and saves the decision with its line of
+history, and returns a sentence on what it did. A wrong one raises GraderError.
+"""
 
 import math
+from collections.abc import Sequence
 from datetime import timedelta
+from fnmatch import fnmatchcase
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
@@ -10,9 +16,10 @@ from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.dates import read_moment, read_zone, write_moment
 from grader.gradebook.lateness import describe_deadline
-from grader.gradebook.model import Deadline, Decisions, Overruling, Period, Receipt
+from grader.gradebook.model import Deadline, Decisions, Overruling, Period, ReceivedTime
 from grader.gradebook.students import Student
-from grader.text import with_name
+from grader.intake import Roster
+from grader.text import counted, with_name
 
 _CANVAS_NOTE = (
     "Canvas gives no times, only a LATE mark by its own due date: keep that date the same as this "
@@ -26,8 +33,8 @@ def overrule(
     score: float,
     *,
     reason: str,
-    exercise: str | None,
-    bonus: bool,
+    exercise: str | None = None,
+    bonus: bool = False,
 ) -> str:
     maxima = {outlined.name: outlined.max_score for outlined in book.outline.exercises}
     if exercise is not None and exercise not in maxima:
@@ -47,14 +54,14 @@ def overrule(
         decisions = replace(decisions, total=overruling)
     elif decisions.total:
         raise GraderError(f"The total of {student.student} is overruled. Undo that first.")
-    elif book.result(student).score is None:
+    elif book.result(student).score is None and not book.awaits_grading(student):
         raise GraderError(f"{student.student} has no grade to change. Overrule the total instead.")
     else:
         decisions = replace(decisions, exercises={**decisions.exercises, exercise: overruling})
     return _save(book, student, decisions, f"{exercise or 'total'} set to {score:g}: {reason}")
 
 
-def undo_overrule(book: Gradebook, student: Student, *, exercise: str | None) -> str:
+def undo_overrule(book: Gradebook, student: Student, *, exercise: str | None = None) -> str:
     decisions = book.decisions(student)
     if exercise is None:
         if decisions.total is None and decisions.exercises:
@@ -77,7 +84,7 @@ def undo_comment(book: Gradebook, student: Student) -> str:
     return _undo(book, student, replace(decisions, comments=decisions.comments[:-1]), "comment")
 
 
-def excuse(book: Gradebook, student: Student, *, reason: str) -> str:
+def excuse(book: Gradebook, student: Student, *, reason: str = "") -> str:
     decisions = replace(book.decisions(student), excuse=reason)
     return _save(book, student, decisions, f"excused: {reason}" if reason else "excused")
 
@@ -106,27 +113,27 @@ def undo_extend(book: Gradebook, student: Student) -> str:
 
 
 def received(book: Gradebook, student: Student, when: str) -> str:
-    if student.hand_in is None:
+    if student.attempt is None:
         raise GraderError(f"{student.student} has handed in nothing.")
     zone = _deadline(book).zone
-    receipt = Receipt(at=read_moment(when, ZoneInfo(zone)), work=student.work)
-    decisions = replace(book.decisions(student), receipt=receipt)
-    return _save(book, student, decisions, f"received {write_moment(receipt.at, zone)}")
+    time = ReceivedTime(at=read_moment(when, ZoneInfo(zone)), work=student.work)
+    decisions = replace(book.decisions(student), received=time)
+    return _save(book, student, decisions, f"received {write_moment(time.at, zone)}")
 
 
 def undo_received(book: Gradebook, student: Student) -> str:
-    return _undo(book, student, replace(book.decisions(student), receipt=None), "time of receipt")
+    return _undo(book, student, replace(book.decisions(student), received=None), "time of receipt")
 
 
 def set_deadline(
     book: Gradebook,
     when: str | None,
     *,
-    zone: str | None,
-    penalty_percent: float | None,
-    per: Period | None,
-    limit_percent: float | None,
-    grace_minutes: int | None,
+    zone: str | None = None,
+    penalty_percent: float | None = None,
+    per: Period | None = None,
+    limit_percent: float | None = None,
+    grace_minutes: int | None = None,
 ) -> str:
     """What is None stays as it was."""
     old = book.settings.deadline
@@ -149,16 +156,45 @@ def set_deadline(
         "grace_minutes": grace_minutes,
     }
     deadline = replace(deadline, **{key: new for key, new in policy.items() if new is not None})
-    book.save_settings(replace(book.settings, deadline=deadline))
-    if any(hand_in.marked_late is not None for hand_in in book.store.hand_ins()):
+    _save_deadline(book, deadline)
+    if any(attempt.marked_late is not None for attempt in book.store.attempts()):
         return f"{describe_deadline(deadline)}\n{_CANVAS_NOTE}"
     return describe_deadline(deadline)
 
 
 def undo_deadline(book: Gradebook) -> str:
     _deadline(book)
-    book.save_settings(replace(book.settings, deadline=None))
+    _save_deadline(book, None)
     return "There is no deadline now."
+
+
+def set_roster(book: Gradebook, roster: Roster | None) -> str:
+    book.store.save_roster(roster)
+    book.record_moves("the roster changed")
+    return f"The class has {counted(len(book.students()), 'student')}."
+
+
+def forget(book: Gradebook, names: Sequence[str]) -> str:
+    """Take submissions out of the class. A name may be a pattern, such as `sample_*`."""
+    book.require_complete()
+    handed_in = [attempt.student for attempt in book.store.attempts()]
+    chosen: set[str] = set()
+    for name in names:
+        matches = [name] if name in handed_in else [s for s in handed_in if fnmatchcase(s, name)]
+        chosen.update(matches or [book.find(name).student])
+    if only_listed := sorted(chosen.difference(handed_in)):
+        if group := book.find(only_listed[0]).group:
+            raise GraderError(f"That is the work of a group. Give its name: {group.name}.")
+        raise GraderError(f"{only_listed[0]} is only on the roster. Use `grade roster`.")
+    for student in chosen:
+        book.store.drop_attempt(student)
+    book.record_moves("the submission was taken out")
+    return f"Submissions taken out: {len(chosen)}."
+
+
+def _save_deadline(book: Gradebook, deadline: Deadline | None) -> None:
+    book.save_settings(replace(book.settings, deadline=deadline))
+    book.record_moves("the deadline or the late policy changed")
 
 
 def _deadline(book: Gradebook) -> Deadline:
@@ -178,6 +214,5 @@ def _undo(book: Gradebook, student: Student, decisions: Decisions, what: str) ->
 def _save(book: Gradebook, student: Student, decisions: Decisions, cause: str) -> str:
     for key in student.decision_keys:
         book.store.save_decisions(key, decisions)
-    for member in student.members or [student.student]:
-        book.store.save_cause(member, cause)
+    book.record([student], cause)
     return f"{with_name(student.student, student.name)}: {cause}"

@@ -19,7 +19,12 @@ def final_result(
     deadline: Deadline | None,
 ) -> SubmissionResult:
     """Exercises are overruled first, then lateness is charged. An overruled total is final."""
-    result = replace(result, student=student.student, comments=decisions.comments)
+    result = replace(
+        result, student=student.student, name=student.name, comments=decisions.comments
+    )
+    if student.not_on_roster:
+        text = "No row of the roster fits this submission."
+        result = _flagged(result, Flag(FlagKind.NOT_ON_ROSTER, text))
     if group := student.group or (student if student.members else None):
         result = replace(result, notes=(f"The work of the group {group.name}.", *result.notes))
     if decisions.excuse is not None:
@@ -52,7 +57,7 @@ def with_groups(own: Decisions, groups: Decisions) -> Decisions:
 
 
 def _from_the_roster(student: Student) -> Iterator[Flag]:
-    if student.hand_in and student.listed and student.listed.is_draft:
+    if student.attempt and student.listed and student.listed.is_draft:
         yield Flag(
             FlagKind.DRAFT,
             "Moodle has this as a draft that was never submitted. It is graded all the same: "
@@ -107,17 +112,17 @@ def _overrule_exercises(
 def _charge_lateness(
     result: SubmissionResult, student: Student, decisions: Decisions, deadline: Deadline
 ) -> SubmissionResult:
-    receipt, listed = decisions.receipt, student.listed
+    received, listed = decisions.received, student.listed
     # No student is charged for meeting the date that the platform showed them.
     dates = (decisions.extension, listed.due if listed else None)
     extension = max((in_zone(date, deadline) for date in dates if date), default=None)
     late = lateness(
         deadline,
         extension=extension,
-        submitted_at=receipt.at
-        if receipt and receipt.work == student.work
+        submitted_at=received.at
+        if received and received.work == student.work
         else student.submitted_at,
-        marked_late=student.hand_in.marked_late if student.hand_in else None,
+        marked_late=student.attempt.marked_late if student.attempt else None,
     )
     if late.periods and listed and listed.unread_due and not decisions.extension:
         late = Lateness(

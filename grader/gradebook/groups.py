@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from grader.gradebook.model import HandIn
+from grader.gradebook.model import Attempt
 from grader.intake import RosterEntry, RosterMatch
 
 # A larger group in which one student has handed in is a tutorial group, not a team.
@@ -13,31 +13,31 @@ _LARGEST_TEAM = 10
 
 class GroupWork(NamedTuple):
     name: str
-    hand_in: HandIn
+    attempt: Attempt
     # Those who have no work of their own.
     members: tuple[RosterEntry, ...]
     # Whether the submission has the group's name, and not that of the member who handed it in.
     has_groups_name: bool
 
 
-def group_works(hand_ins: Sequence[HandIn], match: RosterMatch) -> list[GroupWork]:
+def group_works(attempts: Sequence[Attempt], match: RosterMatch) -> list[GroupWork]:
     """A student is in several of these when it is not clear which work is their group's."""
     named = [
-        GroupWork(group.name, hand_in, group.members, has_groups_name=True)
-        for hand_in in hand_ins
-        if (group := match.groups.get(hand_in.student))
+        GroupWork(group.name, attempt, group.members, has_groups_name=True)
+        for attempt in attempts
+        if (group := match.groups.get(attempt.student))
     ]
-    return [*named, *_handed_in_by_members(hand_ins, match)]
+    return [*named, *_handed_in_by_members(attempts, match)]
 
 
-def _handed_in_by_members(hand_ins: Sequence[HandIn], match: RosterMatch) -> Iterator[GroupWork]:
+def _handed_in_by_members(attempts: Sequence[Attempt], match: RosterMatch) -> Iterator[GroupWork]:
     sizes = Counter(n for entry in (*match.entries.values(), *match.missing) for n in entry.groups)
-    works: dict[str, dict[str, HandIn]] = defaultdict(dict)
-    for hand_in in hand_ins:
-        entry = match.entries.get(hand_in.student)
+    works: dict[str, dict[str, Attempt]] = defaultdict(dict)
+    for attempt in attempts:
+        entry = match.entries.get(attempt.student)
         for name in entry.groups if entry else ():
             if sizes[name] <= _LARGEST_TEAM:
-                works[name].setdefault(hand_in.work, hand_in)
+                works[name].setdefault(attempt.work, attempt)
     # Where most groups have handed in several different pieces of work, the work is individual.
     if sum(len(own) > 1 for own in works.values()) * 2 > len(works):
         return
@@ -46,5 +46,5 @@ def _handed_in_by_members(hand_ins: Sequence[HandIn], match: RosterMatch) -> Ite
         for name in entry.groups:
             absent[name].append(entry)
     for name, members in absent.items():
-        for hand_in in works[name].values():
-            yield GroupWork(name, hand_in, tuple(members), has_groups_name=False)
+        for attempt in works[name].values():
+            yield GroupWork(name, attempt, tuple(members), has_groups_name=False)

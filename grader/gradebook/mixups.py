@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from grader.assignment import Assignment, assignment_names, load_assignment
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.gradebook.store import Store
+from grader.gradebook.update import Update
 from grader.intake import Submission
 from grader.intake.files.code import assigned_names, definitions
 from grader.intake.files.names import Names, is_program, may_be_text_notebook
@@ -37,7 +37,7 @@ class _Work:
 
 
 def refuse_other_assignment(
-    assignment: Assignment, submissions: Sequence[Submission], store: Store, *, origin: str
+    assignment: Assignment, submissions: Sequence[Submission], update: Update, *, origin: str
 ) -> None:
     names, file_names = _plain(assignment.names), Names(assignment.name)
     # The right download shows itself in its first few, so that no class is read twice.
@@ -51,8 +51,8 @@ def refuse_other_assignment(
     if sum(work.fits(names) for work in works) > _FEW * len(works):
         return
 
-    earlier = filter(None, (store.hand_in(submission.student) for submission in submissions))
-    at_stake = sum(_read(store.files(h.work), file_names).fits(names) for h in earlier)
+    earlier = filter(None, (update.attempts.get(submission.student) for submission in submissions))
+    at_stake = sum(_read(update.files(h), file_names).fits(names) for h in earlier)
     with_code = [work for work in works if work.defined]
     silent = sum(not (work.defined & names or work.has_own_file) for work in with_code)
     other = _better_fit(assignment, with_code) if len(works) > 1 or at_stake else ""

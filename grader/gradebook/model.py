@@ -1,17 +1,18 @@
-"""What the gradebook keeps. These records are its format: changing one changes `FORMAT`,
-unless it only gains a field with a default.
+"""What the gradebook keeps, as JSON.
+
+A record may gain a field with a default. Any other change needs a step in `migrations.py`.
 """
 
 from datetime import datetime
 from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from grader.result import Outline, Status
 
 
-class HandIn(Struct, frozen=True, kw_only=True):
-    """A student's attempt that counts."""
+class Attempt(Struct, frozen=True, kw_only=True):
+    """One upload of a student or a group, as the platform recorded it."""
 
     student: str
     name: str
@@ -31,11 +32,12 @@ class HandIn(Struct, frozen=True, kw_only=True):
     ambiguous: bool = False
 
     @property
-    def attempt(self) -> str:
+    def identity(self) -> str:
+        """Equal for the same upload, by whichever download it comes."""
         return f"{self.work} {self.submitted_at} {self.marked_late}"
 
 
-class Basis(Struct, frozen=True, kw_only=True):
+class Fingerprint(Struct, frozen=True, kw_only=True):
     """All that a grade depends on besides the work."""
 
     assignment: str
@@ -68,7 +70,7 @@ class Overruling(Struct, frozen=True, kw_only=True):
     work: str
 
 
-class Receipt(Struct, frozen=True, kw_only=True):
+class ReceivedTime(Struct, frozen=True, kw_only=True):
     """A time of hand-in that the instructor copied from the platform."""
 
     at: datetime
@@ -84,20 +86,20 @@ class Decisions(Struct, frozen=True, kw_only=True):
     # The reason, which may be empty. None when the student is not excused.
     excuse: str | None = None
     extension: datetime | None = None
-    receipt: Receipt | None = None
+    received: ReceivedTime | None = field(default=None, name="receipt")
 
 
 class Settings(Struct, frozen=True, kw_only=True):
     """What holds for the whole class."""
 
     outline: Outline
-    basis: Basis
+    fingerprint: Fingerprint = field(name="basis")
     deadline: Deadline | None = None
     # For each graded path, the files in it that belong to nobody.
     strays: dict[str, tuple[str, ...]] = {}
     # The paths of a run that has begun to change the gradebook and has not ended.
     unfinished: tuple[str, ...] = ()
-    # Otherwise the seed in `basis` stays, whatever the assignment's is.
+    # Otherwise the seed in `fingerprint` stays, whatever the assignment's is.
     follows_assignments_seed: bool = False
 
 
@@ -111,3 +113,10 @@ class Event(Struct, frozen=True, kw_only=True):
     max_score: float
     exercises: dict[str, float]
     cause: str
+
+
+class Move(Struct, frozen=True):
+    """A change of a student's score or status. `after.cause` says why."""
+
+    before: Event
+    after: Event

@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from grader.errors import GraderError
-from grader.gradebook.model import HandIn
+from grader.gradebook.model import Attempt
 from grader.gradebook.students import Student, find_student
 from grader.intake import Download, Roster, RosterEntry, match_roster
 from grader.intake.model import IdKind
@@ -59,11 +59,11 @@ def _may_mean(who: str, known: str) -> bool:
     return likeness.ratio() >= _ALIKE
 
 
-def under_known_ids(download: Download, hand_ins: list[HandIn], roster: Roster | None) -> Download:
+def under_known_ids(download: Download, attempts: list[Attempt], roster: Roster | None) -> Download:
     """The roster can show that the folder `aokafor` is by the student whom Canvas calls 4021."""
     present = {submission.student for submission in download.submissions}
-    absent = [hand_in for hand_in in hand_ins if hand_in.student not in present]
-    known = {hand_in.student for hand_in in hand_ins}
+    absent = [attempt for attempt in attempts if attempt.student not in present]
+    known = {attempt.student for attempt in attempts}
     new = [submission for submission in download.submissions if submission.student not in known]
     if roster is None or not absent or not new:
         return download

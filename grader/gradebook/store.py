@@ -1,17 +1,17 @@
-"""Reads and writes the gradebook's rows.
-
-Each write orders its statements so that the gradebook is sound after any of them. An interrupted
-run can therefore commit whatever it has.
-"""
+"""Reads and writes the gradebook's rows, within one transaction."""
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec import json
 
-from grader.gradebook.model import Decisions, Event, HandIn
+from grader.gradebook.database import transaction
+from grader.gradebook.model import Attempt, Decisions, Event, Settings
+from grader.intake import Roster
 from grader.result import Status, SubmissionResult
 
 Record = TypeVar("Record")
@@ -23,80 +23,84 @@ def digest(data: bytes) -> str:
 
 class Store:
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+        self.database = database
         self._execute = database.execute
 
-    def commit(self) -> None:
-        self._database.commit()
-        self._execute("BEGIN")
+    def settings(self) -> Settings | None:
+        return self._record(Settings, "SELECT record FROM settings WHERE name = 'Settings'")
 
-    def setting(self, kind: type[Record]) -> Record | None:
-        return self._record(kind, "SELECT record FROM settings WHERE name = ?", kind.__name__)
+    def save_settings(self, settings: Settings) -> None:
+        self._execute("REPLACE INTO settings VALUES ('Settings', ?)", (json.encode(settings),))
 
-    def save_setting(self, record: object) -> None:
-        row = type(record).__name__, json.encode(record)
-        self._execute("REPLACE INTO settings VALUES (?, ?)", row)
+    def roster(self) -> Roster | None:
+        return self._record(Roster, "SELECT record FROM settings WHERE name = 'Roster'")
 
-    def drop_setting(self, kind: type) -> None:
-        self._execute("DELETE FROM settings WHERE name = ?", (kind.__name__,))
+    def save_roster(self, roster: Roster | None) -> None:
+        self._execute("DELETE FROM settings WHERE name = 'Roster'")
+        if roster is not None:
+            self._execute("INSERT INTO settings VALUES ('Roster', ?)", (json.encode(roster),))
 
-    def hand_in(self, student: str) -> HandIn | None:
-        return self._record(HandIn, "SELECT record FROM hand_ins WHERE student = ?", student)
+    def attempts(self) -> list[Attempt]:
+        """For each student or group, the attempt that counts."""
+        rows = self._execute("SELECT record FROM attempts ORDER BY student")
+        return [json.decode(record, type=Attempt) for (record,) in rows]
 
-    def hand_ins(self) -> list[HandIn]:
-        rows = self._execute("SELECT record FROM hand_ins ORDER BY student")
-        return [json.decode(record, type=HandIn) for (record,) in rows]
+    def save_attempt(self, attempt: Attempt) -> None:
+        student = attempt.student
+        self._execute("REPLACE INTO attempts VALUES (?, ?)", (student, json.encode(attempt)))
+        self._execute("REPLACE INTO seen_attempts VALUES (?, ?)", (student, attempt.identity))
 
-    def save_hand_in(self, hand_in: HandIn) -> None:
-        student = hand_in.student
-        self._execute("REPLACE INTO hand_ins VALUES (?, ?)", (student, json.encode(hand_in)))
-        self._execute("INSERT OR IGNORE INTO attempts VALUES (?, ?)", (student, hand_in.attempt))
+    def drop_attempt(self, student: str) -> None:
+        for table in ("attempts", "seen_attempts", "results", "to_grade"):
+            self._execute(f"DELETE FROM {table} WHERE student = ?", (student,))
 
-    def drop_hand_in(self, student: str) -> None:
-        self.drop_result(student)
-        self._execute("DELETE FROM attempts WHERE student = ?", (student,))
-        self._execute("DELETE FROM hand_ins WHERE student = ?", (student,))
-
-    def has_seen(self, hand_in: HandIn) -> bool:
-        query = "SELECT 1 FROM attempts WHERE student = ? AND attempt = ?"
-        return self._value(query, hand_in.student, hand_in.attempt) is not None
+    def has_seen(self, attempt: Attempt) -> bool:
+        query = "SELECT 1 FROM seen_attempts WHERE student = ? AND attempt = ?"
+        return bool(self._value(query, attempt.student, attempt.identity))
 
     def files(self, work: str) -> dict[str, bytes]:
         digests = self._record(dict[str, str], "SELECT digests FROM works WHERE work = ?", work)
         query = "SELECT content FROM contents WHERE digest = ?"
         return {name: self._value(query, key) for name, key in (digests or {}).items()}
 
-    def save_files(self, work: str, digests: Mapping[str, str], files: Mapping[str, bytes]) -> None:
+    def save_files(self, work: str, files: Mapping[str, bytes]) -> None:
+        """Equal files are stored once, whoever handed them in."""
+        digests = {name: digest(files[name]) for name in sorted(files)}
         rows = ((key, files[name]) for name, key in digests.items())
-        self._database.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", rows)
+        self.database.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", rows)
         self._execute("INSERT OR IGNORE INTO works VALUES (?, ?)", (work, json.encode(digests)))
 
     def result(self, student: str) -> SubmissionResult | None:
+        """What the checks found, before any decision."""
         query = "SELECT record FROM results WHERE student = ?"
         return self._record(SubmissionResult, query, student)
-
-    def is_graded(self, student: str) -> bool:
-        """A fault of ours does not count: the next run tries again."""
-        status = self._value("SELECT status FROM results WHERE student = ?", student)
-        return status not in (None, Status.GRADER_ERROR)
 
     def save_result(self, result: SubmissionResult) -> None:
         row = result.student, result.status.value, json.encode(result)
         self._execute("REPLACE INTO results VALUES (?, ?, ?)", row)
+        self._execute("DELETE FROM to_grade WHERE student = ?", (result.student,))
 
     def drop_result(self, student: str) -> None:
-        self._execute("DELETE FROM results WHERE student = ?", (student,))
+        for table in ("results", "to_grade"):
+            self._execute(f"DELETE FROM {table} WHERE student = ?", (student,))
 
-    def drop_results(self, causes: Iterable[str]) -> None:
-        for cause in causes:
-            self._execute("INSERT OR IGNORE INTO causes SELECT student, ? FROM hand_ins", (cause,))
-        self._execute("DELETE FROM results")
+    def graded(self) -> set[str]:
+        """Those whose result holds. A fault of ours does not count: the next run tries again."""
+        query = "SELECT student FROM results WHERE status != ? EXCEPT SELECT student FROM to_grade"
+        return {student for (student,) in self._execute(query, (Status.GRADER_ERROR.value,))}
 
-    def decisions(self, student: str) -> Decisions | None:
-        return self._record(Decisions, "SELECT record FROM decisions WHERE student = ?", student)
+    def queue(self, student: str) -> None:
+        """Until a run saves the student's next result, the present one is out of date."""
+        self._execute("INSERT OR IGNORE INTO to_grade VALUES (?)", (student,))
 
-    def save_decisions(self, student: str, decisions: Decisions) -> None:
-        self._execute("REPLACE INTO decisions VALUES (?, ?)", (student, json.encode(decisions)))
+    def is_queued(self, student: str) -> bool:
+        return bool(self._value("SELECT 1 FROM to_grade WHERE student = ?", student))
+
+    def decisions(self, key: str) -> Decisions | None:
+        return self._record(Decisions, "SELECT record FROM decisions WHERE student = ?", key)
+
+    def save_decisions(self, key: str, decisions: Decisions) -> None:
+        self._execute("REPLACE INTO decisions VALUES (?, ?)", (key, json.encode(decisions)))
 
     def causes(self, student: str) -> list[str]:
         query = "SELECT cause FROM causes WHERE student = ? ORDER BY rowid"
@@ -122,19 +126,26 @@ class Store:
         self._execute("INSERT INTO history (student, record) VALUES (?, ?)", row)
         self._execute("DELETE FROM causes WHERE student = ?", (event.student,))
 
-    def stamps(self) -> dict[str, str]:
+    def written_files(self) -> dict[str, str]:
+        """What `grader.outputs` has noted of each file beside the gradebook."""
         return dict(self._execute("SELECT path, stamp FROM outputs"))
 
-    def save_stamp(self, path: str, stamp: str) -> None:
-        self._execute("REPLACE INTO outputs VALUES (?, ?)", (path, stamp))
+    def save_written_file(self, path: str, note: str) -> None:
+        self._execute("REPLACE INTO outputs VALUES (?, ?)", (path, note))
 
-    def drop_stamp(self, path: str) -> None:
+    def drop_written_file(self, path: str) -> None:
         self._execute("DELETE FROM outputs WHERE path = ?", (path,))
 
     def _value(self, query: str, *parameters: str) -> Any:
         row = self._execute(query, parameters).fetchone()
         return row[0] if row else None
 
-    def _record(self, kind: type[Record], query: str, key: str) -> Record | None:
-        record = self._value(query, key)
+    def _record(self, kind: type[Record], query: str, *parameters: str) -> Record | None:
+        record = self._value(query, *parameters)
         return None if record is None else json.decode(record, type=kind)
+
+
+@contextmanager
+def open_store(folder: Path, *, write: bool = False) -> Iterator[Store]:
+    with transaction(folder, write=write) as database:
+        yield Store(database)

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from grader.errors import GraderError
 from grader.gradebook.groups import GroupWork, group_works
-from grader.gradebook.model import HandIn
+from grader.gradebook.model import Attempt
 from grader.intake import Roster, RosterEntry, match_roster
 from grader.intake.model import IdKind
 from grader.text import with_name
@@ -20,7 +20,7 @@ from grader.text import with_name
 class Student(Struct, frozen=True, kw_only=True):
     student: str
     # None for someone who is only on the roster. The members of a group share one.
-    hand_in: HandIn | None = None
+    attempt: Attempt | None = None
     listed: RosterEntry | None = None
     not_on_roster: bool = False
     # The group as a whole, if the work is its. A decision about it holds for every member.
@@ -34,12 +34,12 @@ class Student(Struct, frozen=True, kw_only=True):
     @property
     def name(self) -> str:
         return (self.listed.name if self.listed else "") or (
-            self.hand_in.name if self.hand_in else ""
+            self.attempt.name if self.attempt else ""
         )
 
     @property
     def ids(self) -> tuple[str, ...]:
-        own = self.hand_in if self.has_own_work else None
+        own = self.attempt if self.has_own_work else None
         return tuple(id_ for source in (own, self.listed) if source for id_ in source.ids)
 
     @property
@@ -47,32 +47,32 @@ class Student(Struct, frozen=True, kw_only=True):
         """Whether the submission is under this student's name."""
         if self.group and self.group.has_groups_name:
             return False
-        return self.hand_in is not None and self.hand_in.student == self.student
+        return self.attempt is not None and self.attempt.student == self.student
 
     @property
     def origin(self) -> str:
-        return self.hand_in.origin if self.hand_in else ""
+        return self.attempt.origin if self.attempt else ""
 
     @property
     def platform(self) -> str:
-        return self.hand_in.platform if self.hand_in else ""
+        return self.attempt.platform if self.attempt else ""
 
     @property
     def platform_key(self) -> str:
-        return self.hand_in.platform_key if self.hand_in else ""
+        return self.attempt.platform_key if self.attempt else ""
 
     @property
     def work(self) -> str:
-        return self.hand_in.work if self.hand_in else ""
+        return self.attempt.work if self.attempt else ""
 
     @property
     def submitted_at(self) -> datetime | None:
         """Moodle has the time in its worksheet, which serves as the roster, and not in its zip."""
-        if self.hand_in is None:
+        if self.attempt is None:
             return None
         listed = self.listed.submitted_at if self.listed else None
-        return self.hand_in.submitted_at or (
-            None if listed == self.hand_in.outdated_time else listed
+        return self.attempt.submitted_at or (
+            None if listed == self.attempt.outdated_time else listed
         )
 
     @property
@@ -89,39 +89,39 @@ class Student(Struct, frozen=True, kw_only=True):
         return keys
 
 
-def enrol(hand_ins: Sequence[HandIn], roster: Roster | None) -> list[Student]:
+def enrol(attempts: Sequence[Attempt], roster: Roster | None) -> list[Student]:
     """Every submission is that of at least one of the students."""
     if roster is None:
-        return [Student(student=hand_in.student, hand_in=hand_in) for hand_in in hand_ins]
-    match = match_roster(roster, hand_ins)
+        return [Student(student=attempt.student, attempt=attempt) for attempt in attempts]
+    match = match_roster(roster, attempts)
     strangers = set(match.not_on_roster)
-    works = group_works(hand_ins, match)
+    works = group_works(attempts, match)
     candidates: dict[RosterEntry, list[str]] = defaultdict(list)
     for work in works:
         for entry in work.members:
-            candidates[entry].append(work.hand_in.student)
+            candidates[entry].append(work.attempt.student)
 
     members: dict[RosterEntry, Student] = {}
     groups: dict[str, Student] = {}
     for work in works:
         if certain := [entry for entry in work.members if len(set(candidates[entry])) == 1]:
-            group = groups[work.hand_in.student] = _as_a_whole(work, certain)
+            group = groups[work.attempt.student] = _as_a_whole(work, certain)
             members |= {
                 entry: Student(
-                    student=entry.student, hand_in=work.hand_in, listed=entry, group=group
+                    student=entry.student, attempt=work.attempt, listed=entry, group=group
                 )
                 for entry in certain
             }
     students = [
         Student(
-            student=hand_in.student,
-            hand_in=hand_in,
-            listed=match.entries.get(hand_in.student),
-            not_on_roster=hand_in.student in strangers,
-            group=groups.get(hand_in.student),
+            student=attempt.student,
+            attempt=attempt,
+            listed=match.entries.get(attempt.student),
+            not_on_roster=attempt.student in strangers,
+            group=groups.get(attempt.student),
         )
-        for hand_in in hand_ins
-        if not (hand_in.student in groups and hand_in.student in match.groups)
+        for attempt in attempts
+        if not (attempt.student in groups and attempt.student in match.groups)
     ]
     taken = {student.student for student in students}
     for entry in dict.fromkeys([*match.missing, *candidates]):
@@ -134,12 +134,12 @@ def enrol(hand_ins: Sequence[HandIn], roster: Roster | None) -> list[Student]:
 
 
 def _as_a_whole(work: GroupWork, members: Sequence[RosterEntry]) -> Student:
-    student = work.hand_in.student
+    student = work.attempt.student
     sender = () if work.has_groups_name else (student,)
     due = members[0].due if len({entry.due for entry in members}) == 1 else None
     return Student(
         student=student,
-        hand_in=work.hand_in,
+        attempt=work.attempt,
         # Moodle's worksheet has the group's time of hand-in in each member's row.
         listed=replace(members[0], student=student, name=work.name, ids=(), due=due),
         members=(*sender, *(entry.student for entry in members)),
@@ -149,7 +149,7 @@ def _as_a_whole(work: GroupWork, members: Sequence[RosterEntry]) -> Student:
 
 def by_work(students: Sequence[Student]) -> dict[str, Student]:
     """The student or the group behind each submission, by the id under which it is kept."""
-    return {s.hand_in.student: s.group or s for s in students if s.hand_in}
+    return {s.attempt.student: s.group or s for s in students if s.attempt}
 
 
 def find_student(students: Sequence[Student], who: str) -> Student:

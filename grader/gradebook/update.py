@@ -1,145 +1,188 @@
-"""A run, as the gradebook sees it: what has to be graded, and the results as they come in."""
+"""A run, as the gradebook sees it. Each step is a short transaction, so others can work too.
+
+1. `take_in` stores the files of new attempts. Nobody sees them yet.
+2. `begin` makes them count, and queues everyone who needs grading.
+3. `save` stores results as they come in.
+4. `finish` writes the history. Until then the gradebook is not complete.
+"""
 
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from grader.errors import GraderError
-from grader.gradebook.attempts import describe, take_in
-from grader.gradebook.basis import differences
-from grader.gradebook.book import Gradebook
-from grader.gradebook.model import Basis, Settings
+from grader.gradebook.attempts import is_older, read_attempt, replace_attempt
+from grader.gradebook.book import open_gradebook
+from grader.gradebook.database import FILE_NAME
+from grader.gradebook.fingerprint import differences
+from grader.gradebook.locks import locked
+from grader.gradebook.model import Attempt, Fingerprint, Move, Settings
 from grader.gradebook.owners import under_known_ids
-from grader.gradebook.store import Store
+from grader.gradebook.store import open_store
 from grader.gradebook.students import by_work, enrol
 from grader.intake import Download, Roster
 from grader.result import Outline, SubmissionResult
 
-# Each commit waits for the disk, so results are saved in batches.
-_COMMIT_SECONDS = 0.5
+Item = TypeVar("Item")
 
-
-def is_void(store: Store, basis: Basis) -> bool:
-    """Whether no result in the gradebook holds on this basis."""
-    settings = store.setting(Settings)
-    return settings is None or settings.basis != basis
-
-
-def most_to_grade(store: Store, download: Download, basis: Basis) -> int:
-    """How many submissions a run may have to grade, as far as is known before reading them."""
-    void = is_void(store, basis)
-    ungraded = {h.student for h in store.hand_ins() if void or not store.is_graded(h.student)}
-    return len(ungraded.union(submission.student for submission in download.submissions))
-
-
-def refuse_other_gradebook(folder: Path, settings: Settings | None, assignment: str) -> None:
-    if settings and settings.outline.assignment != assignment:
-        raise GraderError(
-            f"{folder} holds the grades of {settings.outline.assignment}, not of {assignment}. "
-            "Choose another --out."
-        )
-
-
-def adopt_basis(
-    folder: Path, store: Store, basis: Basis, outline: Callable[[], Outline]
-) -> Gradebook:
-    """A new basis voids every result, so that a class never mixes two versions of the tests."""
-    settings = store.setting(Settings)
-    if settings is None:
-        settings = Settings(outline=outline(), basis=basis)
-    elif settings.basis != basis:
-        causes = differences(settings.basis, basis)
-        settings = replace(settings, outline=outline(), basis=basis)
-        store.drop_results(causes)
-    return Gradebook(folder, store, settings)
+# Each commit waits for the disk, so files and results are saved in batches.
+_BATCH_SECONDS = 0.5
 
 
 class Update:
-    def __init__(
-        self,
-        book: Gradebook,
-        download: Download,
-        paths: Sequence[Path],
-        roster: Roster | None,
-        *,
-        even_if_older: bool = False,
-    ) -> None:
-        self._book = book
-        self._even_if_older = even_if_older
-        self._committed_at = time.monotonic()
+    def __init__(self, folder: Path, new_roster: Roster | None) -> None:
+        self.folder = folder
+        self._new_roster = new_roster
+        with open_store(folder) as store:
+            # As they were before the run. Only a run changes attempts and results.
+            self.settings = store.settings()
+            self.attempts = {attempt.student: attempt for attempt in store.attempts()}
+            self._graded = store.graded()
+            self._earlier_roster = store.roster()
+        self.roster = new_roster or self._earlier_roster
+        self._incoming: dict[str, Attempt] = {}
         # Students for whom the gradebook has a later attempt than the download.
         self.older: list[str] = []
 
-        places = tuple(_text(path) for path in paths)
-        # The paths of an interrupted run that this one does not resume.
-        self.abandoned = tuple(sorted(set(book.settings.unfinished) - set(places)))
-        strays = {**book.settings.strays, "\n".join(sorted(places)): download.strays}
-        strays = {place: names for place, names in strays.items() if names}
-        book.save_settings(replace(book.settings, strays=strays, unfinished=places))
-        self._listed_times = {
-            key: s.listed.submitted_at for key, s in by_work(book.students()).items() if s.listed
-        }
-        if roster is not None:
-            book.store.save_setting(roster)
+    @property
+    def attempts_now(self) -> dict[str, Attempt]:
+        return self.attempts | self._incoming
 
-        roster = book.store.setting(Roster)
-        hand_ins = {hand_in.student: hand_in for hand_in in book.store.hand_ins()}
-        download = under_known_ids(download, list(hand_ins.values()), roster)
-        self._submissions = {s.student: s for s in download.submissions}
-        for student, submission in self._submissions.items():
-            hand_ins[student] = describe(submission, hand_ins.get(student))
-        self._students = by_work(enrol(list(hand_ins.values()), roster))
+    def files(self, attempt: Attempt) -> dict[str, bytes]:
+        with open_store(self.folder) as store:
+            return store.files(attempt.work)
 
-    def __len__(self) -> int:
-        return len(self._students)
+    def has_changed(self, fingerprint: Fingerprint) -> bool:
+        """Then everyone is graded again, so that a class never mixes two versions of the tests."""
+        return self.settings is None or self.settings.fingerprint != fingerprint
 
-    def pending(self, skipped: Callable[[], None]) -> Iterator[tuple[str, dict[str, bytes]]]:
-        """Read the submissions one by one, and yield the students to grade, with their files."""
-        store = self._book.store
-        for student in self._students:
-            submission = self._submissions.get(student)
-            if submission and not take_in(
-                store,
-                submission,
-                listed_time=self._listed_times.get(student),
-                even_if_older=self._even_if_older,
-            ):
-                self.older.append(student)
-            hand_in = store.hand_in(student)
-            assert hand_in is not None
-            if hand_in.problem or store.is_graded(student):
-                skipped()
-            else:
-                yield student, store.files(hand_in.work)
+    def to_grade(self, fingerprint: Fingerprint) -> list[Attempt]:
+        graded = set() if self.has_changed(fingerprint) else self._graded
+        return [
+            attempt
+            for student, attempt in sorted(self.attempts_now.items())
+            if not attempt.problem
+            and (student not in graded or attempt.work != self.attempts[student].work)
+        ]
 
-    @contextmanager
-    def saving(self) -> Iterator[None]:
-        """Within this, the gradebook counts as unfinished, and Ctrl-C loses no result."""
-        self._book.store.commit()
+    def take_in(self, download: Download, *, even_if_older: bool) -> None:
+        attempts = list(self.attempts.values())
+        students = by_work(enrol(attempts, self._earlier_roster))
+        listed_times = {key: s.listed.submitted_at for key, s in students.items() if s.listed}
+        with in_batches(self._save_files) as save_files, open_store(self.folder) as store:
+            for submission in under_known_ids(download, attempts, self.roster).submissions:
+                student = submission.student
+                earlier = self.attempts.get(student)
+                attempt, files = read_attempt(
+                    submission, earlier, listed_time=listed_times.get(student)
+                )
+                if earlier and not even_if_older and is_older(store, attempt, earlier):
+                    self.older.append(student)
+                elif attempt != earlier:
+                    self._incoming[student] = attempt
+                    save_files((attempt.work, files))
+
+    def begin(self, new: Settings) -> None:
+        """Of `new`, the deadline is not used, and the strays are added to those of other paths."""
+        with open_store(self.folder, write=True) as store:
+            old = store.settings() or new
+            strays = {place: names for place, names in (old.strays | new.strays).items() if names}
+            store.save_settings(replace(new, deadline=old.deadline, strays=strays))
+            if self._new_roster:
+                store.save_roster(self._new_roster)
+            causes = differences(old.fingerprint, new.fingerprint)
+            for student in self.attempts:
+                for cause in causes:
+                    store.save_cause(student, cause)
+                if _shape(old.outline) != _shape(new.outline):
+                    store.drop_result(student)
+            for student, attempt in self._incoming.items():
+                replace_attempt(store, attempt, self.attempts.get(student))
+            for attempt in self.to_grade(new.fingerprint):
+                store.queue(attempt.student)
+
+    def save(self, results: Sequence[SubmissionResult]) -> None:
+        with open_store(self.folder, write=True) as store:
+            for result in results:
+                store.save_result(result)
+
+    def finish(self) -> list[Move]:
+        with open_gradebook(self.folder, write=True) as book:
+            book.save_settings(replace(book.settings, unfinished=()))
+            book.record_moves("graded again, or the roster changed")
+            return book.moves
+
+    def _save_files(self, works: Sequence[tuple[str, dict[str, bytes]]]) -> None:
+        with open_store(self.folder, write=True) as store:
+            for work, files in works:
+                store.save_files(work, files)
+
+
+@contextmanager
+def updating(folder: Path, roster: Roster | None) -> Iterator[Update]:
+    """One run at a time. A first run that fails before `begin` leaves nothing behind."""
+    new_folders: list[Path] = []
+    try:
         try:
-            yield
-        except (KeyboardInterrupt, GraderError):
-            self._book.store.commit()
-            raise
-        self._book.store.commit()
+            new_folders = [place for place in (folder, *folder.parents) if not place.exists()]
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            cause = "It is a file" if isinstance(error, FileExistsError) else error.strerror
+            raise GraderError(f"Cannot write {folder}: {cause}.") from error
+        refusal = f"{folder} is in use by another `grade run`. Try again when it has ended."
+        with locked(folder, "run", refusal=refusal):
+            try:
+                # An idle connection, since the last one to close stops to tidy up the file.
+                with open_store(folder):
+                    yield Update(folder, roster)
+            except BaseException:
+                _remove_if_unused(folder)
+                raise
+    except BaseException:
+        for place in new_folders:
+            with suppress(OSError):
+                place.rmdir()
+        raise
 
-    def save(self, result: SubmissionResult) -> SubmissionResult:
-        """Keep what the checks found, and return the result that counts."""
-        store = self._book.store
-        store.save_result(result)
-        if time.monotonic() - self._committed_at > _COMMIT_SECONDS:
-            store.commit()
-            self._committed_at = time.monotonic()
-        student = replace(self._students[result.student], hand_in=store.hand_in(result.student))
-        return self._book.result(student)
 
-    def finish(self) -> None:
-        self._book.save_settings(replace(self._book.settings, unfinished=()))
+@contextmanager
+def in_batches(save: Callable[[list[Item]], None]) -> Iterator[Callable[[Item], None]]:
+    """A function that collects items for `save`. The last are saved also after Ctrl-C."""
+    batch: list[Item] = []
+    saved_at = time.monotonic()
+
+    def add(item: Item) -> None:
+        nonlocal saved_at
+        batch.append(item)
+        if time.monotonic() - saved_at > _BATCH_SECONDS:
+            save(batch)
+            batch.clear()
+            saved_at = time.monotonic()
+
+    try:
+        yield add
+    finally:
+        if batch:
+            save(batch)
 
 
-def _text(path: Path) -> str:
+def path_as_text(path: Path) -> str:
     return os.fsencode(os.path.abspath(path)).decode(errors="replace")
+
+
+def _shape(outline: Outline) -> list[tuple[str, float]]:
+    """While this stays the same, an outdated result can still be shown."""
+    return [(exercise.name, exercise.max_score) for exercise in outline.exercises]
+
+
+def _remove_if_unused(folder: Path) -> None:
+    with suppress(GraderError, OSError):
+        with open_store(folder) as store:
+            is_unused = store.settings() is None
+        if is_unused:
+            (folder / FILE_NAME).unlink()

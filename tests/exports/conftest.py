@@ -48,6 +48,7 @@ def book(tmp_path):
             outline=OUTLINE,
             seed=7,
             strays=("notes.txt",),
+            require_complete=lambda: None,
             results=lambda: iter(results),
             students=lambda: students,
         )

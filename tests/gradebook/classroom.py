@@ -102,8 +102,11 @@ class Course:
         return self.grade("run", "lab", "--jobs", 1, *arguments, **options)
 
     def start(self, *arguments, **options):
+        return self.launch("run", "lab", *arguments, **options)
+
+    def launch(self, *arguments, **options):
         return subprocess.Popen(
-            [*GRADE, "run", "lab", *map(str, arguments)],
+            [*GRADE, *map(str, arguments)],
             cwd=self.folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -140,5 +143,5 @@ class Course:
         return {
             path.relative_to(self.out).as_posix(): path.stat().st_mtime_ns
             for path in self.out.rglob("*")
-            if path.is_file() and path.name != "gradebook.sqlite"
+            if path.is_file() and not path.name.startswith("gradebook.sqlite")
         }

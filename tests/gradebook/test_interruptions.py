@@ -4,12 +4,19 @@ import os
 import random
 import resource
 import signal
+import subprocess
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
 import pytest
 from gradebook.classroom import HALF_RIGHT, POSITIVE_ONLY, RIGHT, WRONG, solution
+
+import grader
+from grader.gradebook import decisions, open_gradebook
+from grader.outputs import publish
 
 SLOW = solution(double="__import__('time').sleep(0.2) or 2 * x")
 
@@ -53,17 +60,79 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(course, send, number):
     done = len(reports(course))
     assert "did not finish" in course.refused("report")
     printed = course.run("class")
-    # The signal can come between saving a result and writing its report.
-    assert any(f"Graded {10 - saved} submissions." in printed for saved in (done, done + 1))
+    assert f"Graded {10 - done} submissions." in printed
     assert course.scores() == {f"s{n}": 10 for n in range(10)}
+
+
+def test_twenty_decisions_at_once_during_a_run_are_all_stored(course):
+    students = [f"s{n}" for n in range(5)]
+    course.write({f"class/{student}/lab.py": HALF_RIGHT for student in students})
+    course.run("class")
+    calls = [
+        (command, student, *details)
+        for student in students
+        for command, *details in [
+            ("overrule", "5", "--exercise", "double", "--reason", "Unclear"),
+            ("overrule", "3", "--exercise", "square", "--reason", "Nearly"),
+            ("comment", "First"),
+            ("comment", "Second"),
+        ]
+    ]
+
+    def decide(done, _total):
+        if done == 2:
+            commands = [course.launch(*call) for call in calls]
+            for command in commands:
+                printed, errors = command.communicate()
+                assert (command.returncode, errors) == (0, "")
+                assert "when `grade run` has finished" in printed
+
+    assignment = grader.load_assignment("lab", course=course.folder)
+    paths = course.folder / "class"
+    run = grader.grade_class(assignment, paths, out=course.out, jobs=1, seed=5, progress=decide)
+    assert run.graded == 5
+    assert course.scores() == dict.fromkeys(students, 8)
+    for result in grader.read_results(course.out).submissions:
+        assert sorted(result.comments) == ["First", "Second"]
+        history = course.grade("history", result.student)
+        assert all(cause in history for cause in ("the seed changed", "Unclear", "Second"))
+
+
+def test_threads_decide_and_publish_at_once(graded):
+    def decide(number):
+        with open_gradebook(graded.out, write=True, by=f"marker {number}") as book:
+            decisions.comment(book, book.find("ben"), f"Note {number}.")
+        return publish(graded.out).kept
+
+    with ThreadPoolExecutor(12) as pool:
+        assert not any(list(pool.map(decide, range(24))))
+    assert all(f"Note {number}." in graded.report("ben") for number in range(24))
+    causes = {event.cause for event in grader.read_history(graded.out)}
+    assert {f"comment: Note {n}. (by marker {n})" for n in range(24)} <= causes
+
+
+def test_a_decision_outlives_its_process_and_half_of_one_does_not(graded):
+    program = """if True:
+        import os
+        from grader.gradebook import decisions, open_gradebook
+        with open_gradebook() as reader:
+            with open_gradebook(write=True) as book:
+                decisions.comment(book, book.find("ben"), "Saved")
+            with open_gradebook(write=True) as book:
+                decisions.comment(book, book.find("ben"), "Cut short")
+                os.kill(os.getpid(), 9)
+    """
+    killed = subprocess.run([sys.executable, "-c", program], cwd=graded.folder, check=False)
+    assert killed.returncode == -signal.SIGKILL
+    assert grader.read_results(graded.out).submissions[1].comments == ("Saved",)
 
 
 def test_a_second_run_is_refused_and_the_first_goes_on(course):
     run = start_slow_class(course)
     run.send_signal(signal.SIGSTOP)
     try:
-        assert "in use by another command" in course.refused("run", "lab", "class")
-        assert "in use by another command" in course.refused("history")
+        assert "in use by another `grade run`" in course.refused("run", "lab", "class")
+        assert "is going on" in course.refused("export", "csv")
     finally:
         run.send_signal(signal.SIGCONT)
     run.communicate()

@@ -2,8 +2,6 @@
 
 import json
 import os
-import sqlite3
-from contextlib import closing
 
 import pytest
 from gradebook.classroom import ASSIGNMENT, CLASS, HALF_RIGHT, RIGHT, Course
@@ -61,12 +59,8 @@ def test_each_edit_has_its_own_copy_and_so_has_a_page_that_goes(graded):
     assert sorted(copies(graded).values()) == [b"a", b"b", b"first", b"second"]
 
 
-@pytest.mark.parametrize("without_digests", [False, True])
 @pytest.mark.parametrize("new_times", [False, True])
-def test_untouched_files_are_not_copied(graded, without_digests, new_times):
-    if without_digests:
-        with closing(sqlite3.connect(graded.out / "gradebook.sqlite")) as database, database:
-            database.execute("UPDATE outputs SET stamp = substr(stamp, 1, length(stamp) - 65)")
+def test_untouched_files_are_not_copied(graded, new_times):
     for name in graded.outputs() if new_times else ():
         os.utime(graded.out / name)
     graded.write({"results/lab/reports/ben.html": "edited"})

@@ -6,9 +6,23 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 import grader
+from grader.assignment import Assignment, fingerprint
 from grader.files import TEMPLATES
-from grader.gradebook.model import Basis
+from grader.gradebook.model import Fingerprint
+
+
+def take_fingerprint(assignment: Assignment, confinement: str) -> Fingerprint:
+    return Fingerprint(
+        # Without the seed, so that a new seed is not taken for new tests.
+        assignment=fingerprint(replace(assignment, seed=0)),
+        seed=assignment.seed,
+        confinement=confinement,
+        grader=grader_fingerprint(),
+        libraries=_installed_libraries(),
+    )
 
 
 @cache
@@ -19,7 +33,7 @@ def grader_fingerprint() -> str:
     return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
 
 
-def installed_libraries() -> dict[str, str]:
+def _installed_libraries() -> dict[str, str]:
     """All of them: a student may import any, and one that was missing may have been installed."""
     # The folders' names hold the versions. importlib.metadata would parse a file for each.
     folders = (path for entry in reversed(sys.path) for path in Path(entry).glob("*.dist-info"))
@@ -27,7 +41,7 @@ def installed_libraries() -> dict[str, str]:
     return {"python": platform.python_version(), **versions}
 
 
-def differences(old: Basis, new: Basis) -> list[str]:
+def differences(old: Fingerprint, new: Fingerprint) -> list[str]:
     causes = []
     if old.assignment != new.assignment:
         causes.append("the tests, the reference or the settings changed")

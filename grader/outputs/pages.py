@@ -1,0 +1,120 @@
+"""Which files there are, and what each is made from."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from msgspec import convert, json
+
+from grader import reports
+from grader.errors import GraderError
+from grader.exports import grades_csv
+from grader.files import PARTIAL_SUFFIX
+from grader.gradebook import Gradebook, Student, open_gradebook
+from grader.gradebook.fingerprint import grader_fingerprint
+from grader.gradebook.locks import locked
+from grader.gradebook.model import Move
+from grader.gradebook.store import digest
+from grader.outputs.summary import Standing, Summary
+from grader.outputs.written import UpdateFile, WrittenFiles
+from grader.reports.names import REPORTS_FOLDER
+from grader.result import Outline, SubmissionResult
+
+CLASS_PAGE = "index.html"
+GRADES = "grades.csv"
+SUBMISSIONS_FOLDER = "submissions"
+
+
+def publish(folder: Path, moves: Sequence[Move] = ()) -> Summary:
+    """Bring every file up to date. Call it after a transaction that changed the gradebook."""
+    return Outputs(folder).publish(moves)
+
+
+class Outputs:
+    """One process or thread at a time writes, from the gradebook as it is when its turn comes."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._kept: dict[Path, Path] = {}
+
+    def write_reports(self, students: Sequence[Student]) -> None:
+        """Ahead of `publish`, so that a run writes reports while its workers grade."""
+        with self._turn() as (book, files), files.updating() as update:
+            for student in students:
+                _update_report(update, book.outline, book.result(student))
+
+    def write_submission(self, who: str) -> Path:
+        """Render a student's files as they were handed in."""
+        with self._turn() as (book, files), files.updating() as update:
+            student = book.find(who)
+            if student.attempt is None:
+                raise GraderError(f"{student.student} has handed in nothing.")
+            if student.attempt.problem:
+                raise GraderError(f"Cannot show {student.origin}: {student.attempt.problem}")
+            name = _page(SUBMISSIONS_FOLDER, student.student)
+            handed_in = book.store.files(student.work)
+            title = f"{book.outline.title}: {student.name or student.student}"
+            update(name, student.work, lambda: reports.render_submission(handed_in, title=title))
+            return files.path(name)
+
+    def publish(self, moves: Sequence[Move] = ()) -> Summary:
+        standings, sources = [], []
+        with self._turn() as (book, files):
+            book.require_complete()
+            students = book.students()
+            shown = {
+                s.student: name
+                for s in students
+                if files.is_made_from(name := _page(SUBMISSIONS_FOLDER, s.student), s.work)
+            }
+            with files.updating() as update:
+                for result in map(book.result, students):
+                    sources.append(_update_report(update, book.outline, result))
+                    standings.append(convert(result, Standing, from_attributes=True))
+                source = digest(json.encode([book.outline, sources, book.strays, shown]))
+                update(GRADES, source, lambda: grades_csv(book.outline, book.results()))
+                update(CLASS_PAGE, source, lambda: _class_page(book, shown))
+            wanted = {_page(REPORTS_FOLDER, student.student) for student in students}
+            files.remove_all_but({GRADES, CLASS_PAGE, *wanted, *shown.values()})
+            _remove_half_written(book.folder)
+        return Summary(
+            folder=book.folder,
+            outline=book.outline,
+            standings=tuple(standings),
+            moves=tuple(moves),
+            strays=book.strays,
+            kept=tuple(self._kept.items()),
+        )
+
+    @contextmanager
+    def _turn(self) -> Iterator[tuple[Gradebook, WrittenFiles]]:
+        with locked(self._folder, "outputs"), open_gradebook(self._folder) as book:
+            yield book, WrittenFiles(book, self._kept)
+
+
+def _update_report(update: UpdateFile, outline: Outline, result: SubmissionResult) -> str:
+    """Returns the digest of all that the report is made from."""
+    source = digest(json.encode([grader_fingerprint(), outline, result]))
+    name = _page(REPORTS_FOLDER, result.student)
+    update(name, source, lambda: reports.render_report(outline, result))
+    return source
+
+
+def _class_page(book: Gradebook, shown: dict[str, str]) -> str:
+    links = {student: quote(name) for student, name in shown.items()}
+    return reports.render_class_page(
+        book.outline, book.results(), strays=book.strays, handed_in=links
+    )
+
+
+def _remove_half_written(folder: Path) -> None:
+    pages = (f"{name}/.*.html" for name in (REPORTS_FOLDER, SUBMISSIONS_FOLDER))
+    for pattern in (f".{GRADES}", f".{CLASS_PAGE}", *pages):
+        for path in folder.glob(pattern + PARTIAL_SUFFIX):
+            with suppress(OSError):
+                path.unlink()
+
+
+def _page(folder: str, student: str) -> str:
+    return f"{folder}/{reports.report_name(student)}"
