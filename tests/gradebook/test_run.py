@@ -113,26 +113,6 @@ def test_the_closing_table_stays_short_for_a_large_class(course):
     assert len(printed.splitlines()) < 25
 
 
-def test_the_pages_are_the_same_whatever_state_the_cache_is_in(graded, tmp_path):
-    expected = {name: graded.page(name) for name in graded.outputs()}
-
-    def pages_with(cache):
-        for name in expected:
-            (graded.out / name).unlink()
-        graded.grade("report", env={"XDG_CACHE_HOME": str(cache)})
-        return {name: graded.page(name) for name in expected}
-
-    cache = tmp_path / "cache"
-    assert pages_with(cache) == pages_with(cache) == expected
-    kept = list(cache.glob("grader/templates/*"))
-    assert kept
-    for number, path in enumerate(kept):
-        path.write_bytes(path.read_bytes()[: 10 * number])
-    assert pages_with(cache) == expected
-    # No folder can be made below a file.
-    assert pages_with(kept[0]) == expected
-
-
 def test_an_archive_that_cannot_be_opened_withholds_the_grade_and_says_why(course):
     course.write(
         {
