@@ -9,7 +9,7 @@ from grader.errors import AmbiguousError, GraderError, UnreadableError
 from grader.gradebook.update import Update
 from grader.intake import Submission
 from grader.intake.files.code import assigned_names, definitions
-from grader.intake.files.names import Names, is_program, may_be_text_notebook
+from grader.intake.files.names import NameRules, is_program, may_be_text_notebook
 
 # In any class, a few students upload the wrong file.
 _FEW = 0.1
@@ -39,7 +39,7 @@ class _Work:
 def refuse_other_assignment(
     assignment: Assignment, submissions: Sequence[Submission], update: Update, *, origin: str
 ) -> None:
-    names, file_names = _plain(assignment.names), Names(assignment.name)
+    names, file_names = _plain(assignment.names), NameRules(assignment.name)
     # The right download shows itself in its first few, so that no class is read twice.
     sample = submissions[:: max(1, len(submissions) // _SAMPLE)]
     fitting = 0
@@ -95,7 +95,7 @@ def _files(submission: Submission) -> Mapping[str, bytes]:
         return {}
 
 
-def _read(files: Mapping[str, bytes], names: Names) -> _Work:
+def _read(files: Mapping[str, bytes], names: NameRules) -> _Work:
     code = {
         name: content.replace(b"\0", b"")
         for path, content in files.items()

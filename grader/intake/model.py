@@ -8,6 +8,8 @@ from typing import Protocol
 
 
 class Platform(StrEnum):
+    """The platforms that other code asks for by name. A new one needs no member here."""
+
     FOLDER = "folder"
     CANVAS = "canvas"
     MOODLE = "moodle"

@@ -12,9 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write_tree
 
-from grader.archives import MAX_ENTRIES, refuse_hidden_work
+from grader.archives import refuse_hidden_work
+from grader.archives.entries import MAX_BYTES, MAX_ENTRIES
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.intake.files.contents import MAX_BYTES, MAX_FILES
+from grader.intake.files.contents import MAX_FILES
 
 OWN = "line_fit.py"
 

@@ -9,6 +9,8 @@ from openpyxl import Workbook
 
 from grader.errors import GraderError
 from grader.intake import Roster, RosterEntry, match_roster, read_roster
+from grader.intake.rosters.reading import read_class_list
+from grader.intake.rosters.table import encode_table
 
 CLEAN = "id,name,email\n0042,Zoë Sample,zoe@example.edu\n7,Bo Sample,bo@example.edu\n"
 ENTRIES = (
@@ -48,6 +50,21 @@ SAVED = {
 @pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
 def test_as_people_save_it(roster, content):
     assert roster(content) == ENTRIES
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
+def test_a_list_is_written_back_with_its_byte_order_mark(tmp_path, encoding):
+    content = ("\ufeff" + CLEAN).encode(encoding)
+    (tmp_path / "list.csv").write_bytes(content)
+    table = read_class_list(tmp_path / "list.csv").table
+    assert encode_table(table.rows, table.text_format) == content
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
+def test_an_empty_list_gets_one_message(roster, caplog, encoding):
+    with pytest.raises(GraderError, match="no heading"):
+        roster("".encode(encoding))
+    assert not caplog.records
 
 
 def test_utf8_is_never_taken_for_a_code_page(roster):

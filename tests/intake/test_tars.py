@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write_tree
 
-from grader.archives import MAX_BYTES, MAX_ENTRIES, is_archive, refuse_hidden_work
+from grader.archives import is_archive, refuse_hidden_work
+from grader.archives.entries import MAX_BYTES, MAX_ENTRIES
 from grader.errors import GraderError, UnreadableError
 
 OWN = "line_fit.py"

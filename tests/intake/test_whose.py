@@ -5,8 +5,8 @@ import os
 import pytest
 from support import write_tree
 
+from grader.archives.entries import MAX_BYTES
 from grader.errors import GraderError
-from grader.intake.files.contents import MAX_BYTES
 
 CODE = "def fit(x):\n    return x\n"
 OTHER = "def predict(x):\n    return x\n"
@@ -31,6 +31,7 @@ ONE_STUDENT = {
     "numbered parts": {"part1/svm.py": CODE, "part2-mnist/nets.py": "x = 1"},
     "Jupyter's copies": {"regression-Copy1.py": CODE, "2026_regression.py": CODE},
     "copies in a folder": {"hw.py": CODE, "archive/fits.py": CODE, "archive/fits-Copy1.py": CODE},
+    "side scripts": {"line_fit.py": CODE, "plotting.py": "", "experiments.py": ""},
     "a whole course": {"C1_W2_Lines.py": "x = 1", "C1_W3_Fits.py": CODE, "moons.py": "y = 2"},
 }
 

@@ -9,24 +9,25 @@ from pathlib import Path
 
 from grader.archives import can_be_opened
 from grader.errors import GraderError, UnreadableError
-from grader.intake.downloads.layout import Layout, is_results
+from grader.intake.downloads.classes import ClassReader
 from grader.intake.files.code import holds_code, imported_modules, named_paths, peek
-from grader.intake.files.contents import MAX_FILES, glance, read_files
+from grader.intake.files.contents import MAX_FILES, glance, is_results, read_files
 from grader.intake.files.names import looks_like_an_id, names_a_class, stem
-from grader.intake.files.tree import FileNode, FolderNode, Node, disk_name, is_litter, open_path
+from grader.intake.files.tree import FileNode, FolderNode, Node, disk_name, is_litter, open_folder
 
-_MAX_CLIMB = 3
+# How far above a file its student's folder may be.
+MAX_CLIMB = 3
 # An import may come after megabytes of saved figures.
 _MAX_READ_BYTES = 2**24
 _MAX_SEARCHED_FOLDERS = 20
 
 
-def read_with_companions(path: Path, file: FileNode, layout: Layout) -> dict[str, bytes]:
+def read_with_companions(path: Path, file: FileNode, reader: ClassReader) -> dict[str, bytes]:
     """The modules and packages that it imports, and the files and folders that it names.
 
     Paths start at the lowest folder that holds them all, so that `../src` stays true.
     """
-    search = _Search(path, file, layout)
+    search = _Search(path, file, reader)
     try:
         return read_files(search.parts(data=True))
     except UnreadableError:
@@ -37,11 +38,11 @@ def read_with_companions(path: Path, file: FileNode, layout: Layout) -> dict[str
 class _Search:
     """Places are POSIX paths from the given file's folder, and may start with `..`."""
 
-    def __init__(self, path: Path, file: FileNode, layout: Layout) -> None:
-        self._folder, self._file, self._layout = path.parent, file, layout
+    def __init__(self, path: Path, file: FileNode, reader: ClassReader) -> None:
+        self._folder, self._file, self._reader = path.parent, file, reader
         self._above = cache(self._open_above)
         self._listing = cache(self._list)
-        self._students_in: dict[str, set[str]] = {}
+        self._students = cache(self._students_in)
         self._found: dict[str, Node] = {file.name: file}
         self._code: dict[str, FileNode] = {}
         # Where imports and names are looked up: as after `sys.path.append` or `%cd`.
@@ -106,7 +107,7 @@ class _Search:
     def _look_up(self, place: str) -> Node | None:
         steps = place.split("/")
         climb = steps.count("..")
-        if climb > _MAX_CLIMB or "\\" in place or ":" in place:
+        if climb > MAX_CLIMB or "\\" in place or ":" in place:
             return None
         steps = [] if place == "." else steps[climb:]
         node: Node | None = self._above(climb)
@@ -119,27 +120,23 @@ class _Search:
         return node
 
     def _open_above(self, climb: int) -> FolderNode | None:
-        """None from where the folders are no longer this student's alone."""
+        """The folder so many levels up, or None if it is no longer this student's alone."""
         if climb and climb >= len(self._folder.parents):
             return None
         path = self._folder.parents[climb - 1] if climb else self._folder
-        with suppress(OSError, GraderError):
-            folder = open_path(path, self._layout.ignored)
-            if not isinstance(folder, FolderNode):
-                return None
-            below = self._above(climb - 1) if climb else None
-            if not climb or (below and self._is_within_one_student(below, folder)):
-                return folder
+        folder = open_folder(path, self._reader.ignored)
+        if not climb:
+            return folder
+        below = self._above(climb - 1)
+        if not below or looks_like_an_id(below.name) or names_a_class(below.name):
+            return None
+        with suppress(GraderError):
+            return None if names_a_class(folder.name) or self._reader.read_class(folder) else folder
         return None
 
-    def _is_within_one_student(self, folder: FolderNode, parent: FolderNode) -> bool:
-        if looks_like_an_id(folder.name) or names_a_class(folder.name):
-            return False
-        return not (names_a_class(parent.name) or self._layout.read_class(parent))
-
     def _is_anothers(self, node: Node, parent: FolderNode) -> bool:
-        """Files of several students lie side by side in a flat class."""
-        names = self._layout.names
+        """Whether this is another student's work, which in a flat class lies beside the file."""
+        names = self._reader.names
         owner, own = names.owner(node.name), names.owner(self._file.name)
         if not owner or owner == own:
             return False
@@ -152,15 +149,13 @@ class _Search:
         if not (is_rivals or (owner in students and (own or len(students) > 1))):
             return False
         # A module that gives no answer is a helper, whatever its name.
-        return bool(self._layout.evidence.answers_in(node))
+        return bool(self._reader.hints.answers_in(node))
 
-    def _students(self, folder: FolderNode) -> set[str]:
-        if folder.origin not in self._students_in:
-            students = self._students_in[folder.origin] = set()
-            with suppress(GraderError):
-                if download := self._layout.read_class(folder):
-                    students.update(submission.student for submission in download.submissions)
-        return self._students_in[folder.origin]
+    def _students_in(self, folder: FolderNode) -> set[str]:
+        with suppress(GraderError):
+            if download := self._reader.read_class(folder):
+                return {submission.student for submission in download.submissions}
+        return set()
 
 
 def _files_in(place: str, folder: FolderNode) -> Iterator[tuple[str, FileNode]]:

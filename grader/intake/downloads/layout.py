@@ -1,292 +1,241 @@
-"""Telling a class from one student's work, where only the shape of a folder can say."""
+"""Whether a folder is a class or one student's work, where no platform says.
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+The folder's *parts* are the subfolders, archives and programs that could be students: those with a
+personal name, which no code beside them imports. `FolderShape.is_class` is the rule.
+docs/platforms.md has it as a table, under "One student or a class".
+"""
+
+import shlex
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, islice
 
 from grader.archives import can_be_opened, is_archive
 from grader.errors import GraderError, UnreadableError
-from grader.intake.downloads.evidence import (
-    FILES_TO_COMPARE,
-    FILES_TO_SEARCH,
-    Evidence,
-    alike,
-    code_in,
-)
 from grader.intake.files.code import answers, definitions, holds_code, imported_modules, peek
-from grader.intake.files.contents import MAX_FILES, glance, is_work, read_files
+from grader.intake.files.contents import glance, is_results, is_work
 from grader.intake.files.names import (
-    Names,
-    is_hand_in,
-    is_program,
+    NameRules,
+    are_variants,
+    is_a_title,
+    is_surely_a_student,
     looks_like_an_id,
-    may_be_text_notebook,
     names_a_class,
     stem,
     surely_names_a_class,
     without_version,
 )
-from grader.intake.files.tree import FileNode, FolderNode, Node
-from grader.intake.files.unpacking import unpack
-from grader.intake.model import Download, IdKind, Platform, Submission
-from grader.intake.platforms.named import read_platform
-from grader.intake.platforms.tools import (
-    GRADESCOPE_METADATA,
-    Records,
-    gradescope_records,
-    read_gradescope,
-    read_nbgrader,
-)
+from grader.intake.files.tree import FileNode, FolderNode, Node, unpack
+from grader.text import listing
 
-_MAX_WRAPPERS = 6
+# However large a folder is, only so many of its parts or files are read.
+_SAMPLE = 40
+# The folder of a known student may hold so many versions of the work.
+_MAX_VERSIONS = 8
+_SMALL_CLASS = 3
 
 
 @dataclass(frozen=True)
-class Layout:
-    names: Names
-    evidence: Evidence
-    # Real paths that are treated as if they were not there.
-    ignored: frozenset[str] = frozenset()
-    _gradescope: dict[str, Records] = field(default_factory=dict)
+class Hints:
+    """What is known before any folder is looked at."""
 
-    def read_class(self, folder: FolderNode, *, depth: int = 0) -> Download | None:
-        """The students in a folder, or None if all of it is one student's work.
+    names: NameRules
+    # The names that the assignment grades.
+    graded: frozenset[str]
+    # The one student whose work this is, if the instructor has said so.
+    student: str | None
+    # The ids and names of the students in the gradebook and on the roster, casefolded.
+    known: frozenset[str]
 
-        Raises GraderError where it could be either.
-        """
-        nodes = sorted(entries(folder), key=lambda node: node.name)
-        if download := self.read_named(folder, nodes):
-            return download
-        if folder.name == "submitted" and (download := read_nbgrader(nodes, self.names)):
-            return download
-        holders = [node for node in nodes if _holds_work(node)]
-        # nbgrader's course folder also has source/, release/ and autograded/.
-        submitted = [node for node in holders if node.name == "submitted"]
-        has_students = sum(looks_like_an_id(node.name) for node in nodes) > max(1, len(holders))
-        programs = [node for node in nodes if isinstance(node, FileNode) and holds_code(node)]
-        has_package = len(holders) == 1 and _is_package(holders[0], programs)
-        may_wrap = depth < _MAX_WRAPPERS and not (has_students or has_package)
-        if may_wrap and (inner := self._unwrap(submitted or holders, depth)):
-            wrapped = {node.origin for node in submitted or holders}
-            strays = tuple(node.origin for node in nodes if node.origin not in wrapped)
-            found = join([*inner, Download(submissions=(), strays=strays)])
-            is_named = any(names_a_class(node.name) for node in holders)
-            if is_named or not self.evidence.is_a_part(folder, programs, found):
-                return found
-        flat = self._is_flat_class(folder, programs, beside_folders=bool(holders))
-        if flat or self._is_class_of_folders(folder, nodes, holders, programs):
-            download = self._students(folder, nodes, flat=flat)
-            return download if self.evidence.are_students(download, folder, nodes) else None
-        return None
+    def is_known(self, name: str) -> bool:
+        return name == self.student or name.casefold() in self.known
 
-    def read_named(self, parent: FolderNode, nodes: Sequence[Node]) -> Download | None:
-        """The submissions among some of a folder's entries, if a platform says whose they are."""
-        metadata = parent.child(GRADESCOPE_METADATA)
-        if isinstance(metadata, FileNode):
-            if metadata.origin not in self._gradescope:
-                self._gradescope[metadata.origin] = gradescope_records(metadata)
-            if download := read_gradescope(self._gradescope[metadata.origin], nodes):
-                return download
-        return read_platform(nodes, self.names)
+    def may_be_a_person(self, name: str) -> bool:
+        return self.is_known(name) or self.names.may_be_a_person(name)
 
-    def folder_submission(self, folder: FolderNode, *, parent: str) -> Submission:
-        student = folder.name
-        # GitHub Classroom clones <slug>-<login> into <slug>-submissions.
-        slug = parent.removesuffix("submissions") if parent.endswith("-submissions") else ""
-        login = student.removeprefix(slug) if slug and student.startswith(slug) else ""
-        is_clone = bool(login or folder.child(".git"))
-        if is_clone:
-            student = login or self.names.after_assignment(student) or student
-        return Submission(
-            student=student,
-            read_files=partial(read_files, {"": folder}),
-            origin=folder.origin,
-            platform=Platform.GIT if is_clone else Platform.FOLDER,
-            ids=(IdKind.UNKNOWN.of(student),),
-        )
+    def are_surely_students(self, names: Collection[str]) -> bool:
+        by_form = sum(map(is_surely_a_student, names))
+        return any(map(self.is_known, names)) or 2 * by_form >= len(names)
 
-    def _unwrap(self, holders: Sequence[Node], depth: int) -> list[Download]:
-        """The classes inside a wrapper: its only folder, or a download for each section."""
-        downloads = []
-        for node in holders:
-            try:
-                inner = unpack(node) if isinstance(node, FileNode) else node
-                assert isinstance(inner, FolderNode)
-                download = self.read_class(inner, depth=depth + 1)
-            except GraderError as error:
-                # Beside others, it may be one student's, whose files must not stop the class.
-                if len(holders) > 1 or isinstance(error, UnreadableError):
-                    return []
-                raise
-            if download is None:
-                return []
-            plain = all(s.platform == Platform.FOLDER for s in download.submissions)
-            several = not plain and len(download.submissions) > 1
-            if len(holders) > 1 and not (several or names_a_class(inner.name)):
-                return []
-            downloads.append(download)
-        return downloads
-
-    def _is_flat_class(
-        self, folder: FolderNode, programs: list[FileNode], *, beside_folders: bool
-    ) -> bool:
-        by_owner = {self.names.owner(file.name): file for file in programs}
-        has_unowned = by_owner.pop("", None) is not None
-        if len(by_owner) > 1 and all(map(looks_like_an_id, by_owner)):
+    def are_topics(self, names: Collection[str]) -> bool:
+        """Titles, impersonal names, or versions of one name."""
+        if len(names) > 1 and all(are_variants(*pair) for pair in combinations(names, 2)):
             return True
-        if len(set(map(without_version, by_owner))) < 2:
-            alone = not (beside_folders or has_unowned)
-            return bool(by_owner) and alone and names_a_class(folder.name)
-        # Students' files give the same answers, and one student's files import each other.
-        first = [
-            self.evidence.answers_in(file) for file in islice(by_owner.values(), FILES_TO_COMPARE)
+        return all(self.names.is_impersonal(name) or is_a_title(name) for name in names)
+
+    def answers_in(self, node: Node) -> set[str]:
+        """The graded names that a file, folder or archive seems to define."""
+        return {name for text in _code_in(node) for name in answers(text, self.graded)}
+
+
+class FolderShape:
+    """The rule, applied to one folder."""
+
+    def __init__(self, folder: FolderNode, hints: Hints) -> None:
+        self.folder, self._hints, self._names = folder, hints, hints.names
+        children = (node for node in folder.children() if not is_results(node))
+        self.nodes = sorted(children, key=lambda node: node.name)
+        self.programs = [n for n in self.nodes if isinstance(n, FileNode) and holds_code(n)]
+
+    @cached_property
+    def containers(self) -> list[Node]:
+        """The archives, and the folders that hold code or an archive."""
+        return [
+            node
+            for node in self.nodes
+            if (isinstance(node, FolderNode) and any(map(is_work, glance(node))))
+            or (isinstance(node, FileNode) and can_be_opened(node.name))
         ]
-        if len(first) == FILES_TO_COMPARE and set.intersection(*first):
+
+    @cached_property
+    def imported(self) -> set[str]:
+        """What the loose programs import, or else the code in folders like `notebooks`."""
+        impersonal = (n for n in self.containers if self._names.is_impersonal(_label(n)))
+        drivers = islice(self.programs or impersonal, _SAMPLE)
+        return imported_modules(*(text for node in drivers for text in _code_in(node)))
+
+    @cached_property
+    def has_flat_students(self) -> bool:
+        """Whether the loose programs count as parts. A single one may be the instructor's."""
+        owned = self._owned_programs
+        are_all = not self.containers and all(self._names.owner(f.name) for f in self.programs)
+        if len(set(map(without_version, owned))) < 2:
+            return bool(owned) and are_all and names_a_class(self.folder.name)
+        if all(map(looks_like_an_id, owned)) or (are_all and not self.imported & owned.keys()):
             return True
-        texts = {owner: peek(file) for owner, file in islice(by_owner.items(), FILES_TO_SEARCH)}
-        drivers = (file for file in programs if not self.names.owner(file.name))
-        imported = imported_modules(*texts.values(), *map(peek, islice(drivers, FILES_TO_COMPARE)))
-        given = {owner: answers(text, self.evidence.graded) for owner, text in texts.items()}
-        if not (beside_folders or any(given.values())):
-            given = {owner: definitions(text) for owner, text in texts.items()}
-        rivals = [given[owner] for owner in texts if owner not in imported]
-        if imported & by_owner.keys():
-            # A module that was handed out may lie among a class's files, and one may copy another.
-            is_named = surely_names_a_class(folder.name)
-            mostly = alike(rivals) > 1 and 2 * sum(map(bool, rivals)) > len(given)
-            return bool(self.evidence.graded) and (
-                mostly or (is_named and alike(given.values()) > 0)
-            )
-        pairs = alike(rivals)
-        if self._is_a_students(folder) or folder.child(".git"):
-            return pairs > 1
-        return pairs > 0 or not (beside_folders or has_unowned)
+        given = self._answers(owned)
+        if not (self.containers or any(given.values())):
+            # In the class of another assignment, any function counts as an answer.
+            given = {part: definitions(b"".join(_code_in(owned[part]))) for part in given}
+        return self._rivals(given) > 0
 
-    def _is_class_of_folders(
-        self, folder: FolderNode, nodes: list[Node], holders: list[Node], programs: list[FileNode]
-    ) -> bool:
-        if not holders:
-            return not programs and self._is_class_without_code(nodes)
-        personal = [node for node in holders if not self.names.is_impersonal(_label(node))]
-        personal = self._without_packages(personal, holders)
-        has_ids = any(
-            looks_like_an_id(label) for label in set(map(_label, personal)) - {folder.name}
-        )
-        if self._is_a_students(folder):
-            return has_ids or sum(map(self._has_own_file, personal[:FILES_TO_COMPARE])) > 1
-        if not programs:
-            if personal or names_a_class(folder.name):
-                return True
-            rivals = [node for node in holders if without_version(_label(node))]
-            return sum(map(self._has_own_file, rivals[:FILES_TO_COMPARE])) > 1
-        if has_ids:
+    def is_class(self) -> bool:
+        """The first step that applies decides. Raises GraderError if the folder may be either."""
+        hints, name, parts = self._hints, self.folder.name, self._parts()
+        # 1. No part could be a student, or most are named with students' ids.
+        if not parts or 2 * sum(map(looks_like_an_id, parts)) > len(parts):
+            return bool(parts)
+        # 2. Nothing speaks for one student, and the names speak for a class.
+        is_a_students = looks_like_an_id(name) or hints.is_known(name)
+        seems_one = is_a_students or self._is_work_elsewhere(parts)
+        if not seems_one and (not hints.may_be_a_person(name) or hints.are_surely_students(parts)):
             return True
-        # A script at the top is a stray unless the folders beside it are only its packages.
-        if any(self.names.is_own_file(file.name) for file in programs):
-            return any(self._has_own_file(node) for node in personal)
-        imported = imported_modules(*map(peek, programs[:FILES_TO_COMPARE]))
-        return any(node.name not in imported for node in personal)
-
-    def _without_packages(self, personal: list[Node], holders: list[Node]) -> list[Node]:
-        """A package is nobody's folder if only folders like `notebooks` lie beside it."""
-        if len(personal) > FILES_TO_COMPARE:
-            return personal
-        drivers = [node for node in holders if node not in personal][:FILES_TO_COMPARE]
-        imported = imported_modules(*(text for node in drivers for text in code_in(node)))
-        return [] if all(node.name in imported for node in personal) else personal
-
-    def _is_class_without_code(self, nodes: list[Node]) -> bool:
-        folders = (node for node in nodes if isinstance(node, FolderNode))
-        owners = {self.names.owner(node.name) for node in nodes if is_archive(node.name)}
-        return len(owners - {""}) > 1 or any(not self.names.is_impersonal(f.name) for f in folders)
-
-    def _is_a_students(self, folder: FolderNode) -> bool:
-        """Going by its name, which a class's folder can have too."""
-        return looks_like_an_id(folder.name) or folder.name == self.evidence.student
-
-    def _has_own_file(self, node: Node) -> bool:
-        if isinstance(node, FileNode):
-            with suppress(UnreadableError):
-                node = unpack(node)
-        return isinstance(node, FolderNode) and any(
-            self.names.is_own_file(f.name) and holds_code(f) for f in glance(node)
+        # 3. Several parts hold the same work, in more versions than one student would keep.
+        given = self._answers(parts)
+        versions = _MAX_VERSIONS if hints.is_known(name) else 1
+        if self._rivals(given) > versions + is_a_students:
+            return True
+        if self._with_own_file(parts.values()) > versions:
+            return True
+        # 4. Something speaks for one student, or the parts with answers are named like topics.
+        answering = [part for part in given if given[part]]
+        if seems_one or hints.are_topics(answering or given):
+            return False
+        # Nothing would be graded, as in the class of another assignment, which is refused as that.
+        has_code = any(any(_code_files(node)) for node in parts.values())
+        if not answering and (len(parts) >= _SMALL_CLASS or not has_code):
+            return True
+        if hints.student is not None:
+            return len(parts) > 1
+        raise GraderError(
+            f"{self.folder.origin} may be one student's work, or a class: {listing(parts, 3)}. "
+            f"For one student, add --student {shlex.quote(name)}. For a class, give a roster, or "
+            "rename the folder to submissions."
         )
 
-    def _students(self, folder: FolderNode, nodes: list[Node], *, flat: bool) -> Download:
-        submissions = []
-        strays = []
-        files: dict[str, dict[str, Node]] = defaultdict(dict)
-        # Beside folders only an archive is a student's: a loose script may be the instructor's.
-        flat = flat or not any(isinstance(node, FolderNode) for node in nodes)
-        for node in nodes:
-            if isinstance(node, FolderNode) and not (flat and self.names.is_impersonal(node.name)):
-                submissions.append(self.folder_submission(node, parent=folder.name))
-            elif isinstance(node, FileNode) and (owner := self._file_owner(node, flat=flat)):
-                files[owner][node.name] = node
-            else:
-                strays.append(node.origin)
-        submissions += [files_submission(owner, parts) for owner, parts in files.items()]
-        return Download(submissions=tuple(submissions), strays=tuple(strays))
+    def is_side_work(self, students: Sequence[str]) -> bool:
+        """Whether what looks like a class in a subfolder is only a part of one student's work."""
+        hints = self._hints
+        if not hints.may_be_a_person(self.folder.name) or hints.are_surely_students(students):
+            return False
+        has_answers = any(map(hints.answers_in, self.programs[:_SAMPLE]))
+        # Beside the handout, a class would be larger.
+        return hints.are_topics(students) or (has_answers and len(students) <= _SMALL_CLASS)
 
-    def _file_owner(self, file: FileNode, *, flat: bool) -> str:
-        counts = is_handed_in(file) if flat else is_archive(file.name)
-        return self.names.owner(file.name) if counts else ""
+    @cached_property
+    def _owned_programs(self) -> dict[str, Node]:
+        return {owner: file for file in self.programs if (owner := self._names.owner(file.name))}
 
+    def _parts(self) -> dict[str, Node]:
+        names = self._names
+        containers = self.containers
+        if not (containers or self.programs):
+            # Nothing can be graded, but each student is to be told so.
+            containers = [n for n in self.nodes if isinstance(n, FolderNode) or is_archive(n.name)]
+        parts = {_label(n): n for n in containers if not names.is_impersonal(_label(n))}
+        has_only_files = not any(isinstance(node, FolderNode) for node in self.nodes)
+        if self.has_flat_students or (parts and has_only_files):
+            parts |= self._owned_programs
+        if not (parts or self.programs or looks_like_an_id(self.folder.name)):
+            # Students may be called `test` or `script`.
+            unversioned = {_label(n): n for n in containers if without_version(_label(n))}
+            if names_a_class(self.folder.name) or self._with_own_file(unversioned.values()) > 1:
+                return unversioned
+        parts.pop(self.folder.name, None)
+        modules = parts.keys() & self.imported
+        # In a class, a student may import another's file, or one that was handed out.
+        is_named = surely_names_a_class(self.folder.name)
+        if modules and is_named and self._rivals(self._answers(parts)):
+            return parts
+        return {name: node for name, node in parts.items() if name not in modules}
 
-def files_submission(student: str, parts: dict[str, Node]) -> Submission:
-    return Submission(
-        student=student,
-        read_files=partial(read_files, parts),
-        origin=next(iter(parts.values())).origin,
-        ids=(IdKind.UNKNOWN.of(student),),
-    )
+    def _is_work_elsewhere(self, parts: Mapping[str, Node]) -> bool:
+        """Whether the work is in the assignment's file, a package or a folder like `src`."""
+        taken = {node.origin for node in parts.values()}
+        rest = [node for node in (*self.programs, *self.containers) if node.origin not in taken]
+        # Beside parts that have the assignment's file, the rest is the instructor's.
+        if not rest or self._with_own_file(parts.values()):
+            return False
+        answering = [node for node in rest[:_SAMPLE] if self._hints.answers_in(node)]
+        if self._with_own_file(self.programs) or self.imported & set(map(_label, answering)):
+            return True
+        return bool(answering) and not any(self._answers(parts).values())
 
+    def _answers(self, parts: Mapping[str, Node]) -> dict[str, set[str]]:
+        """Of the first parts."""
+        return {part: self._hints.answers_in(parts[part]) for part in islice(parts, _SAMPLE)}
 
-def entries(folder: FolderNode) -> Iterator[Node]:
-    return (node for node in folder.children() if not is_results(node))
+    def _rivals(self, given: Mapping[str, set[str]]) -> int:
+        """How many parts give the same answer, or 0. Versions of one part count once."""
+        distinct: dict[str, set[str]] = {}
+        for part, found in given.items():
+            if found and not any(are_variants(part, other) for other in distinct):
+                distinct[part] = found
+        is_flat = all(part in self._owned_programs for part in distinct)
+        if is_flat and self._hints.may_be_a_person(self.folder.name):
+            # One student's notebooks from a whole course have a few names in common too.
+            most = max(map(len, distinct.values()), default=0)
+            distinct = {part: found for part, found in distinct.items() if 2 * len(found) >= most}
+            if sum(map(is_a_title, distinct)) == 1:
+                distinct = {part: found for part, found in distinct.items() if not is_a_title(part)}
+            if 2 * len(distinct) <= len(given):
+                return 0
+        counts = Counter(name for found in distinct.values() for name in found)
+        return max((count for count in counts.values() if count > 1), default=0)
 
-
-def join(downloads: Iterable[Download]) -> Download:
-    downloads = list(downloads)
-    return Download(
-        submissions=tuple(s for download in downloads for s in download.submissions),
-        strays=tuple(stray for download in downloads for stray in download.strays),
-    )
-
-
-def is_handed_in(file: FileNode) -> bool:
-    """Text without code, such as notes.md, is nobody's hand-in."""
-    return holds_code(file) if may_be_text_notebook(file.name) else is_hand_in(file.name)
-
-
-def _is_package(node: Node, programs: list[FileNode]) -> bool:
-    if not isinstance(node, FolderNode) or names_a_class(node.name):
-        return False
-    drivers = map(peek, programs[:FILES_TO_COMPARE])
-    return bool(node.child("__init__.py")) or node.name in imported_modules(*drivers)
+    def _with_own_file(self, nodes: Iterable[Node]) -> int:
+        """How many of the first are or hold the assignment's file."""
+        return sum(
+            any(self._names.is_own_file(file.name) for file in _code_files(node))
+            for node in islice(nodes, _SAMPLE)
+        )
 
 
 def _label(node: Node) -> str:
     return stem(node.name) if isinstance(node, FileNode) else node.name
 
 
-def _holds_work(node: Node) -> bool:
-    if isinstance(node, FolderNode):
-        return any(map(is_work, glance(node)))
-    return isinstance(node, FileNode) and can_be_opened(node.name)
+def _code_files(node: Node) -> Iterator[FileNode]:
+    """The scripts and notebooks of a folder or an archive, or the file itself if it is one."""
+    if isinstance(node, FileNode) and can_be_opened(node.name):
+        with suppress(UnreadableError):
+            node = unpack(node)
+    files = glance(node) if isinstance(node, FolderNode) else [node]
+    return (file for file in files if isinstance(file, FileNode) and holds_code(file))
 
 
-def is_results(node: Node) -> bool:
-    """Our own output folder, or the folder that holds one for each assignment."""
-    if not isinstance(node, FolderNode):
-        return False
-    with suppress(UnreadableError):
-        if node.child("gradebook.sqlite"):
-            return not any(is_program(n.name) for n in islice(node.children(), MAX_FILES))
-        first = next(node.children(), None)
-        if isinstance(first, FolderNode) and first.child("gradebook.sqlite"):
-            return all(map(is_results, node.children()))
-    return False
+def _code_in(node: Node) -> Iterator[bytes]:
+    return map(peek, islice(_code_files(node), _SAMPLE))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from grader.errors import UnreadableError
-from grader.intake.files.names import is_program, may_be_text_notebook
+from grader.intake.files.names import is_hand_in, is_program, may_be_text_notebook
 from grader.intake.files.tree import FileNode
 
 # In a notebook's JSON, a line starts after a quotation mark or a spelt-out line break.
@@ -23,7 +23,7 @@ _RUN_OR_CD = re.compile(
 
 
 def peek(file: FileNode, limit_bytes: int = 2**20) -> bytes:
-    """The start of a file. For telling layouts apart: never fails."""
+    """The start of a file, or nothing if it cannot be read."""
     try:
         return file.read(limit_bytes)
     except UnreadableError:
@@ -41,27 +41,32 @@ def holds_code(file: FileNode) -> bool:
     return bool(_CODE_CELL.search(text) or (_PYTHON_FENCE.search(text) and definitions(text)))
 
 
+def is_handed_in(file: FileNode) -> bool:
+    """Text without code, such as notes.md, is nobody's hand-in."""
+    return holds_code(file) if may_be_text_notebook(file.name) else is_hand_in(file.name)
+
+
 def definitions(text: bytes) -> set[str]:
-    """The names of its functions and classes."""
+    """The names of the functions and classes that a text defines."""
     return _decoded(_DEFINITION.findall(text))
 
 
 def assigned_names(text: bytes) -> set[str]:
-    """At the top level."""
+    """The names that a script or notebook assigns at its top level."""
     # A search for one character is many times faster than one for any start of a line.
     lines = b"\n" + text.replace(b'"', b"\n").replace(b"\\n", b"\n")
     return _decoded(_ASSIGNMENT.findall(lines))
 
 
 def answers(text: bytes, graded: frozenset[str]) -> set[str]:
-    """The graded names that it defines or assigns. If none is known, any definition counts."""
+    """The graded names that a text defines or assigns. If none is graded, all its definitions."""
     if not graded:
         return definitions(text)
     return (definitions(text) | assigned_names(text)) & graded
 
 
 def imported_modules(*texts: bytes) -> set[str]:
-    """By their first names: `pkg` for `pkg.core`."""
+    """The modules that the texts import, by their first names: `pkg` for `pkg.core`."""
     lists = (found for text in texts for found in _IMPORT.findall(text))
     return _decoded(name.split()[0].split(b".")[0] for found in lists for name in found.split(b","))
 

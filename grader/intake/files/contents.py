@@ -1,18 +1,17 @@
 """Reading one submission's files, within the limits."""
 
+import io
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
-from grader.archives import MAX_BYTES, MAX_MEGABYTES, can_be_opened, submission_allowance
+from grader.archives import can_be_opened
+from grader.archives.entries import MAX_BYTES, MAX_MEGABYTES, Allowance
 from grader.errors import UnreadableError
-from grader.intake.files.code import holds_code, peek
+from grader.intake.files.code import holds_code
 from grader.intake.files.names import is_program
-from grader.intake.files.tree import FileNode, FolderNode, Node
-from grader.intake.files.unpacking import unpack_content
-from grader.tars import Allowance
-
-__all__ = ["MAX_BYTES", "MAX_FILES", "MAX_MEGABYTES", "glance", "is_work", "peek", "read_files"]
+from grader.intake.files.tree import FileNode, FolderNode, Node, unpack_from
 
 MAX_FILES = 2000
 MAX_FOLDER_DEPTH = 20
@@ -32,7 +31,7 @@ def read_files(parts: Mapping[str, Node]) -> dict[str, bytes]:
 
 
 def glance(folder: FolderNode) -> Iterator[FileNode]:
-    """A folder's first files, the shallow ones first. For telling layouts apart: never fails."""
+    """A folder's first files, the shallow ones first. Skips what cannot be read."""
     queue: list[Node] = [folder]
     for node in queue:
         if isinstance(node, FileNode):
@@ -48,26 +47,27 @@ def glance(folder: FolderNode) -> Iterator[FileNode]:
 class _Reader:
     bytes_left: int = MAX_BYTES
     files_left: int = MAX_FILES
-    allowance: Allowance = field(default_factory=submission_allowance)
+    allowance: Allowance = field(default_factory=Allowance)
     has_code: bool = False
     # Why archives stayed whole. That matters only if there is no other work.
     failures: list[UnreadableError] = field(default_factory=list)
 
     def read(self, parts: Mapping[str, Node], *, archive_depth: int) -> dict[str, bytes]:
         found = dict(self._walk(parts.items(), depth=0))
-        sizes = {path: file.size() for path, file in found.items()}
-        if sum(sizes.values()) > self.bytes_left:
+        size = sum(file.size for file in found.values())
+        if size > self.bytes_left:
             raise UnreadableError(f"The submission is larger than {MAX_MEGABYTES} MB unpacked.")
-        self.bytes_left -= sum(sizes.values())
-        files = {path: file.read(sizes[path]) for path, file in found.items()}
+        self.bytes_left -= size
+        # A file on disk may have grown since it was listed.
+        files = {path: f.read(MAX_BYTES if f.disk_path else f.size) for path, f in found.items()}
         self.has_code = self.has_code or any(map(holds_code, found.values()))
         for path in sorted(filter(can_be_opened, found)):
             alone = len(found) == 1
-            # Under the archive's own name, it cannot overwrite a file beside it.
+            # Unpacked under its own name, an archive cannot overwrite a file beside it.
             place = path.rpartition("/")[0] if alone else path
             files_left = self.files_left
             try:
-                inside = unpack_content(found[path], files[path], self.allowance)
+                inside = unpack_from(found[path], io.BytesIO(files[path]), self.allowance)
                 # An archive of data stays whole, since the student's code may open it.
                 if not (alone or any(map(is_work, glance(inside)))):
                     continue
@@ -107,11 +107,27 @@ def is_work(file: FileNode) -> bool:
     return holds_code(file) or can_be_opened(file.name)
 
 
-def _is_environment(folder: FolderNode) -> bool:
-    if not (folder.child("pyvenv.cfg") or folder.child("conda-meta")):
+def is_results(node: Node) -> bool:
+    """Our own output folder, or the folder that holds one for each assignment."""
+    if not isinstance(node, FolderNode):
         return False
+    with suppress(UnreadableError):
+        if node.child("gradebook.sqlite"):
+            return not _holds_a_program(node)
+        first = next(node.children(), None)
+        if isinstance(first, FolderNode) and first.child("gradebook.sqlite"):
+            return all(map(is_results, node.children()))
+    return False
+
+
+def _is_environment(folder: FolderNode) -> bool:
+    is_marked = folder.child("pyvenv.cfg") or folder.child("conda-meta")
     # Some students make the environment in the folder that they work in.
-    return not any(is_program(child.name) for child in islice(folder.children(), MAX_FILES))
+    return bool(is_marked) and not _holds_a_program(folder)
+
+
+def _holds_a_program(folder: FolderNode) -> bool:
+    return any(is_program(child.name) for child in islice(folder.children(), MAX_FILES))
 
 
 def _can_be_written(path: str) -> bool:

@@ -65,7 +65,7 @@ def names_a_class(name: str) -> bool:
 
 
 def surely_names_a_class(name: str) -> bool:
-    """Anything at all may lie in Downloads."""
+    """As `names_a_class`, but not Downloads, where anything at all may lie."""
     return names_a_class(name) and name.lower() != "downloads"
 
 
@@ -75,7 +75,7 @@ def looks_like_an_id(name: str) -> bool:
 
 
 def is_surely_a_student(name: str) -> bool:
-    """No part of anyone's work is called so."""
+    """An id, an email or a name like `student7`, which no part of anyone's work has."""
     return looks_like_an_id(name) or bool(re.search(r"^(sample|student)|@\w+\.", name.lower()))
 
 
@@ -95,7 +95,7 @@ def without_version(name: str) -> str:
     return _VERSION.sub("", name)
 
 
-class Names:
+class NameRules:
     """Reads names in the light of one assignment's name."""
 
     def __init__(self, assignment: str) -> None:
@@ -119,7 +119,7 @@ class Names:
         return bool(self._assignment.search(name))
 
     def may_be_a_person(self, name: str) -> bool:
-        """Of a folder's name. Unlike `late`, `week 3`, `cs229` or the assignment's."""
+        """Whether a folder's name may be a person's, unlike `late`, `week 3` or `cs229`."""
         words = _WORD.findall(self._assignment.sub(" ", name).lower())
         own = [word for word in words if not _WORK_WORD.fullmatch(word)]
         if names_a_class(name) or any(map(_PLACE_WORD.fullmatch, own)):

@@ -84,7 +84,7 @@ def read_class_list(path: Path) -> ClassList:
 
 
 def _refuse_foreign_worksheet(table: Table) -> None:
-    """Read in part, it would lose extensions and locks without a word."""
+    """A worksheet that is understood in part would silently lose extensions and locks."""
     if len(table.rows) < 2 or len(header := table.rows[0]) <= 6 or not modified_columns(header):
         return
     is_participant = re.fullmatch(r"[^\d\s]{3,} ?\d+", cell(table.rows[1], 0))
@@ -179,7 +179,7 @@ def _entry(
 
 
 def _is_canvas_test_student(name: str, ids: Sequence[tuple[IdKind, str]]) -> bool:
-    """Its name is translated, but it has no student number, and a SHA-1 hash as its login."""
+    """The test student's name is translated, but it has no number and a SHA-1 hash as login."""
     logins = (value for kind, value in ids if kind is IdKind.LOGIN)
     has_hash = any(re.fullmatch("[0-9a-f]{40}", login) for login in logins)
     return name == "Test Student" or (

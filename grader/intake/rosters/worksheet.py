@@ -63,7 +63,7 @@ class Worksheet:
         return self._headings.index(english) if english in self._headings else otherwise
 
     def _maximum_by_place(self) -> int | None:
-        """The last column of numbers: one of student numbers comes earlier."""
+        """The maximum is the last column of numbers. One of student numbers comes earlier."""
         for index in reversed(range(2, self._can_change or len(self._headings))):
             cells = {cell(row, index) for row in self._rows} - {""}
             if self._headings[index] in _SCALE or any("\n" in text for text in cells):
@@ -77,7 +77,7 @@ class Worksheet:
         return None
 
     def _due_by_place(self) -> int | None:
-        """The dates are there only if a student or a group has an override."""
+        """The three columns of dates are there only if a student or a group has an override."""
         if self._status is None or self.grade is None:
             return None
         dates = range(self._status + 1, self.grade)

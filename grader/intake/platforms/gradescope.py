@@ -1,21 +1,19 @@
-"""Folders that another grading tool has laid out: Gradescope's export and nbgrader's submitted/."""
+"""Gradescope's export: a folder for each submission, and one file that says whose each is."""
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from grader.errors import GraderError, UnreadableError
-from grader.intake.files.contents import MAX_BYTES, MAX_MEGABYTES, peek, read_files
-from grader.intake.files.names import Names
+from grader.archives.entries import MAX_BYTES, MAX_MEGABYTES
+from grader.errors import GraderError
+from grader.intake.files.contents import read_files
 from grader.intake.files.tree import FileNode, FolderNode, Node
 from grader.intake.model import Download, IdKind, Platform, Submission
 from grader.intake.times import read_time
 from grader.text import decode_text
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
-NBGRADER_TIMESTAMP = "timestamp.txt"
 _MAX_YAML_DEPTH = 100
 
 # What Gradescope says about each submission, by the name of its folder.
@@ -41,7 +39,7 @@ def read_gradescope(records: Records, nodes: Sequence[Node]) -> Download | None:
 def gradescope_records(metadata: FileNode) -> Records:
     import yaml
 
-    if metadata.size() > MAX_BYTES:
+    if metadata.size > MAX_BYTES:
         raise GraderError(f"{metadata.origin} is larger than {MAX_MEGABYTES} MB.")
     damaged = GraderError(f"{metadata.origin} is damaged. Export the submissions again.")
     # The base loader leaves every value as text, so that an id keeps its leading zeros.
@@ -89,55 +87,3 @@ def _gradescope_submissions(node: Node, record: dict[str, Any]) -> Iterator[Subm
 
 def _text(value: object) -> str:
     return value.strip() if isinstance(value, str) and value not in ("~", "null") else ""
-
-
-def read_nbgrader(nodes: Sequence[Node], names: Names) -> Download | None:
-    """`submitted/<student>/<assignment>/`, where a student's other assignments lie alongside."""
-    handed_in = {node.name: _assignments(node) for node in nodes if isinstance(node, FolderNode)}
-    if not any(handed_in.values()):
-        return None
-    known = {folder.name for folders in handed_in.values() for folder in folders}
-    wanted = {name for name in known if names.is_assignment(name)}
-    if not wanted:
-        if not any(f.child(NBGRADER_TIMESTAMP) for fs in handed_in.values() for f in fs):
-            return None
-        if len(known) > 1:
-            raise GraderError(
-                f"nbgrader's folder has {', '.join(sorted(known))}, and none is named like the "
-                "assignment. Name the folders to grade, as in submitted/*/NAME."
-            )
-        wanted = known
-    submissions = []
-    strays = []
-    for node in nodes:
-        folders = handed_in.get(node.name, [])
-        own = [folder for folder in folders if folder.name in wanted]
-        is_other_work = folders and all(folder.child(NBGRADER_TIMESTAMP) for folder in folders)
-        if isinstance(node, FolderNode) and (own or not is_other_work):
-            submissions.append(nbgrader_submission(node.name, own[0] if own else node))
-        else:
-            strays.append(node.origin)
-    return Download(submissions=tuple(submissions), strays=tuple(strays))
-
-
-def nbgrader_submission(student: str, folder: FolderNode) -> Submission:
-    stamp = folder.child(NBGRADER_TIMESTAMP)
-    return Submission(
-        student=student,
-        read_files=partial(_without_timestamp, folder),
-        origin=folder.origin,
-        platform=Platform.NBGRADER,
-        submitted_at=read_time(decode_text(peek(stamp))) if isinstance(stamp, FileNode) else None,
-        ids=(IdKind.UNKNOWN.of(student),),
-    )
-
-
-def _without_timestamp(folder: FolderNode) -> dict[str, bytes]:
-    # Handing in the same work again changes the time, not the work.
-    return read_files({n.name: n for n in folder.children() if n.name != NBGRADER_TIMESTAMP})
-
-
-def _assignments(student: FolderNode) -> list[FolderNode]:
-    with suppress(UnreadableError):
-        return [node for node in student.children() if isinstance(node, FolderNode)]
-    return []

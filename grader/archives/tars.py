@@ -1,58 +1,41 @@
 """Reading a tar once from start to end, at a cost that is known beforehand.
 
 `tarfile` decodes each header. Its own loop is not used: it takes a cut-off archive for a whole one,
-and extended headers can cost it any amount of time and memory.
+and on some of the Pythons that we support, an extended header can cost it hours.
 """
 
+import os
+import tempfile
+import threading
+import weakref
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from importlib import import_module
 from typing import IO
 
+from grader.archives.entries import Allowance, ArchiveEntry, decode_name
 from grader.errors import UnreadableError
 
 _BLOCK = 512
 _CHUNK = 2**20
 _MAX_HEADER_BYTES = 2**20
+_IN_MEMORY_BYTES = 4 * 2**20
+# So many records of an extended header take as long to read as one entry.
 _RECORDS_PER_ENTRY = 20
+_SPARSE_KEYS = {b"GNU.sparse.major", b"GNU.sparse.size"}
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\0": "lzma"}
-
-
-@dataclass
-class Allowance:
-    """How much may be unpacked. What was spent on a refused archive stays spent."""
-
-    size_bytes: int
-    entries: int
-    _spent_bytes: int = 0
-    _spent_entries: int = 0
-
-    def spend(self, name: str, *, size_bytes: int = 0, entries: int = 0) -> None:
-        if self._spent_bytes + size_bytes > self.size_bytes:
-            raise UnreadableError(f"{name} is larger than {self.size_bytes >> 20} MB unpacked.")
-        if self._spent_entries + entries > self.entries:
-            raise UnreadableError(f"{name} has more than {self.entries} entries.")
-        self._spent_bytes += size_bytes
-        self._spent_entries += entries
-
-
-@dataclass(frozen=True)
-class TarEntry:
-    # A folder's ends in a slash.
-    path: bytes
-    # None for all but a plain file. It can be read until the next entry is asked for.
-    chunks: Iterator[bytes] | None
 
 
 def is_tar(start: bytes) -> bool:
     return start.startswith(tuple(_COMPRESSIONS)) or start[257:262] == b"ustar"
 
 
-def tar_entries(name: str, packed: IO[bytes], allowance: Allowance) -> Iterator[TarEntry]:
+def tar_entries(name: str, packed: IO[bytes], allowance: Allowance) -> Iterator[ArchiveEntry]:
     import tarfile
 
-    stream = _Stream(name, packed)
+    stream, store = _Stream(name, packed), _Store()
+    # What the headers before an entry say about it.
     extended: dict[bytes, bytes] = {}
     while (block := stream.read(_BLOCK)) != bytes(_BLOCK):
         try:
@@ -66,7 +49,7 @@ def tar_entries(name: str, packed: IO[bytes], allowance: Allowance) -> Iterator[
         if size < 0 or (extends and size > _MAX_HEADER_BYTES):
             raise stream.damaged
         allowance.spend(name, size_bytes=size, entries=1)
-        if header.type == tarfile.GNUTYPE_SPARSE or _is_sparse(extended):
+        if header.type == tarfile.GNUTYPE_SPARSE or _SPARSE_KEYS & extended.keys():
             raise UnreadableError(f"{name} holds a sparse file. Unpack it first.")
         chunks = stream.chunks(size)
         if header.type == tarfile.GNUTYPE_LONGNAME:
@@ -75,7 +58,8 @@ def tar_entries(name: str, packed: IO[bytes], allowance: Allowance) -> Iterator[
             extended |= _pax_records(b"".join(chunks), stream, allowance)
         elif not extends:
             path = extended.get(b"path", header.name.encode("latin-1"))
-            yield TarEntry(path + b"/" * header.isdir(), chunks if header.isreg() else None)
+            text = decode_name(path.partition(b"\0")[0]) + "/" * header.isdir()
+            yield ArchiveEntry(text, size, store.add(chunks) if header.isreg() else None)
             extended = {}
         for _ in chunks:
             pass
@@ -83,10 +67,6 @@ def tar_entries(name: str, packed: IO[bytes], allowance: Allowance) -> Iterator[
     # The checksum of a compressed stream is at its very end.
     while rest := stream.read_up_to(_CHUNK):
         allowance.spend(name, size_bytes=len(rest))
-
-
-def _is_sparse(extended: dict[bytes, bytes]) -> bool:
-    return b"GNU.sparse.major" in extended or b"GNU.sparse.size" in extended
 
 
 def _pax_records(data: bytes, stream: "_Stream", allowance: Allowance) -> dict[bytes, bytes]:
@@ -103,6 +83,24 @@ def _pax_records(data: bytes, stream: "_Stream", allowance: Allowance) -> dict[b
         count += 1
     allowance.spend(stream.name, entries=count // _RECORDS_PER_ENTRY)
     return records
+
+
+class _Store:
+    """The contents of a tar's files, end to end: in memory, or on disk once they are large."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def add(self, chunks: Iterable[bytes]) -> Callable[[int], bytes]:
+        start = self._file.seek(0, os.SEEK_END)
+        return partial(self._read, start, sum(map(self._file.write, chunks)))
+
+    def _read(self, start: int, size: int, limit_bytes: int) -> bytes:
+        with self._lock:
+            self._file.seek(start)
+            return self._file.read(min(size, limit_bytes))
 
 
 class _Stream:
