@@ -24,7 +24,7 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass(frozen=True)
-class Spot:
+class BlindSpot:
     node: ast.stmt | ast.expr
     replacement: ast.AST
     before: str
@@ -36,7 +36,7 @@ class Spot:
 
 def find(
     scopes: Sequence[Definition], statements: Sequence[ast.stmt]
-) -> Iterator[tuple[ast.stmt, Spot]]:
+) -> Iterator[tuple[ast.stmt, BlindSpot]]:
     """The changes to solution statements and to the functions around them, each with its owner."""
     defined = (node for statement in statements for node in same_scope(statement))
     for function in (*scopes, *defined):
@@ -66,7 +66,7 @@ def _helper(name: str, argument: ast.expr) -> ast.expr:
     return ast.Call(_expression(f"{HELPERS}.{name}"), [argument], [])
 
 
-def _other_defaults(function: _Function) -> Iterator[Spot]:
+def _other_defaults(function: _Function) -> Iterator[BlindSpot]:
     for name, default in defaults_of(function.args).items():
         others: Sequence[object]
         match default:
@@ -81,10 +81,10 @@ def _other_defaults(function: _Function) -> Iterator[Spot]:
         for other in others:
             before, after = f"{name}={ast.unparse(default)}", f"{name}={other}"
             remedy = f"a check that leaves {name} out and depends on it, or keeps_defaults"
-            yield Spot(default, ast.Constant(other), before, after, remedy, needs_probe=False)
+            yield BlindSpot(default, ast.Constant(other), before, after, remedy, needs_probe=False)
 
 
-def _other_shapes(function: _Function) -> Iterator[Spot]:
+def _other_shapes(function: _Function) -> Iterator[BlindSpot]:
     def wrapped(decorator: str) -> ast.AST:
         changed = copy.copy(function)
         changed.decorator_list = [*function.decorator_list, _expression(f"{HELPERS}.{decorator}")]
@@ -98,12 +98,12 @@ def _other_shapes(function: _Function) -> Iterator[Spot]:
         for axis, (index, parts) in enumerate([("", "rows or entries"), (":, ", "columns")]):
             remedy = f"a check in which more than the first {FEW} {parts} of {name} matter"
             changed = wrapped(f"first_few({name!r}, {axis})")
-            yield Spot(function, changed, name, f"{name}[{index}:{FEW}]", remedy)
+            yield BlindSpot(function, changed, name, f"{name}[{index}:{FEW}]", remedy)
     remedy = "a check whose result has an axis of length 1"
-    yield Spot(function, wrapped("squeezed"), "the result", "np.squeeze(the result)", remedy)
+    yield BlindSpot(function, wrapped("squeezed"), "the result", "np.squeeze(the result)", remedy)
 
 
-def _early_ends(loop: ast.AST) -> Iterator[Spot]:
+def _early_ends(loop: ast.AST) -> Iterator[BlindSpot]:
     if not (isinstance(loop, ast.For | ast.While) and _iterates(loop)):
         return
     head = ast.unparse(loop).partition(":\n")[0]
@@ -113,17 +113,17 @@ def _early_ends(loop: ast.AST) -> Iterator[Spot]:
         changed.body = [*loop.body, *ast.parse(f"if _stop.{test}({variable}): break").body]
         # One statement has to take the loop's place.
         return ast.If(
-            ast.Constant(True), [*ast.parse(f"_stop = {HELPERS}.Stop()").body, changed], []
+            ast.Constant(True), [*ast.parse(f"_stop = {HELPERS}.EarlyEnd()").body, changed], []
         )
 
     remedy = f"a check that needs more than {ROUNDS} rounds"
     after = f"a stop after {ROUNDS} rounds"
-    yield Spot(loop, stopping("is_spent", ""), head, after, remedy)
+    yield BlindSpot(loop, stopping("is_spent", ""), head, after, remedy)
     for name in dict.fromkeys(_assigned(loop.body)):
         for test, (event, needed) in _STOPS.items():
             after = f"a stop once {name} {event}"
             remedy = f"a check whose loop {needed.format(name)}"
-            yield Spot(loop, stopping(test, name), head, after, remedy)
+            yield BlindSpot(loop, stopping(test, name), head, after, remedy)
 
 
 def _iterates(loop: ast.For | ast.While) -> bool:
@@ -151,7 +151,7 @@ def _is_zero(node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) and node.value == 0 and node.value is not False
 
 
-def _thresholds(node: ast.AST) -> Iterator[Spot]:
+def _thresholds(node: ast.AST) -> Iterator[BlindSpot]:
     match node:
         case ast.Compare(left, _, rest) if any(map(_is_zero, [left, *rest])):
             operands = [left, *rest]
@@ -166,10 +166,10 @@ def _thresholds(node: ast.AST) -> Iterator[Spot]:
             text = ast.unparse(operand)
             after = f"{text} counts as 0 within {TINY:g}"
             remedy = f"a check in which {text} is that small, but not 0"
-            yield Spot(operand, _helper("snapped", operand), ast.unparse(node), after, remedy)
+            yield BlindSpot(operand, _helper("snapped", operand), ast.unparse(node), after, remedy)
 
 
-def _biases(node: ast.AST) -> Iterator[Spot]:
+def _biases(node: ast.AST) -> Iterator[BlindSpot]:
     match node:
         case ast.Call(ast.Attribute(attr=name) as draw) if name in _PICKS:
             biases = {"never_last": "never the last", "always_first": "always the first"}
@@ -179,4 +179,4 @@ def _biases(node: ast.AST) -> Iterator[Spot]:
             return
     for helper, after in biases.items():
         remedy = "a check of many draws, with expect_frequency"
-        yield Spot(draw, _helper(helper, draw), ast.unparse(node), after, remedy)
+        yield BlindSpot(draw, _helper(helper, draw), ast.unparse(node), after, remedy)

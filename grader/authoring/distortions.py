@@ -88,7 +88,7 @@ def snapped(value: Any) -> Any:
     return value * (abs(value) > TINY)
 
 
-class Stop:
+class EarlyEnd:
     """The reasons of its own for which a loop might end. Each is asked at the end of a round."""
 
     def __init__(self) -> None:

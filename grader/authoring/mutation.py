@@ -11,8 +11,8 @@ from msgspec import Struct
 from grader.assignment import Assignment
 from grader.assignment.course import EQUIVALENTS
 from grader.assignment.settings import TomlFile
-from grader.authoring.changes import Change, find_changes
 from grader.authoring.claims import Claim, Progress, why_withheld
+from grader.authoring.mutants import Change, find_changes
 from grader.authoring.own_submissions import Files
 from grader.errors import GraderError
 from grader.result import Status, SubmissionResult

@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.assignment import Reveal
-from grader.feedback.diagnosis import diagnose, known_mistake, wrong_answers_key
-from grader.feedback.evidence import Evidence, Finding
-from grader.feedback.example import find_example
+from grader.feedback.diagnoses import diagnose
+from grader.feedback.diagnoses.hints import known_mistake
+from grader.feedback.diagnosis import Diagnosis
+from grader.feedback.evidence import Evidence
+from grader.feedback.evidence.student_code import exception_name
+from grader.feedback.evidence.values import digest, outline
+from grader.feedback.examples.example import find_example
+from grader.feedback.examples.messages import guarded_message, message_for
+from grader.feedback.examples.plots import find_plots
 from grader.feedback.flags import find_flags
-from grader.feedback.interview import Interview
 from grader.feedback.judged import JudgedExercise, NoAnswer, Scored, Scorer
-from grader.feedback.messages import guarded_message, message_for
-from grader.feedback.plots import find_plots
 from grader.result import CheckResult, ExerciseResult, Flag
 
 
@@ -43,10 +46,9 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
     """The record with its feedback, and what the instructor should know. Call it after scoring."""
     result = unexplained(scored)
     judged = JudgedExercise(scorer, scored)
-    with contextlib.closing(Interview(judged)) as interview:
-        evidence = Evidence(judged, interview)
+    with _gathered(judged) as evidence:
         example = find_example(evidence)
-        finding = _known_mistake_of(judged.with_stand_ins) or diagnose(evidence)
+        diagnosis = _known_mistake_of(judged.with_stand_ins) or diagnose(evidence)
     checks = [
         replace(check, message=message_for(evidence, verdict))
         for check, verdict in zip(result.checks, scored.verdicts, strict=True)
@@ -55,8 +57,8 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
     result = replace(
         result,
         checks=tuple(checks),
-        diagnosis=finding.text if finding and is_told else None,
-        mistake=finding.key if finding else wrong_answers_key(evidence),
+        diagnosis=diagnosis.text if diagnosis and is_told else None,
+        mistake=diagnosis.key if diagnosis else _key_of_outputs(evidence),
         example=example,
         plots=find_plots(evidence),
         notes=tuple(_notes(evidence)),
@@ -64,12 +66,34 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
     return result, find_flags(scorer.program, scored)
 
 
-def _known_mistake_of(rival: JudgedExercise | None) -> Finding | None:
-    """Known mistakes call right helpers, so only an attempt with stand-ins can match one."""
-    if rival is None:
+@contextlib.contextmanager
+def _gathered(judged: JudgedExercise) -> Iterator[Evidence]:
+    evidence = Evidence(judged)
+    with contextlib.closing(evidence.session):
+        evidence.session.rerun_failed_checks()
+        yield evidence
+
+
+def _known_mistake_of(with_stand_ins: JudgedExercise | None) -> Diagnosis | None:
+    """Known mistakes call right helpers, so only a scoring with stand-ins can match one."""
+    if with_stand_ins is None:
         return None
-    with contextlib.closing(Interview(rival)) as interview:
-        return known_mistake(Evidence(rival, interview))
+    with _gathered(with_stand_ins) as evidence:
+        return known_mistake(evidence)
+
+
+def _key_of_outputs(evidence: Evidence) -> str | None:
+    """Equal for students whose checks fail on the same calls, with the same outputs."""
+    outputs = [
+        (
+            check.key,
+            len(failure.verdict.calls),
+            exception_name(failure.output.raised) if failure.output.raised else "",
+            outline(failure.output.value),
+        )
+        for check, failure in evidence.failures.items()
+    ]
+    return f"answers {digest(outputs)}" if outputs else None
 
 
 def _notes(evidence: Evidence) -> Iterator[str]:
@@ -80,7 +104,7 @@ def _notes(evidence: Evidence) -> Iterator[str]:
                 f"Your {name} in {broken.label}, line {broken.line} has a syntax error, so "
                 "another version of it was graded."
             )
-    if evidence.reruns.is_elusive and evidence.reveal is not Reveal.SCORE:
+    if evidence.session.is_elusive and evidence.reveal is not Reveal.SCORE:
         yield (
             "The failed checks pass when they run again on other data. Your code goes wrong "
             "only for rare inputs, or only after earlier calls."

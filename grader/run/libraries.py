@@ -4,7 +4,7 @@ import importlib.util
 
 from grader.assignment import Assignment
 from grader.errors import GraderError
-from grader.feedback.causes import NO_MODULE
+from grader.feedback.flags import NO_MODULE
 from grader.judge.search import Found
 from grader.libraries import EXPECTED_LIBRARIES, how_to_install
 from grader.source.finding import stub_units

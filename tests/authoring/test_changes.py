@@ -1,7 +1,7 @@
 import pytest
 
 from grader.assignment import load_assignment
-from grader.authoring.changes import find_changes
+from grader.authoring.mutants import find_changes
 
 
 @pytest.mark.parametrize(

@@ -183,7 +183,7 @@ WRONG = {
     "other": (*define("error", "return y - X @ w"), "what residuals should"),
     "global": (
         *define("error", "return np.sum((y - X @ w) ** 2) / N", above="N = 3"),
-        "global `N` from elsewhere in your file, so it fits only that data. Use `len(y)`",
+        "/ len(y)`. The global `N`, from elsewhere in your file, fits only that data.",
     ),
     "global_data": (
         *define("error", f"return {ERROR}", above="y = np.ones(3)", head="target, X, w"),

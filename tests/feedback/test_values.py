@@ -1,6 +1,6 @@
 import numpy as np
 
-from grader.feedback.values import same
+from grader.feedback.evidence.values import same
 
 
 def test_tiny_values_differ_unless_they_are_rounding():

@@ -1,35 +1,40 @@
-"""Tries small edits to the student's code. None of them comes from the reference's text."""
+"""Tries small edits to the student's code, until the checks pass."""
 
 import contextlib
+import itertools
 
 from grader.assignment import Reveal
-from grader.feedback.evidence import Evidence, Finding
+from grader.feedback.diagnosis import Diagnosis
+from grader.feedback.evidence import Evidence
+from grader.feedback.evidence.calls import arguments_of
 from grader.feedback.judged import NoAnswer
-from grader.feedback.questions import arguments_of
-from grader.feedback.repair.candidates import candidates, in_words, own_code
-from grader.feedback.repair.workshop import Workshop
+from grader.feedback.repair.candidates import candidates, in_words
+from grader.feedback.repair.edit import edited
+from grader.feedback.repair.tester import EditTester
 
 _MOST_EDITS = 300
+_MOST_NODES = 600
 
 
-def one_edit(evidence: Evidence) -> Finding | None:
+def one_edit(evidence: Evidence) -> Diagnosis | None:
     if not _is_allowed(evidence):
         return None
-    codes = list(own_code(evidence.program, evidence.exercise, evidence.assignment.names))
+    sizes = itertools.accumulate(len(code.nodes) for code in evidence.definitions)
+    codes = evidence.definitions[: sum(size <= _MOST_NODES for size in sizes)]
     if not codes:
         return None
-    raised = (failure.answer.raised for failure in evidence.blamed if failure.is_clean)
+    raised = (failure.output.raised for failure in evidence.blamed if failure.is_clean)
     raising = {(frame.file, frame.line or 0) for each in raised if each for frame in each.frames}
-    with contextlib.closing(Workshop(evidence)) as workshop:
+    with contextlib.closing(EditTester(evidence)) as tester:
         # If the code passes as it is, so would any edit that changes nothing.
-        if workshop.screens(codes[0], codes[0].tree) and workshop.confirms(codes[0], codes[0].tree):
+        if tester.screens(codes[0], codes[0].tree) and tester.confirms(codes[0], codes[0].tree):
             return None
         for code, edit in candidates(codes, raising)[:_MOST_EDITS]:
-            if workshop.is_spent:
+            if tester.is_spent:
                 break
-            tree = code.edited(code.tree, edit.changes)
-            if workshop.screens(code, tree) and workshop.confirms(code, tree):
-                return Finding(f"edit: {edit.kind}", in_words(code, edit))
+            tree = edited(code, code.tree, edit.changes)
+            if tester.screens(code, tree) and tester.confirms(code, tree):
+                return Diagnosis(f"edit: {edit.kind}", in_words(code, edit))
     return None
 
 
@@ -38,7 +43,7 @@ def _is_allowed(evidence: Evidence) -> bool:
     exercise = evidence.exercise
     if evidence.reference is None or evidence.reveal is Reveal.SCORE:
         return False
-    if evidence.interview.holds_secret or evidence.reruns.is_elusive:
+    if evidence.judged.holds_secret or evidence.session.is_elusive:
         return False
     if any(isinstance(v.error, NoAnswer) for v in evidence.verdicts):
         return False

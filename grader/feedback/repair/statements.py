@@ -4,15 +4,13 @@ import ast
 import itertools
 from collections.abc import Iterator
 
+from grader.feedback.evidence.student_code import OwnDefinition, altered, names_in
 from grader.feedback.repair.edit import (
     Changes,
-    Code,
     Edit,
     Loop,
     Odds,
-    altered,
     heading,
-    names_in,
     variable,
 )
 
@@ -20,7 +18,7 @@ _Simple = ast.Assign | ast.AugAssign | ast.Expr
 _Block = ast.For | ast.While | ast.If
 
 
-def statement_edits(code: Code) -> Iterator[Edit]:
+def statement_edits(code: OwnDefinition) -> Iterator[Edit]:
     for node in code.nodes:
         yield from _surplus(code, node)
         if not isinstance(node, ast.stmt):
@@ -49,29 +47,18 @@ def _assignments(node: ast.stmt, is_in_loop: bool) -> Iterator[Edit]:
             for op, odds in (ast.Add(), Odds.GOOD), (ast.Sub(), Odds.FAIR), (ast.Mult(), Odds.LOW):
                 if is_in_loop:
                     yield Edit("overwrites", odds, {node: ast.AugAssign(target, op, value)}, reason)
-            if isinstance(value, ast.UnaryOp) and isinstance(value.op, ast.UAdd):
-                new = ast.AugAssign(target, ast.Add(), value.operand)
-                yield Edit("overwrites", Odds.HIGH, {node: new}, "`=+` is not `+=`.")
-        case ast.AugAssign(target, op, value):
-            yield Edit("accumulates", Odds.FAIR, {node: ast.Assign([target], value)})
-            if isinstance(target, ast.Name):
-                anew = ast.Assign([target], ast.BinOp(variable(target.id), op, value))
-                reason = "Yours changes the array in place, under every name that it has."
-                yield Edit("in place", Odds.FAIR, {node: anew}, reason)
         case ast.Expr(ast.BinOp() | ast.Call() | ast.Compare() as value):
             reads = sorted(names_in(value), key=lambda name: name.col_offset)
             for name in dict.fromkeys(read.id for read in reads[:2]):
                 kept = ast.Assign([ast.Name(name, ast.Store())], value)
-                reason = "The result is worked out, but not kept."
-                yield Edit("result not kept", Odds.FAIR, {node: kept}, reason)
+                yield Edit("result not kept", Odds.FAIR, {node: kept})
             yield Edit("no return", Odds.FAIR, {node: ast.Return(value)})
 
 
 def _control(node: ast.stmt) -> Iterator[Edit]:
     match node:
         case ast.If(test, [*_, ast.Assign() | ast.AugAssign()] as body, []):
-            reason = "`if` acts once at most. `while` repeats for as long as the condition holds."
-            yield Edit("if for while", Odds.GOOD, {node: ast.While(test, body, [])}, reason)
+            yield Edit("if for while", Odds.GOOD, {node: ast.While(test, body, [])})
         case ast.While(test, body, []):
             yield Edit("while for if", Odds.LOW, {node: ast.If(test, body, [])})
         case ast.Break() | ast.Continue():
@@ -80,7 +67,7 @@ def _control(node: ast.stmt) -> Iterator[Edit]:
             yield Edit("break, continue", Odds.GOOD, {node: other}, reason)
 
 
-def _surplus(code: Code, node: ast.AST) -> Iterator[Edit]:
+def _surplus(code: OwnDefinition, node: ast.AST) -> Iterator[Edit]:
     """These go first. Where one passes, so do edits that only switch the same code off."""
     match node:
         case ast.If(_, body, orelse):
@@ -88,9 +75,6 @@ def _surplus(code: Code, node: ast.AST) -> Iterator[Edit]:
             yield Edit("surplus case", Odds.HIGH, {node: orelse or [ast.Pass()]}, "", instruction)
             instruction = "do what stands under it in every case"
             yield Edit("surplus case", Odds.HIGH, {node: body}, "", instruction)
-        case ast.IfExp(_, body, orelse):
-            for kept in body, orelse:
-                yield Edit("surplus case", Odds.HIGH, {node: kept}, "No special case is needed.")
         case ast.Assign([ast.Name(name)]) if code.bindings[name] == 1:
             pass
         case ast.Assign() | ast.AugAssign() | ast.Expr() | ast.Break():
@@ -104,13 +88,8 @@ def _moved_out(block: _Block) -> Iterator[Edit]:
             shorter = altered(block, body=[*body[:-1], altered(choice, orelse=[])])
             reason = "Where it stands, the loop always ends in its first round."
             instruction = "take it out of the `else`, and put it after the loop"
-            yield Edit(
-                "too far in",
-                Odds.HIGH,
-                {early: early, block: [shorter, early]},
-                reason,
-                instruction,
-            )
+            moved: Changes = {early: early, block: [shorter, early]}
+            yield Edit("too far in", Odds.HIGH, moved, reason, instruction)
     if len(body) < 2:
         return
     last, reason = body[-1], "Indentation decides what belongs to it."
@@ -126,7 +105,7 @@ def _moved_out(block: _Block) -> Iterator[Edit]:
             yield Edit("too far in", Odds.GOOD, changes, reason, "move it above the loop")
 
 
-def _moved_in(code: Code, statements: list[ast.stmt]) -> Iterator[Edit]:
+def _moved_in(code: OwnDefinition, statements: list[ast.stmt]) -> Iterator[Edit]:
     for index, block in enumerate(statements):
         if not isinstance(block, _Block):
             continue
@@ -151,18 +130,17 @@ def _moved_in(code: Code, statements: list[ast.stmt]) -> Iterator[Edit]:
                 yield Edit("too far out", odds, {before: before, block: again}, reason, instruction)
 
 
-def _reordered(code: Code, statements: list[ast.stmt]) -> Iterator[Edit]:
+def _reordered(code: OwnDefinition, statements: list[ast.stmt]) -> Iterator[Edit]:
     for distance, odds in (1, Odds.GOOD), (2, Odds.LOW):
         for first, second in zip(statements, statements[distance:], strict=False):
             if isinstance(first, _Simple | ast.If) and isinstance(second, _Simple | _Block):
                 instruction = f"move it below `{heading(second)}` of line {code.line(second)}"
                 instruction += " and what belongs to that" * isinstance(second, _Block)
                 changes: Changes = {first: [], second: [second, first]}
-                reason = "The steps are in the wrong order."
-                yield Edit("order of statements", odds, changes, reason, instruction)
+                yield Edit("order of statements", odds, changes, "", instruction)
 
 
-def _best_so_far(code: Code, choice: ast.If) -> Iterator[Edit]:
+def _best_so_far(code: OwnDefinition, choice: ast.If) -> Iterator[Edit]:
     """`if cost < lowest:`, with nothing that lowers `lowest`, or that notes where that was."""
     if not isinstance(test := choice.test, ast.Compare):
         return

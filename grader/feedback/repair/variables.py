@@ -4,22 +4,22 @@ import ast
 import itertools
 from collections.abc import Iterator
 
+from grader.feedback.evidence.student_code import OwnDefinition, altered, names_in
 from grader.feedback.repair.edit import (
-    Code,
     Edit,
     Loop,
     Odds,
-    altered,
-    call,
     called_name,
-    names_in,
     variable,
 )
+from grader.feedback.repair.patterns import filled
 
 _MOST_VARIABLES = 24
+_MOST_GLOBALS = 3
+_SOURCES = ("{}", "len({})", "{}.shape[1]")
 
 
-def variable_edits(code: Code) -> Iterator[Edit]:
+def variable_edits(code: OwnDefinition) -> Iterator[Edit]:
     bodies = code.tree.body if isinstance(code.tree, ast.ClassDef) else [code.tree]
     for function in bodies:
         if isinstance(function, ast.FunctionDef):
@@ -27,7 +27,7 @@ def variable_edits(code: Code) -> Iterator[Edit]:
 
 
 class _Scope:
-    def __init__(self, code: Code, function: ast.FunctionDef) -> None:
+    def __init__(self, code: OwnDefinition, function: ast.FunctionDef) -> None:
         self.code = code
         inside = set(ast.walk(function))
         self.nodes = [node for node in code.nodes if node in inside]
@@ -42,16 +42,12 @@ class _Scope:
         slices = (node.slice for node in self.nodes if isinstance(node, ast.Subscript))
         self.indices = {name.id for each in slices for name in names_in(each)}
         self.alike = {frozenset(pair) for node in self.nodes for pair in _alike(node)}
-        counters = [
-            n.id
-            for f in self.nodes
-            if type(f) is ast.For
-            for n in ast.walk(f.target)
-            if type(n) is ast.Name
-        ]
+        loops = (node for node in self.nodes if isinstance(node, ast.For))
+        counters = [name.id for loop in loops for name in names_in(loop.target, ast.Store)]
         self.alike |= set(map(frozenset, itertools.combinations(counters[:_MOST_VARIABLES], 2)))
 
     def edits(self) -> Iterator[Edit]:
+        yield from self._globals()
         for read in self.reads:
             if read.id in self.names:
                 yield from self._replaced(read)
@@ -60,6 +56,25 @@ class _Scope:
             yield from self._left_out(node)
             if isinstance(node, ast.BinOp | ast.Call | ast.Compare):
                 yield from self._swapped(node)
+
+    def _globals(self) -> Iterator[Edit]:
+        """Variables of the file that are read in place of what the arguments give."""
+        reads = [n for n in self.reads if n.id in self.code.global_variables.difference(self.names)]
+        names = list(dict.fromkeys(read.id for read in reads))[:_MOST_GLOBALS]
+        sources = [form.format(each) for form in _SOURCES for each in self.parameters]
+        unused = [each for each in self.parameters if each in self.unused]
+        choices = [{name: source} for name in names for source in sources]
+        for chosen in (
+            itertools.permutations(unused[:_MOST_GLOBALS], len(names)) if names[1:] else ()
+        ):
+            choices.append(dict(zip(names, chosen, strict=True)))
+        for choice in choices:
+            changes = {
+                n: ast.parse(choice[n.id], mode="eval").body for n in reads if n.id in choice
+            }
+            listed = " and ".join(f"`{name}`" for name in choice)
+            reason = f"The global {listed}, from elsewhere in your file, fits only that data."
+            yield Edit("global", Odds.GOOD, changes, reason)
 
     def _known_at(self, node: ast.expr) -> list[str]:
         """The variables that may have a value there."""
@@ -120,9 +135,8 @@ class _Scope:
             case ast.Call(ast.Name(), arguments, []):
                 for name in (each for each in self.parameters if each in self.unused):
                     new = altered(node, args=[*arguments, variable(name)])
-                    yield Edit(
-                        "not passed on", Odds.GOOD, {node: new}, f"`{name}` is not passed on."
-                    )
+                    reason = f"`{name}` is not passed on."
+                    yield Edit("not passed on", Odds.GOOD, {node: new}, reason)
             case (
                 ast.AugAssign(value=value)
                 | ast.Return(ast.BinOp() | ast.Name() | ast.Call() as value)
@@ -139,7 +153,7 @@ class _Scope:
             product = ast.BinOp(variable(name), ast.Mult(), value)
             yield Edit("missing factor", odds, {value: product}, f"The factor `{name}` is missing.")
         for name in self.parameters[:2] if isinstance(holder, ast.Return) else ():
-            mean = ast.BinOp(value, ast.Div(), call("len", variable(name)))
+            mean = filled("A / len(V)", A=value, V=variable(name))
             yield Edit("missing factor", Odds.LOW, {value: mean}, "A division is missing.")
 
 

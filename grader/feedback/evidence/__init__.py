@@ -1,0 +1,153 @@
+"""What the diagnoses go by: calls with a known right output, and the student's outputs."""
+
+import functools
+import inspect
+import itertools
+from typing import Any
+
+from grader.assignment import Reveal
+from grader.feedback.evidence.cache import cache_for
+from grader.feedback.evidence.calls import RecordedCall, arguments_of
+from grader.feedback.evidence.session import FailedRun, FeedbackSession
+from grader.feedback.evidence.student_code import OwnDefinition, own_definitions
+from grader.feedback.judged import Call, JudgedExercise
+
+_MOST_CALLS_A_CHECK = 16
+_MOST_EXPERIMENTS = 4
+
+
+class Evidence:
+    """What is known of one failed exercise. It holds a guest until it is closed."""
+
+    def __init__(self, judged: JudgedExercise) -> None:
+        self.judged = judged
+        self.exercise = judged.name
+        self.verdicts = judged.verdicts
+        self.program = judged.program
+        self.assignment = judged.checks.assignment
+        self.reference = judged.checks.reference
+        self.reveal = self.assignment.reveal
+        self.cache = cache_for(judged.checks)
+        self.session = FeedbackSession(judged)
+        self.failures = self.session.failures
+        self.output = self.session.output
+        self._passed = {verdict.check for verdict in judged.verdicts if not verdict.error}
+        self._wrong: dict[RecordedCall, bool] = {}
+
+    @functools.cached_property
+    def definitions(self) -> list[OwnDefinition]:
+        return own_definitions(self.program, self.exercise, self.assignment.names)
+
+    @functools.cached_property
+    def blamed(self) -> list[FailedRun]:
+        """The failures that a diagnosis has to explain."""
+        failures = list(self.failures.values())
+        if self.reveal is Reveal.SCORE and self.fails_in_public:
+            return [failure for failure in failures if not failure.verdict.check.hidden]
+        return failures
+
+    @property
+    def fails_in_public(self) -> bool:
+        return any(verdict.error and not verdict.check.hidden for verdict in self.verdicts)
+
+    @functools.cached_property
+    def calls(self) -> list[RecordedCall]:
+        """The calls with a known right output: those that failed, then the checks' others."""
+        failed = [failure.recorded for failure in self.failures.values() if failure.recorded]
+        further = self.usual_calls(0) if any(c.call.is_called for c in failed) else []
+        further.sort(key=lambda recorded: recorded.check in self._passed)
+        return [recorded for recorded in dict.fromkeys(failed + further) if recorded.expected]
+
+    @functools.cached_property
+    def wrong_calls(self) -> list[RecordedCall]:
+        """The blamed calls whose output is not the reference's. One without input is a secret."""
+        blamed = (failure.recorded for failure in self.blamed if failure.recorded)
+        return [
+            recorded
+            for recorded in blamed
+            if recorded.expected and any(map(arguments_of, recorded.calls))
+            if self.is_wrong(recorded)
+        ]
+
+    @property
+    def first_wrong(self) -> RecordedCall | None:
+        return self.wrong_calls[0] if self.wrong_calls else None
+
+    def like(self, recorded: RecordedCall, spare: int = 0) -> list[RecordedCall]:
+        """The calls of the same function or method."""
+        calls = self.calls
+        if spare:
+            # A call on fixed data is the same on every seed, and no second piece of evidence.
+            known = {other.digests for other in calls}
+            calls = [c for c in self.usual_calls(spare) if c.digests not in known]
+        return [other for other in calls if other.call.name == recorded.call.name]
+
+    @functools.cached_property
+    def several_wrong(self) -> list[RecordedCall]:
+        """A few wrong calls, or none: an experiment on one alone could succeed by chance."""
+        first = self.first_wrong
+        if not (first and first.is_function_call and self.reference):
+            return []
+        wrong = list(itertools.islice(filter(self.is_wrong, self.like(first)), _MOST_EXPERIMENTS))
+        if len(wrong) < 2:
+            further = filter(self.is_wrong, self.like(first, spare=1))
+            wrong += itertools.islice(further, _MOST_EXPERIMENTS - len(wrong))
+        return wrong if len(wrong) > 1 else []
+
+    def parameters(self, recorded: RecordedCall) -> dict[str, Any]:
+        """The positional arguments by name, with the defaults."""
+        call = recorded.filled.call
+        return dict(zip(self.parameter_names(call, recorded.calls[0]), call.args, strict=False))
+
+    def parameter_names(self, call: Call, maker: Call) -> list[str]:
+        """As the handout has them. `maker` is the call that made the object, for a method."""
+        name, method = (call.name, None) if call.owner is None else (maker.name, call.name)
+        names: list[str] = []
+        if self.reference is None:
+            names = self.definitions[0].parameters(method) if self.definitions else []
+        elif name in self.assignment.names:
+            function = self.reference.lookup(name)
+            names = _positional(getattr(function, method, None) if method else function)
+        return [*names, *(f"argument{n + 1}" for n in range(len(names), len(call.args)))]
+
+    def usual_calls(self, spare: int) -> list[RecordedCall]:
+        return [
+            recorded
+            for check, calls in self.cache.calls(self.exercise, spare).items()
+            if check not in self.session.unfinished
+            for recorded in calls[:_MOST_CALLS_A_CHECK]
+            if recorded.expected
+        ]
+
+    def is_accepted(self, recorded: RecordedCall) -> bool:
+        """Whether a check takes the student's output, which need not be the reference's."""
+        return recorded in self.session.accepted or (
+            recorded.check in self._passed and not recorded.is_varied
+        )
+
+    def is_wrong(self, recorded: RecordedCall) -> bool:
+        assert recorded.expected
+        if self.is_accepted(recorded):
+            return False
+        if recorded not in self._wrong:
+            output = self.output(recorded)
+            self._wrong[recorded] = not (output.is_stopped or output.equals(recorded.expected))
+        return self._wrong[recorded]
+
+    def is_clean(self, recorded: RecordedCall) -> bool:
+        """Whether it is a blamed call, and nothing secret can be in its outputs."""
+        return any(failure.recorded is recorded and failure.is_clean for failure in self.blamed)
+
+    def may_show(self, failure: FailedRun) -> bool:
+        is_allowed = self.reveal is Reveal.EXAMPLES or not failure.verdict.check.hidden
+        return failure.is_clean and is_allowed
+
+
+@functools.lru_cache(maxsize=64)
+def _positional(function: Any) -> list[str]:
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    names = [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    return names[1:] if names[:1] == ["self"] else names

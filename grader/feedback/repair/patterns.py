@@ -1,0 +1,51 @@
+"""Code with holes in it, as in `A[V] + 1`: a capital is any expression, and V or W a variable."""
+
+import ast
+import functools
+from typing import Any
+
+from grader.feedback.evidence.student_code import altered
+
+
+@functools.cache
+def parsed(pattern: str) -> Any:
+    node = ast.parse(pattern).body[0]
+    return node.value if isinstance(node, ast.Expr) else node
+
+
+def _hole(part: Any) -> str:
+    return part.id if type(part) is ast.Name and len(part.id) == 1 and part.id.isupper() else ""
+
+
+def fits(part: Any, node: Any, holes: dict[str, Any]) -> bool:
+    """Whether `node` has the form of a parsed pattern. `holes` gets what stands in each hole."""
+    if hole := _hole(part):
+        holes[hole] = node
+        return isinstance(node, ast.Name if hole in "VW" else ast.expr)
+    if type(part) is not type(node):
+        return False
+    if isinstance(part, list):
+        pairs = zip(part, node, strict=False)
+        return len(part) == len(node) and all(fits(*pair, holes) for pair in pairs)
+    if isinstance(part, ast.AST):
+        return all(fits(inner, getattr(node, name), holes) for name, inner in ast.iter_fields(part))
+    return bool(part == node)
+
+
+def filled(pattern: str, numpy: str = "np", **holes: Any) -> Any:
+    """The pattern with its holes filled, and with the student's name for numpy."""
+
+    def build(part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(build, part))
+        if hole := _hole(part):
+            node = holes[hole]
+            is_turned = type(getattr(node, "ctx", part.ctx)) is not type(part.ctx)
+            return altered(node, ctx=part.ctx) if is_turned else node
+        if type(part) is ast.Name and part.id == "np":
+            return ast.Name(numpy, part.ctx)
+        if isinstance(part, ast.AST):
+            return type(part)(**{name: build(inner) for name, inner in ast.iter_fields(part)})
+        return part
+
+    return build(parsed(pattern))

@@ -1,0 +1,89 @@
+"""Edits that can be written as one pattern for another. A new kind of edit belongs here first."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+
+from grader.feedback.evidence.student_code import OwnDefinition
+from grader.feedback.repair.edit import Edit, Odds
+from grader.feedback.repair.patterns import filled, fits, parsed
+
+HIGH, GOOD, FAIR, LOW = Odds.HIGH, Odds.GOOD, Odds.FAIR, Odds.LOW
+
+# By the kind and the odds: each pattern, and what may take its place.
+_REWRITES: dict[tuple[str, Odds], dict[str, list[str]]] = {
+    ("products", GOOD): {"A * B": ["A @ B"]},
+    ("power", GOOD): {"A ^ B": ["A ** B"]},
+    ("operator", LOW): {
+        "A + B": ["A * B"],
+        "A - B": ["A * B"],
+        "A * B": ["A ** B", "A + B"],
+        "A // B": ["A % B"],
+        "A += B": ["A *= B"],
+        "A *= B": ["A += B"],
+    },
+    ("order of operands", FAIR): {f"A {op} B": [f"B {op} A"] for op in ("-", "/", "@", "**")},
+    ("comparison", FAIR): {
+        "A < B": ["A >= B"],
+        "A <= B": ["A > B"],
+        "A > B": ["A <= B"],
+        "A >= B": ["A < B"],
+        "A == B": ["A <= B", "A >= B"],
+        "A != B": ["A < B", "A > B"],
+        "A is B": ["A == B"],
+        "A is not B": ["A != B"],
+    },
+    ("off by one", HIGH): {
+        "A + 1": ["A"],
+        "1 + A": ["A"],
+        "A - 1": ["A"],
+        "range(A, B)": ["range(B)"],
+        "range(A, B + 1)": ["range(B)"],
+        "np.arange(A, B + 1)": ["np.arange(B)"],
+    },
+    ("off by one", GOOD): {
+        "range(A)": ["range(1, A + 1)", "range(1, A)"],
+        "range(V, B)": ["range(V + 1, B)", "range(V - 1, B)"],
+        "np.arange(A)": ["np.arange(1, A + 1)"],
+    },
+    ("off by one", LOW): {
+        "A[V]": ["A[V + 1]", "A[V - 1]"],
+        "A / V": ["A / (V + 1)", "A / (V - 1)"],
+        "V / A": ["(V + 1) / A", "(V - 1) / A"],
+        "A ** V": ["A ** (V + 1)", "A ** (V - 1)"],
+        "V ** A": ["(V + 1) ** A", "(V - 1) ** A"],
+    },
+    ("start value", GOOD): {"np.inf": ["-np.inf"], "float('inf')": ["-float('inf')"]},
+    ("overwrites", HIGH): {"A = +B": ["A += B"]},
+    ("accumulates", FAIR): {"A += B": ["A = B"], "A -= B": ["A = B"], "A *= B": ["A = B"]},
+    ("in place", FAIR): {f"V {op}= A": [f"V = V {op} A"] for op in "+-*/"},
+    ("copy", GOOD): {
+        "A = V": ["A = V.copy()"],
+        "A.append(V)": ["A.append(V.copy())"],
+        "np.asarray(A)": ["np.array(A)"],
+    },
+    ("shared rows", HIGH): {"[A] * B": ["[A for _ in range(B)]"]},
+    ("size", FAIR): {"len(A)": ["A.shape[1]"], "A.size": ["len(A)"]},
+    ("row for column", LOW): {"A[V]": ["A[:, V]"], "A[0]": ["A[:, 0]"], "A[1]": ["A[:, 1]"]},
+    ("transpose", FAIR): {
+        "A @ B": ["A.T @ B", "A @ B.T"],
+        "A.dot(B)": ["A.T.dot(B)", "A.dot(B.T)"],
+        "A.dot(B, C)": ["A.dot(B.T, C)", "A.dot(B, C.T)"],
+        "A.matmul(B, C)": ["A.matmul(B.T, C)", "A.matmul(B, C.T)"],
+    },
+    ("not finite", GOOD): {"A.isnan(B)": ["~np.isfinite(B)"], "A.isinf(B)": ["~np.isfinite(B)"]},
+    ("surplus case", HIGH): {"A if B else C": ["A", "C"]},
+}
+
+_BY_TYPE: dict[type, list[tuple[str, Odds, str, list[str]]]] = defaultdict(list)
+for (_kind, _odds), _patterns in _REWRITES.items():
+    for _old, _news in _patterns.items():
+        _BY_TYPE[type(parsed(_old))].append((_kind, _odds, _old, _news))
+
+
+def rewrite_edits(code: OwnDefinition) -> Iterator[Edit]:
+    for node in code.nodes:
+        for kind, odds, old, news in _BY_TYPE[type(node)]:
+            holes: dict[str, ast.expr] = {}
+            for new in news if fits(parsed(old), node, holes) else ():
+                yield Edit(kind, odds, {node: filled(new, code.numpy, **holes)}, habit=new)
