@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.source.model import Task
+from grader.source import Task
 
 
 class Reveal(StrEnum):

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from grader.feedback.judged import MismatchError, Misplaced, Scored, Scorer, StudentError
+from grader.feedback.judged import NO_MODULE, MismatchError, Misplaced, Scored, Scorer, StudentError
 from grader.result import Flag, FlagKind
 from grader.sandbox import Raised
 from grader.source import Program
 
-NO_MODULE = re.compile(r"No module named '(\w+)")
 _REFUSAL = re.compile("Permission denied|Operation not permitted|Function not implemented")
 
 

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from grader.judge.check_run import PRINTED_CHARACTERS, Call, CheckRun
-from grader.judge.check_runner import TestFaultError, Verdict, running
+from grader.judge.check_run import PRINTED_CHARACTERS, Call, CheckRun, running
+from grader.judge.check_runner import TestFaultError, Verdict
 from grader.judge.comparison import (
     ABSOLUTE_TOLERANCE,
     RELATIVE_TOLERANCE,
@@ -15,6 +15,7 @@ from grader.judge.comparison import (
     expect,
 )
 from grader.judge.failures import (
+    NO_MODULE,
     NO_NAME,
     ChangedArgumentError,
     CheckFailedError,
@@ -25,14 +26,16 @@ from grader.judge.failures import (
     NoAnswer,
     StudentError,
 )
-from grader.judge.loaded_program import SHORT_SHARE, LoadedProgram
+from grader.judge.loaded_program import LoadedProgram
 from grader.judge.reference import Reference, ReferenceCache, identify
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.suite import Check
+from grader.judge.top_level import SHORT_SHARE
 from grader.source import Program
 
 __all__ = [
     "ABSOLUTE_TOLERANCE",
+    "NO_MODULE",
     "NO_NAME",
     "PRINTED_CHARACTERS",
     "RELATIVE_TOLERANCE",
@@ -91,7 +94,7 @@ class UnscoredChecks:
     def run(self, check: Check, loaded: LoadedProgram, spare: int, **options: Any) -> Verdict:
         """`options` are those of `CheckRunner.run`."""
         seed = self._seed, "feedback", spare
-        return self._runner.run(check, loaded, seed, answers=self._reference_results, **options)
+        return self._runner.run(check, loaded, seed, cache=self._reference_results, **options)
 
     @contextlib.contextmanager
     def calling(self, check: Check, loaded: LoadedProgram) -> Iterator[CheckRun]:
@@ -129,11 +132,8 @@ class JudgedExercise:
 
     def is_scored(self, call: Call) -> bool:
         """Whether a hidden check makes the very same call on the scored seed."""
-        return self._scorer.answers is not None and digest_of(call) in self._scorer.answers.scored
+        return self._scorer.cache is not None and digest_of(call) in self._scorer.cache.scored
 
     def load(self, edited: Program | None = None) -> LoadedProgram:
         """With the stand-ins that it was scored with, in a guest that has seen no hidden data."""
-        loaded = self._scorer.fresh_attempt(self._scored.stand_ins, self._scored.is_fitted)
-        if edited:
-            loaded.program, loaded.stopped = edited, {**loaded.stopped}
-        return loaded
+        return self._scorer.load_afresh(self._scored.stand_ins, self._scored.is_fitted, edited)

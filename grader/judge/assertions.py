@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from grader.judge.check_run import current_trial
+from grader.judge.check_run import current_run
 from grader.judge.failures import ChangedArgumentError, CheckFailedError
 from grader.result import Plot, Series
 from grader.sandbox import Observed, numeric_defaults
@@ -32,7 +32,7 @@ def credit(share: float, message: str) -> NoReturn:
 def _observed(
     options: dict[str, Any], function: Callable[..., Any], *args: Any, **kwargs: Any
 ) -> tuple[Any, Observed]:
-    check_run = current_trial()
+    check_run = current_run()
     earlier = len(check_run.calls)
     check_run.options = options
     try:
@@ -61,7 +61,7 @@ def keeps_arguments(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
 def keeps_defaults(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Make the call, and fail if a parameter's default is another number than the reference's."""
     value, observed = _observed({"defaults": 1}, function, *args, **kwargs)
-    check_run = current_trial()
+    check_run = current_run()
     call = check_run.calls[-1]
     if check_run.reference is None or call.owner is not None:
         raise TypeError("keeps_defaults is for a function, in a hidden check.")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.check_run import current_trial
+from grader.judge.check_run import current_run
 from grader.judge.comparison import Array
 from grader.judge.failures import CheckFailedError
 from grader.sandbox import Handle
@@ -18,7 +18,7 @@ def draws(function: Callable[..., Any], /, *args: Any, times: int) -> list[Any]:
     """The results of that many calls, which are made in the sandbox without a round trip each."""
     if not isinstance(function, Handle) or times < 1:
         raise TypeError("Pass a function of `student`, and `times` of at least 1.")
-    check_run = current_trial()
+    check_run = current_run()
     # An ordinary call first, which is the one that feedback shows.
     first = function(*args)
     if times == 1:

@@ -1,9 +1,11 @@
 """One run of one check: its seed, its time, and a record of the calls that it makes."""
 
+import contextlib
 import copy
 import functools
 import hashlib
-from collections.abc import Callable, Iterable
+import random
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,10 +18,10 @@ from grader.judge.failures import (
     student_error,
 )
 from grader.judge.loaded_program import LoadedProgram
-from grader.judge.reference import Comparison, Reference, ReferenceCache
+from grader.judge.reference import Reference, ReferenceCache
 from grader.judge.shape_guard import ShapeGuard
 from grader.result import Outcome
-from grader.sandbox import Budget, Handle, Reply, Stopped
+from grader.sandbox import Budget, Cause, Handle, Reply, Stopped
 
 PRINTED_CHARACTERS = 2000
 _CONTAINERS = frozenset({list, tuple, dict})
@@ -50,28 +52,30 @@ class CheckRun:
     loaded: LoadedProgram
     reference: Reference | None
     seed: int
-    budget: Budget
+    cpu_seconds: float
     memory_megabytes: int
     names: frozenset[str]
     forbidden: tuple[str, ...] = ()
-    answers: ReferenceCache | None = None
-    # Add the reference's results to `answers`.
+    cache: ReferenceCache | None = None
+    # Add the reference's results to `cache`.
     remembers: bool = False
     # Keep the arguments as they were, what was printed and what was changed.
     observes: bool = False
-    mirror: ShapeGuard | None = None
+    shape_guard: ShapeGuard | None = None
     calls: list[Call] = field(default_factory=list)
     # The graded names that the check has asked for.
     asked: set[str] = field(default_factory=set)
-    # Where `compare` notes what it does, if that is wanted.
-    comparisons: list[Comparison] | None = None
     # What the next calls should also report.
     options: dict[str, Any] = field(default_factory=dict)
-    # Kept here, since a test that catches too much must not hide it.
+    # A limit or a forbidden call. It is kept here, since a test may catch too much.
     ended_by: BaseException | None = None
     _is_seeded: bool = False
     _stream: int | None = None
     _labels: dict[int, tuple[str, Handle | None, Handle]] = field(default_factory=dict)
+
+    @functools.cached_property
+    def budget(self) -> Budget:
+        return Budget(self.cpu_seconds)
 
     @functools.cached_property
     def rng(self) -> np.random.Generator:
@@ -89,8 +93,8 @@ class CheckRun:
         self.loaded.require(name)
         self.loaded.process(self.memory_megabytes, self.operate)
         value = self.loaded.lookup(name, self.operate)
-        if self.mirror and self.reference:
-            value = self.mirror.conform(value, self.reference.lookup(name), name)
+        if self.shape_guard and self.reference:
+            value = self.shape_guard.conform(value, self.reference.lookup(name), name)
         return self._label(value, name, None)
 
     def function(self, name: str) -> Callable[..., Any]:
@@ -102,18 +106,16 @@ class CheckRun:
     def expected(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if self.reference is None:
             raise LookupError("Public tests have no reference to compare with.")
-        return self.reference.answer(
-            name, args, kwargs, answers=self.answers, remember=self.remembers
-        )
+        return self.reference.result(name, args, kwargs, cache=self.cache, remember=self.remembers)
 
     def operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
         """Whatever a test does with a handle."""
         if operation == "call":
             return self._call(operands[0], operands[1:], keywords)
         value = self._unwrap(self._request(operation, operands, {}, {}), "")
-        if self.mirror:
+        if self.shape_guard:
             what = operands[1] if operation == "getattr" else "an item"
-            value = self.mirror.follow(operation, operands[0], operands[1:], {}, value, what)
+            value = self.shape_guard.follow(operation, operands[0], operands[1:], {}, value, what)
         return self._label(value, operands[1], operands[0]) if operation == "getattr" else value
 
     def with_public_generators(self, action: Callable[..., Any], args: Any, kwargs: Any) -> Any:
@@ -153,15 +155,17 @@ class CheckRun:
         name, owner, _ = self._labels.get(id(function), ("", function, function))
 
         def send(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-            keeps = self.observes or self.mirror
+            keeps = self.observes or self.shape_guard
             kept = copy.deepcopy((args, kwargs), _uncopied(args)) if keeps else (args, kwargs)
             call = Call(name, *kept, owner)
             self.calls.append(call)
             options = {"printed": PRINTED_CHARACTERS, "changed": 1} if self.observes else {}
             call.reply = self._request("call", (function, *args), kwargs, options | self.options)
             value = self._unwrap(call.reply, name if owner is None else "")
-            if self.mirror:
-                return self.mirror.follow("call", function, *kept, value, f"the result of {name}")
+            if self.shape_guard:
+                return self.shape_guard.follow(
+                    "call", function, *kept, value, f"the result of {name}"
+                )
             return value
 
         return self.with_public_generators(send, args, kwargs)
@@ -223,15 +227,25 @@ def _uncopied(args: tuple[Any, ...]) -> dict[int, Any]:
 _current: list[CheckRun] = []
 
 
-def current_trial() -> CheckRun:
+def current_run() -> CheckRun:
     if not _current:
         raise LookupError("This works only inside a check.")
     return _current[-1]
 
 
-def begin(check_run: CheckRun) -> None:
+@contextlib.contextmanager
+def running(check_run: CheckRun) -> Iterator[None]:
+    """Makes it the current run. What has ended it is raised, even if the test caught that."""
     _current.append(check_run)
-
-
-def end() -> None:
-    _current.pop()
+    # For a test or a reference that draws from the global generators.
+    random.seed(check_run.seed)
+    np.random.seed(check_run.seed % 2**32)
+    try:
+        yield
+        if check_run.ended_by:
+            raise check_run.ended_by
+    finally:
+        _current.pop()
+        if check_run.loaded.is_overfull():
+            check_run.loaded.close()
+            raise Stopped(Cause.DISK)

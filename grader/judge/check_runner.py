@@ -1,7 +1,6 @@
-"""Runs one check on one attempt, and says how it went."""
+"""Runs one check on one program, and says how it went."""
 
 import contextlib
-import random
 import signal
 import sys
 import threading
@@ -14,16 +13,14 @@ import numpy as np
 import pytest
 
 from grader.assignment import Assignment
-from grader.judge import check_run as trials
-from grader.judge.check_run import Call, CheckRun, derive_seed
-from grader.judge.failures import CheckFailedError, NoAnswer, StudentError
-from grader.judge.loaded_program import LoadedProgram, outcome_of
-from grader.judge.reference import Reference, ReferenceCache
-from grader.judge.replay import run_check
+from grader.judge.check_run import Call, CheckRun, derive_seed, running
+from grader.judge.failures import CheckFailedError, NoAnswer, StudentError, outcome_of
+from grader.judge.loaded_program import LoadedProgram
+from grader.judge.reference import Reference
 from grader.judge.shape_guard import ShapeGuard
 from grader.judge.suite import Check, where
 from grader.result import Outcome
-from grader.sandbox import Budget, Cause, GuestLauncher, SandboxError, Stopped
+from grader.sandbox import GuestLauncher, SandboxError, Stopped
 from grader.source import Program
 
 # In units of the check's limit: the time after which a test is itself taken to be endless.
@@ -65,58 +62,34 @@ class CheckRunner:
         return LoadedProgram(self.launcher, self.assignment, program)
 
     def start_check(
-        self, check: Check, loaded: LoadedProgram, seed: object, **options: Any
+        self, check: Check, loaded: LoadedProgram, seed: object, share: float = 1, **options: Any
     ) -> CheckRun:
-        """`options` are those of CheckRun, and `share`: the part of the time limit that it gets."""
+        """The run gets `share` of the check's time limit. `options` are fields of CheckRun."""
         return CheckRun(
             loaded=loaded,
             reference=self.reference,
             # A public check draws the same data here as on the student's own machine.
             seed=derive_seed(seed if check.hidden else 0, check.key),
-            budget=Budget(check.cpu_seconds * options.pop("share", 1)),
+            cpu_seconds=check.cpu_seconds * share,
             memory_megabytes=check.memory_megabytes,
             names=self.assignment.names,
             forbidden=self.assignment.forbid.get(check.exercise, ()),
             **options,
         )
 
-    def run(
-        self,
-        check: Check,
-        loaded: LoadedProgram,
-        seed: object,
-        *,
-        answers: ReferenceCache | None = None,
-        **options: Any,
-    ) -> Verdict:
-        check_run = self.start_check(check, loaded, seed, answers=answers, **options)
+    def run(self, check: Check, loaded: LoadedProgram, seed: object, **options: Any) -> Verdict:
+        """`options` are those of `start_check`."""
+        check_run = self.start_check(check, loaded, seed, **options)
         error = _run(check, check_run)
         if error is not None and _outcome(error) is None and self.reference:
             # The test tripped over a reply. If that had the wrong type or shape, this says so.
-            check_run = self.start_check(check, loaded, seed, mirror=ShapeGuard(), **options)
+            check_run = self.start_check(check, loaded, seed, shape_guard=ShapeGuard(), **options)
             second = _run(check, check_run)
             if second is not None and _outcome(second) is None:
                 raise TestFaultError(f"{check.item.name}: {where(error, self.assignment)}")
             error = second
         outcome = Outcome.PASSED if error is None else _outcome(error) or Outcome.FAILED
         return Verdict(check, outcome, check_run.calls, error, frozenset(check_run.asked))
-
-
-@contextlib.contextmanager
-def running(check_run: CheckRun) -> Iterator[None]:
-    trials.begin(check_run)
-    # For a test or a reference that draws from the global generators.
-    random.seed(check_run.seed)
-    np.random.seed(check_run.seed % 2**32)
-    try:
-        yield
-        if check_run.ended_by:
-            raise check_run.ended_by
-    finally:
-        trials.end()
-        if check_run.loaded.is_overfull():
-            check_run.loaded.close()
-            raise Stopped(Cause.DISK)
 
 
 @contextlib.contextmanager
@@ -147,7 +120,7 @@ def _run(check: Check, check_run: CheckRun) -> BaseException | None:
         if is_timed:
             signal.setitimer(signal.ITIMER_VIRTUAL, _TEST_FACTOR * check.cpu_seconds)
         with running(check_run):
-            run_check(check, check_run)
+            check.run()
     except (KeyboardInterrupt, SandboxError):
         raise
     except BaseException as error:

@@ -34,7 +34,6 @@ def expect(
         return _match(actual, expected, what, (rtol, atol))
     except MismatchError as mismatch:
         mismatch.compared = actual, expected
-        mismatch.tolerance = f"relative tolerance {rtol:g}, absolute {atol:g}"
         mismatch.tolerances = {"rtol": rtol, "atol": atol}
         raise
 

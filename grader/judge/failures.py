@@ -5,9 +5,12 @@ import re
 from typing import Any
 
 from grader.result import Outcome
-from grader.sandbox import Raised, builtin_exception
+from grader.sandbox import Cause, Raised, builtin_exception
+from grader.source import Broken
 
+# Python's own words.
 NO_NAME = re.compile(r"name '(\w+)' is not defined")
+NO_MODULE = re.compile(r"No module named '(\w+)")
 
 
 class CheckFailedError(AssertionError):
@@ -33,7 +36,6 @@ class MismatchError(CheckFailedError):
         self.is_about_form = False
         # The whole values that were compared, and how closely. `expect` fills them in.
         self.compared: tuple[Any, Any] | None = None
-        self.tolerance = ""
         self.tolerances: dict[str, float] = {}
 
 
@@ -46,8 +48,10 @@ class NoAnswer(BaseException):
 
 
 class InvalidSyntax(NoAnswer):
-    def __init__(self, message: str) -> None:
-        super().__init__(Outcome.RAISED, message)
+    def __init__(self, broken: Broken) -> None:
+        place = f"{broken.label}, line {broken.line}"
+        super().__init__(Outcome.RAISED, f"Syntax error in {place}: {broken.message}")
+        self.broken = broken
 
 
 class Misplaced(NoAnswer):
@@ -70,6 +74,7 @@ class NeedsBlank(NoAnswer):
     def __init__(self, caller: str, blank: str) -> None:
         message = f"{caller or 'It'} needs {blank}, which has not been written yet."
         super().__init__(Outcome.NOT_ATTEMPTED, message)
+        self.blank = blank
 
 
 class StudentError(Exception):
@@ -79,6 +84,10 @@ class StudentError(Exception):
 
     def __str__(self) -> str:
         return f"{self.raised.name}: {self.raised.text}".removesuffix(": ")
+
+
+def outcome_of(cause: Cause) -> Outcome:
+    return Outcome.TIMEOUT if cause in (Cause.CPU, Cause.IDLE) else Outcome.CRASHED
 
 
 def student_error(raised: Raised) -> StudentError:

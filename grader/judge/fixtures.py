@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pytest
 
-from grader.judge.check_run import CheckRun, current_trial
+from grader.judge.check_run import CheckRun, current_run
 from grader.judge.comparison import expect
-from grader.judge.reference import Comparison
 
 
 class _Side:
@@ -56,10 +55,6 @@ class Compare(_Side):
             twins = [_twin(arg) for arg in args], {key: _twin(arg) for key, arg in kwargs.items()}
             actual = self._check_run.function(name)(*args, **kwargs)
             expected = self._check_run.expected(name, tuple(twins[0]), twins[1])
-            if self._check_run.comparisons is not None:
-                keeps = "changed" in self._check_run.options
-                comparison = Comparison(name, args, kwargs, expected, self._tolerances, keeps)
-                self._check_run.comparisons.append(copy.deepcopy(comparison))
             return expect(actual, expected, **self._tolerances)
 
         return lambda *args, **kwargs: self._check_run.with_public_generators(both, args, kwargs)
@@ -81,22 +76,22 @@ MAKERS: dict[str, Callable[[CheckRun], Any]] = {
 @pytest.fixture(name="student")
 def student_fixture() -> Any:
     """The student's functions, classes and variables. They run in the sandbox."""
-    return MAKERS["student"](current_trial())
+    return MAKERS["student"](current_run())
 
 
 @pytest.fixture(name="reference")
 def reference_fixture() -> Any:
     """The reference's functions, classes and variables."""
-    return MAKERS["reference"](current_trial())
+    return MAKERS["reference"](current_run())
 
 
 @pytest.fixture(name="compare")
 def compare_fixture() -> Any:
     """Calls a function on both sides, and compares the results."""
-    return MAKERS["compare"](current_trial())
+    return MAKERS["compare"](current_run())
 
 
 @pytest.fixture(name="rng")
 def rng_fixture() -> Any:
     """A numpy generator with a seed of this check's own."""
-    return MAKERS["rng"](current_trial())
+    return MAKERS["rng"](current_run())

@@ -1,14 +1,12 @@
 """The caps that a student's code may have, read from that code, so that only it pays for them."""
 
 import dis
-import weakref
 from collections.abc import Collection, Iterable, Iterator
 from types import CodeType
 
-from grader.judge.check_run import current_trial
+from grader.judge.check_run import current_run
 from grader.judge.fixtures import Student
-from grader.source import Program
-from grader.source.facts import nested
+from grader.source import Program, nested
 
 # The time limit was set for short runs, and right code may be slow.
 _TIME_FACTOR = 5
@@ -17,19 +15,15 @@ _TIME_FACTOR_WITH_STAND_INS = 12
 # Since Python 3.14, the numbers below 256 stand in the instructions and not among the constants.
 _LOADS_SMALL = dis.opmap.get("LOAD_SMALL_INT")
 
-# Each run of a check has a `student` of its own.
-_given_more_time: weakref.WeakSet[Student] = weakref.WeakSet()
-
 
 def own_limits(student: Student, name: str, *, above: int, most: int) -> list[int]:
     """The whole numbers n with `above < n <= most` in the student's code for `name`, ascending.
 
     If there are any, the check gets more time, for a run that goes past them.
     """
-    # A check that takes `student` is never replayed, which would skip this very call.
     if not isinstance(student, Student):
         raise TypeError("Pass the fixture `student` first.")
-    check_run = current_trial()
+    check_run = current_run()
     if name not in check_run.names:
         raise LookupError(f"{name} is not something that students write. Check its spelling.")
     loaded = check_run.loaded
@@ -39,11 +33,9 @@ def own_limits(student: Student, name: str, *, above: int, most: int) -> list[in
     codes = _own_code(loaded.program, name, check_run.names - {name})
     sizes = {abs(number) for code in codes for number in _numbers_of(code)}
     limits = sorted(int(size) for size in sizes if above < size <= most and size == int(size))
-    if limits and student not in _given_more_time:
-        _given_more_time.add(student)
-        check_run.budget.cpu_seconds *= (
-            _TIME_FACTOR_WITH_STAND_INS if loaded.stand_ins else _TIME_FACTOR
-        )
+    if limits:
+        factor = _TIME_FACTOR_WITH_STAND_INS if loaded.stand_ins else _TIME_FACTOR
+        check_run.budget.cpu_seconds = factor * check_run.cpu_seconds
     return limits
 
 

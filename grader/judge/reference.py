@@ -1,4 +1,4 @@
-"""The reference solution in the trusted process, with its answers remembered."""
+"""The reference solution in the trusted process, with its results remembered."""
 
 import contextlib
 import copy
@@ -11,26 +11,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from grader.assignment import Assignment
 from grader.errors import GraderError
 from grader.sandbox import CodecError, Encoder, Portable, write_files
-from grader.source import Candidate, Statement, SubmissionCode
-from grader.source.script import read_script
+from grader.source import Candidate, Statement, SubmissionCode, read_script
 
 _CLOSURE_DEPTH = 3
-
-
-class Comparison(NamedTuple):
-    """One call of `compare`, with the reference's result."""
-
-    name: str
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
-    expected: Any
-    tolerances: dict[str, Any]
-    keeps_arguments: bool
 
 
 @dataclass
@@ -40,13 +28,10 @@ class ReferenceCache:
     results: dict[bytes, bytes] = field(default_factory=dict)
     # The calls that hidden checks make and public ones do not. Feedback never shows them.
     scored: set[bytes] = field(default_factory=set)
-    # By each check's seed. None for those that could not be kept, which is not tried again.
-    comparisons: dict[int, list[Comparison] | None] = field(default_factory=dict)
-    comparison_bytes: int = 0
 
 
 def identify(call: Any, depth: int = 0) -> tuple[bytes, bool]:
-    """A digest of a call, and whether it is all plain data, so that its answer can be kept."""
+    """A digest of a call, and whether it is all plain data, so that its result can be kept."""
     linked = []
 
     def link(value: Any) -> Any:
@@ -132,24 +117,24 @@ class Reference:
     def lookup(self, name: str) -> Any:
         return getattr(self.module, name)
 
-    def answer(
+    def result(
         self,
         name: str,
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
         *,
-        answers: ReferenceCache | None = None,
+        cache: ReferenceCache | None = None,
         remember: bool = False,
     ) -> Any:
         function: Callable[..., Any] = self.lookup(name)
-        key, is_plain = identify((name, args, kwargs)) if answers else (b"", False)
-        if answers and key in answers.results:
-            return pickle.loads(answers.results[key])
+        key, is_plain = identify((name, args, kwargs)) if cache else (b"", False)
+        if cache and key in cache.results:
+            return pickle.loads(cache.results[key])
         result = function(*map(_own_copy, args), **{k: _own_copy(v) for k, v in kwargs.items()})
-        if answers and remember and is_plain:
+        if cache and remember and is_plain:
             # What cannot be kept, such as a generator, is worked out each time.
             with contextlib.suppress(Exception):
-                answers.results[key] = pickle.dumps(result)
+                cache.results[key] = pickle.dumps(result)
         return result
 
 

@@ -2,20 +2,18 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from grader.errors import AmbiguousError
 from grader.judge.check_runner import Verdict
 from grader.judge.failures import NO_NAME, NeedsWholeRun, NoAnswer, StudentError
-from grader.judge.given_imports import with_given_imports
 from grader.judge.reference import ReferenceCache
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.stand_ins import StandIns
 from grader.result import Outcome
 from grader.sandbox import Raised, Stopped, builtin_exception
-from grader.source import Candidate, Program, SubmissionCode
-from grader.source.finding import MAX_CANDIDATES
+from grader.source import MAX_CANDIDATES, Candidate, Program, SubmissionCode
 
 # Code that was skipped may have written a file, imported a module or set an attribute or a limit.
 _SKIPPED_CODE_ERRORS = (ImportError, OSError, RecursionError)
@@ -67,21 +65,21 @@ class Found:
 
 
 class Search:
-    """Holds the processes of one submission, until it is closed."""
+    """Holds the guests of one submission, until it is closed."""
 
     def __init__(
         self,
         stand_ins: StandIns,
         submission: SubmissionCode,
         seed: int,
-        answers: ReferenceCache | None = None,
+        cache: ReferenceCache | None = None,
         *,
         stop_early: bool = False,
     ) -> None:
         self.submission = submission
         self.stand_ins = stand_ins
         self.seed = seed
-        self.answers = answers
+        self.cache = cache
         self.scorers: dict[Program, Scorer] = {}
         self._exercises = stand_ins.runner.assignment.exercises
         self._stop_early = stop_early
@@ -135,7 +133,7 @@ class Search:
 
     def _scorer(self, program: Program) -> Scorer:
         if program not in self.scorers:
-            self.scorers[program] = Scorer(self.stand_ins, program, self.seed, self.answers)
+            self.scorers[program] = Scorer(self.stand_ins, program, self.seed, self.cache)
         return self.scorers[program]
 
     def _best(self, exercise: str, earlier: list[Found]) -> Found:
@@ -149,7 +147,7 @@ class Search:
 
         # What a label stands for shows only when its checks run.
         names = submission.task.names & {exercise} or grade(submission.entries[0]).scored.names
-        if not names <= submission.functions.keys():
+        if not names <= submission.task.functions.keys():
             return self._by_rule(names, grade)
         tried = []
         for candidate in submission.candidates(names):
@@ -161,8 +159,9 @@ class Search:
         for found in tried[1:]:
             if found is not best:
                 found.scorer.close()
+        # A missing import is one mistake, however many exercises need it.
         paid_for = best.undefined and {name for found in earlier for name in found.undefined}
-        if paid_for and (supplied := with_given_imports(best.candidate, paid_for)):
+        if paid_for and (supplied := _with_given_imports(best.candidate, paid_for)):
             return max(best, grade(supplied), key=lambda found: found.scored.score)
         return best
 
@@ -218,10 +217,22 @@ class Search:
         if file not in self._function_points:
             done: list[Found] = []
             for exercise in self._exercises:
-                if exercise in self.submission.functions and file.has_answer(exercise):
+                if exercise in self.submission.task.functions and file.has_answer(exercise):
                     done.append(self.grade(exercise, file, done))
             self._function_points[file] = round(sum(found.scored.score for found in done), 6)
         return -self._function_points[file], *self.submission.rank(file)
+
+
+def _with_given_imports(candidate: Candidate, names: Collection[str]) -> Candidate | None:
+    """The candidate after the handout's imports of those names, if there are any."""
+    missing = set(names) - candidate.script.binders.keys()
+    imports = [
+        # Under a label of their own, since they are no line of the student's.
+        statement.moved("the handout", 0)
+        for statement in candidate.task.stub_statements
+        if statement.is_import and statement.binds & missing
+    ]
+    return candidate.varied([*imports, *candidate.script.statements], {}) if imports else None
 
 
 def _no_handles(*_: object) -> None:
@@ -231,7 +242,7 @@ def _no_handles(*_: object) -> None:
 def _holds(found: Found, candidate: Candidate) -> bool:
     """Whether the candidate has this earlier exercise, and has it right."""
     scored, name = found.scored, found.scored.exercise
-    # One that needed a stand-in itself would hand the same mistake on.
+    # An exercise that passed only with a stand-in would hand that mistake on to its callers.
     if scored.stand_ins or scored.has(Outcome.NOT_ATTEMPTED) or not scored.is_full:
         return False
     return found.candidate is candidate or found.candidate.key(name) == candidate.key(name)

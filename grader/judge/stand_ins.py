@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.check_run import CheckRun, current_trial
+from grader.judge.check_run import CheckRun, current_run
 from grader.judge.check_runner import CheckRunner
 from grader.judge.reference import identify
 from grader.sandbox import (
@@ -37,8 +37,6 @@ _Dimensions = dict[int, set[int | None]]
 class StandIns:
     def __init__(self, runner: CheckRunner) -> None:
         self.runner = runner
-        # The names of those that were called. Whoever wants to know clears it first.
-        self.called: set[str] = set()
         self._calls = 0
         self._seeded_for: CheckRun | None = None
         self._values: dict[str, Any] = {}
@@ -92,7 +90,7 @@ class StandIns:
         keywords = {*signature.args, *signature.kwonlyargs}
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            self.called.add(name)
+            current_run().loaded.called.add(name)
             self._calls += 1
             self._process()
             if (names := kwargs.pop(PARAMETERS, None)) is not None:
@@ -107,13 +105,13 @@ class StandIns:
         """An instance stays with the reference. Student code gets a function that works on it."""
 
         def construct(*args: Any, **kwargs: Any) -> Callable[..., Any]:
-            self.called.add(name)
+            current_run().loaded.called.add(name)
             self._calls += 1
             self._process()
             instance = self._loaded.lookup(name, self._operate)(*args, **kwargs)
 
             def use(operation: str, /, *operands: Any, **keywords: Any) -> Any:
-                self.called.add(name)
+                current_run().loaded.called.add(name)
                 # Through a special attribute, the reference's code could be read.
                 if operation not in OBJECT_OPERATIONS or (
                     operation.endswith("attr") and operands[0].startswith("__")
@@ -136,13 +134,13 @@ class StandIns:
         return self._loaded.process(self.runner.assignment.memory_megabytes, self._operate)
 
     def _operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
-        check_run = current_trial()
+        check_run = current_run()
         options = {"exact": 1}
         if check_run is not self._seeded_for:
             self._seeded_for = check_run
             options["seed"] = check_run.seed_for("stand-in")
         # What a demo asks of a stand-in must not use up the time of the check that loads it.
-        budget = check_run.loaded.load_budget or check_run.budget
+        budget = check_run.loaded.top_level.budget or check_run.budget
         reply = self._process().request(operation, operands, budget, options, keywords)
         if reply.raised:
             raise builtin_exception(reply.raised.builtin)(reply.raised.text)

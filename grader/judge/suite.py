@@ -15,7 +15,7 @@ import pytest
 from grader.assignment import Assignment
 from grader.errors import GraderError
 from grader.judge import fixtures
-from grader.judge.check_run import current_trial
+from grader.judge.check_run import current_run
 
 Result = TypeVar("Result")
 
@@ -39,7 +39,7 @@ class Check:
     cpu_seconds: float
     memory_megabytes: int
     plot: Callable[..., Any] | None
-    # Runs it within the current trial, and raises whatever it raises.
+    # Runs it within the current CheckRun, and raises whatever it raises.
     run: Callable[[], None]
     # It needs no fixture but ours, and so runs without pytest.
     is_direct: bool
@@ -146,7 +146,7 @@ def _direct_run(item: pytest.Function) -> Callable[[], None] | None:
         return None
 
     def run() -> None:
-        check_run = current_trial()
+        check_run = current_run()
         function(**parameters, **{name: make(check_run) for name, make in makers.items()})
 
     return run

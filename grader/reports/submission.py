@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from grader.errors import UnreadableError
 from grader.reports.pages import render
-from grader.source.cells import NOTEBOOK_START
+from grader.source import NOTEBOOK_START
 from grader.text import decode_text
 
 # Notebooks are also handed in as .json, .ipynb.txt and .py.

@@ -1,16 +1,23 @@
 """Work under a near name, or with a parameter too many. It earns nothing, but is listed."""
 
+import ast
 import contextlib
 import dataclasses
+import difflib
 import json
 import shlex
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from grader.assignment.course import SETTINGS
 from grader.errors import AmbiguousError
 from grader.judge.search import Found, Search
-from grader.run.near_answers import near_names, with_parameters_filled
-from grader.source import SubmissionCode
+from grader.source import MAX_CANDIDATES, Candidate, Statement, SubmissionCode, folded, parse_cell
+
+# Running tells whether the guess was good, so it may be generous.
+_LIKENESS = 0.7
+_MOST_NAMES = 3
 
 
 class NearMiss(NamedTuple):
@@ -23,9 +30,9 @@ def near_misses(search: Search, graded: list[Found], student: str) -> dict[str, 
     """By exercise. Found by grading again as if such work counted."""
     submission, task = search.submission, search.submission.task
     names = {name for found in graded if not found.scored.is_full for name in found.scored.names}
-    near = {name: written for name in sorted(names) if (written := near_names(submission, name))}
+    near = {name: written for name in sorted(names) if (written := _near_names(submission, name))}
     if not near and not any(
-        any(with_parameters_filled(submission, found.candidate, name))
+        any(_with_parameters_filled(submission, found.candidate, name))
         for found in graded
         for name in names & found.scored.names
     ):
@@ -34,7 +41,7 @@ def near_misses(search: Search, graded: list[Found], student: str) -> dict[str, 
         name: (*task.second_names.get(name, ()), *near.get(name, ())) for name in task.names
     }
     lenient = SubmissionCode(submission.files, dataclasses.replace(task, second_names=second_names))
-    again = Search(search.stand_ins, lenient, search.seed, search.answers)
+    again = Search(search.stand_ins, lenient, search.seed, search.cache)
     with contextlib.closing(again), contextlib.suppress(AmbiguousError):
         regraded = again.exercises()
         better = [
@@ -62,7 +69,7 @@ def _better(
     """The score that an exercise would get, and why if that is more than it has."""
     exercise, best, filled = found.scored.exercise, found, ""
     for name in sorted(found.scored.names):
-        for candidate, values in with_parameters_filled(search.submission, found.candidate, name):
+        for candidate, values in _with_parameters_filled(search.submission, found.candidate, name):
             if not best.scored.is_full:
                 tried = search.grade(exercise, candidate, earlier)
                 if tried.scored.score > best.scored.score:
@@ -91,3 +98,79 @@ def _better(
         best.scored.score,
         f"{cause} {exercise} {would}. To count it, run `{overrule} --reason TEXT`.",
     )
+
+
+def _near_names(submission: SubmissionCode, name: str) -> list[str]:
+    """The student's own names that resemble a graded one, the closest first."""
+    task, wanted = submission.task, folded(name)
+    taken = task.names.union(*task.second_names.values())
+    is_function = name in submission.task.functions
+    # Where nothing has the graded name, any function that takes its arguments may be the one.
+    model = None if submission.answering({name}) else submission.task.functions.get(name)
+    likeness = {}
+    for entry in submission.entries:
+        for written in entry.script.binders.keys() - taken:
+            if not any(one.is_function_or_class == is_function for one in entry.answers(written)):
+                continue
+            ratio = difflib.SequenceMatcher(None, wanted, folded(written)).ratio()
+            holds_it = is_function and len(wanted) > 3 and wanted in folded(written)
+            fits = any(_takes_as_many(one.node, model) for one in entry.answers(written))
+            if fits or holds_it or ratio >= (_LIKENESS if is_function else 1):
+                likeness[written] = ratio
+    return sorted(likeness, key=lambda written: (-likeness[written], written))[:_MOST_NAMES]
+
+
+def _takes_as_many(own: ast.stmt, model: ast.stmt | None) -> bool:
+    if not (isinstance(own, ast.FunctionDef) and isinstance(model, ast.FunctionDef)):
+        return False
+    return len(own.args.args) == len(model.args.args)
+
+
+def _with_parameters_filled(
+    submission: SubmissionCode, candidate: Candidate, name: str
+) -> Iterator[tuple[Candidate, str]]:
+    """For a function with required parameters that the handout's lacks: ways to supply them."""
+    written = candidate.spelling.get(name, name)
+    wanted = submission.task.functions.get(name)
+    for answer in candidate.answers(name)[-1:]:
+        own = answer.node
+        if not (isinstance(own, ast.FunctionDef) and isinstance(wanted, ast.FunctionDef)):
+            return
+        required, theirs = _required(own), [one.arg for one in wanted.args.args]
+        count = len(required) - len(_required(wanted))
+        if count < 1 or len(own.args.args) <= len(theirs):
+            return
+        new = [one for one in required if one not in theirs]
+        extra = new if len(new) == count else required[-count:]
+        kept = [one for one in required if one not in extra]
+        for values in islice(_values(candidate, written, required, extra, kept), MAX_CANDIDATES):
+            arguments = ", ".join(values.get(one, one) for one in required)
+            signature = ", ".join([*kept, "*rest", "**named"])
+            text = f"def {name}_filled({signature}): return {written}({arguments}, *rest, **named)"
+            for wrapper in parse_cell("\n" * (answer.line - 1) + text, answer.label):
+                assert isinstance(wrapper, Statement)
+                statements = [*candidate.script.statements, wrapper]
+                how = ", ".join(f"{one}={value}" for one, value in values.items())
+                yield candidate.varied(statements, {name: f"{name}_filled"}), how
+
+
+def _required(function: ast.FunctionDef) -> list[str]:
+    names = [one.arg for one in (*function.args.posonlyargs, *function.args.args)]
+    return names[: len(names) - len(function.args.defaults)]
+
+
+def _values(
+    candidate: Candidate, written: str, required: list[str], extra: list[str], kept: list[str]
+) -> Iterator[dict[str, str]]:
+    """What the student's own calls pass, then what such a parameter usually is."""
+    found = []
+    for statement in candidate.script.statements:
+        for node in ast.walk(statement.node) if written in statement.facts.reads else ():
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "") == written:
+                passed = dict(zip(required, node.args, strict=False))
+                passed |= {one.arg or "": one.value for one in node.keywords}
+                if all(isinstance(passed.get(one), ast.Constant | ast.Name) for one in extra):
+                    found.append(tuple(ast.unparse(passed[one]) for one in extra))
+    usual = ["None", *(f"len({one})" for one in kept), "0"]
+    options = [*list(dict.fromkeys(found))[:3], *((value,) * len(extra) for value in usual)]
+    return (dict(zip(extra, option, strict=True)) for option in options)

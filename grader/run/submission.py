@@ -14,7 +14,7 @@ from grader.errors import AmbiguousError, GraderError, UnreadableError
 from grader.feedback import explain, top_level_flags, unexplained
 from grader.judge.check_runner import CheckRunner, TestFaultError, quietly
 from grader.judge.reference import Reference, ReferenceCache, importable
-from grader.judge.scoring import work_out_answers
+from grader.judge.scoring import grade_reference
 from grader.judge.search import Found, Search
 from grader.judge.stand_ins import StandIns
 from grader.judge.suite import with_checks
@@ -27,11 +27,9 @@ from grader.result import (
     Status,
     SubmissionResult,
 )
-from grader.run.libraries import require_libraries
 from grader.run.near_misses import NearMiss, near_misses
 from grader.run.tampering import tampering_flags
-from grader.run.unread import require_all_read
-from grader.run.versions import require_versions
+from grader.run.withholding import require_all_read, require_fair_loss
 from grader.run.work import Work, withheld
 from grader.sandbox import GuestLauncher
 from grader.source import SubmissionCode
@@ -39,7 +37,7 @@ from grader.source import SubmissionCode
 Result = TypeVar("Result")
 
 
-def with_marker(
+def with_grader(
     assignment: Assignment,
     launcher: GuestLauncher,
     action: Callable[["SubmissionGrader"], Result],
@@ -64,7 +62,7 @@ class SubmissionGrader:
         assignment = runner.assignment
         self._task = assignment.task
         # For the assignment's own seed.
-        self.answers: ReferenceCache | None = None
+        self.cache: ReferenceCache | None = None
         points = dict.fromkeys(assignment.exercises, 0.0)
         for check in runner.checks:
             points[check.exercise] += check.points
@@ -79,13 +77,13 @@ class SubmissionGrader:
         if self.runner.reference is None:
             return ReferenceCache()
         try:
-            answers, failed = work_out_answers(self.runner, seed)
+            cache, failed = grade_reference(self.runner, seed)
         except TestFaultError as fault:
             raise GraderError(f"A test is broken: {fault}") from fault
         for verdict in failed:
             reason = " ".join(str(verdict.error).split()) or "an assertion fails"
             raise GraderError(f"{verdict.check.place}: the reference does not pass: {reason}")
-        return answers
+        return cache
 
     def grade(self, work: Work) -> SubmissionResult:
         assignment = self.runner.assignment
@@ -102,11 +100,11 @@ class SubmissionGrader:
             return withheld(work, self.outline, Status.GRADER_ERROR, reason)
 
     def _grade(self, work: Work, submission: SubmissionCode) -> SubmissionResult:
-        seed, answers = self.runner.assignment.seed, self.answers
+        seed, cache = self.runner.assignment.seed, self.cache
         if work.seed not in (None, seed):
             assert work.seed is not None
-            seed, answers = work.seed, self.prove(work.seed) if work.feedback else None
-        search = Search(self._stand_ins, submission, seed, answers, stop_early=work.stop_early)
+            seed, cache = work.seed, self.prove(work.seed) if work.feedback else None
+        search = Search(self._stand_ins, submission, seed, cache, stop_early=work.stop_early)
         with contextlib.closing(search):
             graded = search.exercises(only_last=work.only_last)
             search.close()
@@ -118,9 +116,7 @@ class SubmissionGrader:
             if self.runner.reference:
                 flags += tampering_flags(search, graded)
             if not is_full and self.runner.reference and not work.only_last:
-                require_libraries(self.runner.assignment, graded)
-                require_versions(search, graded)
-                require_all_read(submission, graded)
+                require_fair_loss(search, graded)
                 misses = near_misses(search, graded, work.student or "STUDENT")
             elif submission.unread and all(found.scored.is_blank for found in graded):
                 require_all_read(submission, graded)

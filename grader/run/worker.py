@@ -77,19 +77,19 @@ def _work(
 ) -> None:
     from grader.sandbox import GuestLauncher
 
-    def serve(marker: "SubmissionGrader") -> None:
+    def serve(grader: "SubmissionGrader") -> None:
         gc.freeze()
         gc.set_threshold(_OBJECTS_A_COLLECTION)
         gc.enable()
         while request := inbox.get():
             match request:
                 case "prove", None:
-                    marker.answers = marker.prove(assignment.seed)
-                    _say(answers, (marker.outline, pickle.dumps(marker.answers)))
+                    grader.cache = grader.prove(assignment.seed)
+                    _say(answers, (grader.outline, pickle.dumps(grader.cache)))
                 case "adopt", known:
-                    marker.answers = pickle.loads(known)
+                    grader.cache = pickle.loads(known)
                 case "grade", work:
-                    _say(answers, marker.grade(work))
+                    _say(answers, grader.grade(work))
 
     # Start-up makes little garbage, and looking for it takes a tenth of its time.
     gc.disable()
@@ -99,9 +99,9 @@ def _work(
         )
         with contextlib.closing(launcher):
             # Imported only now, so that the fork server starts meanwhile.
-            from grader.run.submission import with_marker
+            from grader.run.submission import with_grader
 
-            with_marker(assignment, launcher, serve)
+            with_grader(assignment, launcher, serve)
     except SandboxError as error:
         if confinement is not Confinement.LANDLOCK:
             raise GraderError(f"Student code cannot be started: {error}") from error

@@ -10,7 +10,8 @@ import pytest
 from grader.assignment import load_folder
 from grader.errors import GraderError
 from grader.judge import fixtures
-from grader.judge.check_runner import CheckRunner, running
+from grader.judge.check_run import running
+from grader.judge.check_runner import CheckRunner
 from grader.judge.failures import NoAnswer, StudentError
 from grader.judge.loaded_program import LoadedProgram
 from grader.judge.reference import Reference, importable

@@ -23,18 +23,20 @@ def grade_all(folder, hidden, scripts):
     return {student: scores(result)["half"] for student, result in results.items()}
 
 
-def test_a_check_that_only_compares_runs_once_for_the_class(tmp_path):
-    hidden = f"""
-    @check("half")
-    def test_half(compare, rng):
-        print("ran", file=open({str(tmp_path / "log")!r}, "a"), flush=True)
-        x = rng.normal(size=3)
-        for _ in range(2):
-            compare(rtol=0.1).half(x)
-            x += 1
-    """
-    scripts = {f"sample{n}": HALF + "return x * 0.51" for n in range(4)}
-    assert grade_all(tmp_path, hidden, scripts) == dict.fromkeys(scripts, 1)
+def test_the_reference_answers_each_call_once_for_the_class(tmp_path):
+    log = f"print('ran', file=open({str(tmp_path / 'log')!r}, 'a'), flush=True)"
+    # Confined, the reference cannot write the log.
+    body = f"try: {log}\n    except OSError: pass\n    return x / 2"
+    course = write_course(
+        tmp_path,
+        exercises=["half"],
+        master=MASTER.replace("return x / 2", body),
+        hidden="@check('half')\ndef test_half(compare, rng): compare.half(rng.normal(size=3))",
+    )
+    scripts = {f"sample{n}": HALF + "return x / 2" for n in range(4)}
+    hand_ins = write_class(tmp_path / "class", scripts)
+    results = run_class(course, hand_ins, tmp_path / "out", "--jobs", 1)
+    assert [result["score"] for result in results.values()] == [1] * 4
     assert (tmp_path / "log").read_text() == "ran\n"
 
 
@@ -43,22 +45,14 @@ def test_a_check_that_only_compares_runs_once_for_the_class(tmp_path):
     [
         ("keeps_arguments(compare.half, x)", "x /= 2; return x", 0),
         ("keeps_arguments(compare.half, x, 1, 2, x + 1)", "more[2][0] = 0; return x / 2", 0),
-        ("keeps_arguments(compare.half, x, 1, trial=[1])", "named['trial'].pop(); return x / 2", 0),
-        ("compare.half(x); x += 1; compare.half(x)", "return x / 2 - (calls > 1) / 2", 0),
-        ("assert (compare(atol=1).half(x) < x).all()", "return x / 2 + 0.9", 0),
-        ("y = compare(atol=1).half(x); assert (y < x).all()", "return x / 2 + 0.9", 0),
-        ("below(compare(atol=1).half, x)", "return x / 2 + 0.9", 0),
-        ("compare(atol=1).half(x); below(student.half, x)", "return x / 2 + 0.9", 0),
+        ("keeps_arguments(compare.half, x, 1, extra=[1])", "named['extra'].pop(); return x / 2", 0),
         ("try: compare.half(x)\n    except AssertionError: credit(0.5, 'Near')", "return x", 0.5),
-        ("with contextlib.suppress(AssertionError): compare.half(x)", "return x", 1),
     ],
 )
 def test_every_part_of_a_check_counts_for_every_student(tmp_path, body, answer, score):
     hidden = (
-        "import contextlib\n"
-        "def below(f, x): assert (f(x) < x).all()\n"
         "@check('half')\n"
-        f"def test_half(compare, rng{', student' * ('student' in body)}):\n"
+        f"def test_half(compare, rng):\n"
         f"    x = rng.uniform(0.1, 1, 3)\n    {body}\n"
     )
     scripts = {"sample_right": HALF + "return x / 2", "sample_other": HALF + answer}

@@ -16,8 +16,8 @@ def run():
     assignment = load_assignment("gradient_descent", course=ROOT)
 
     def run(program, expression):
-        with contextlib.closing(LoadedProgram(launcher, assignment, program)) as attempt:
-            process = attempt.process(1024, None)
+        with contextlib.closing(LoadedProgram(launcher, assignment, program)) as loaded:
+            process = loaded.process(1024, None)
             code = marshal.dumps(compile(f"result = {expression}", "", "exec"))
             if raised := process.request("execute", (code,), Budget(5)).raised:
                 return getattr(builtins, raised.builtin)

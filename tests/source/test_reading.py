@@ -10,8 +10,7 @@ from notebooks import code, markdown, notebook, old_notebook
 
 from grader.assignment.native.percent import read_cells
 from grader.errors import UnreadableError
-from grader.source import SubmissionCode, Task
-from grader.source.cells import Cell
+from grader.source import Cell, SubmissionCode, Task
 from grader.text import decode_text
 
 NAMES = frozenset({"f"})
@@ -202,9 +201,9 @@ def test_ordinary_files_load_no_slow_library():
     data = notebook("%matplotlib inline", "%%time\nx = 1")
     script = f"""
 import sys
-from grader.source import Submission, Task
+from grader.source import SubmissionCode, Task
 for data in b"x = (", {data!r}:
-    Submission({{"a": data}}, Task(name="a", names=frozenset("x")), "a").entries[0].whole
+    SubmissionCode({{"a": data}}, Task(name="a", names=frozenset("x")), "a").entries[0].whole
 assert not {{"nbformat", "nbconvert", "IPython", "numpy", "jupytext"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)

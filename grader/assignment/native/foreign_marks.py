@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from grader.source.cells import CELL_MARKER
+from grader.source import CELL_MARKER
 from grader.text import decode_text
 
 _TAGS = {"solution", "otter_assign_solution_cell"}

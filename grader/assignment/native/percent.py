@@ -3,7 +3,7 @@
 import ast
 import re
 
-from grader.source.cells import CELL_MARKER, Cell, read_document
+from grader.source import CELL_MARKER, Cell, read_document
 
 _PROSE_MARKER = re.compile(r"\[(?:markdown|md|raw)\]")
 _MAGIC = r"(?:%%?[a-z]\w*|![a-z]\w*)(?: .*)?$"

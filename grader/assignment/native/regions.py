@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 from grader.assignment.native.foreign_marks import solution_cells
 from grader.assignment.native.master import Definition, Master, same_scope
-from grader.source.cells import CELL_MARKER
-from grader.source.units import first_line, last_line
+from grader.source import CELL_MARKER, first_line, last_line
 
 # Markers may be spelled loosely, since a marker that we miss hands out the solution. But comments
 # such as "# end solution of the system" and "x = solve(A, b)  # solution" are not markers.

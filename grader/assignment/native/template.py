@@ -10,8 +10,7 @@ from grader.assignment.course import SETTINGS, absolute, files_under
 from grader.assignment.model import Assignment
 from grader.assignment.settings import TomlFile
 from grader.errors import UnreadableError
-from grader.source.cells import TEXT_NOTEBOOKS
-from grader.source.script import read_script
+from grader.source import TEXT_NOTEBOOKS, read_script
 
 
 def with_template(assignment: Assignment, file: TomlFile, entry: str) -> Assignment:
@@ -60,8 +59,8 @@ def _files_with_blanks(template: Mapping[str, bytes], names: Collection[str]) ->
                 script = read_script(path, data)
             except UnreadableError:
                 continue
-            binders = (placed for name in names for placed in script.binders.get(name, ()))
-            if path.endswith(".ipynb") or any(not placed.unit.is_import for placed in binders):
+            binders = (statement for name in names for statement in script.binders.get(name, ()))
+            if path.endswith(".ipynb") or any(not statement.is_import for statement in binders):
                 found[path] = data
     return found
 
@@ -71,13 +70,13 @@ def _solved_in(
 ) -> Iterator[tuple[str, str]]:
     """Each file that would hand out the reference's definition of an exercise, with its name."""
     answers = {
-        (name, placed.unit.shape)
+        (name, statement.shape)
         for script in map(read_script, solution, solution.values())
         for name in exercises
-        for placed in script.binders.get(name, ())
-        if placed.unit.is_definition
+        for statement in script.binders.get(name, ())
+        if statement.is_function_or_class
     }
     for script in map(read_script, stub, stub.values()):
         for name in exercises:
-            if any((name, one.unit.shape) in answers for one in script.binders.get(name, ())):
+            if any((name, one.shape) in answers for one in script.binders.get(name, ())):
                 yield script.path, name

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from grader.source import magics
+from grader.source.reading import magics
 
 NO_CODE = re.compile(r"[ \t\f]*+(?:#|\n|\Z)")
 RETURN = re.compile(r"^[ \t]*+return\b", re.MULTILINE)

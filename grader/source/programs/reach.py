@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.libraries import PLAIN_LIBRARIES
-from grader.source.facts import Import
-from grader.source.folder import Folder
-from grader.source.script import Placed, Script
+from grader.source.programs.folder import Folder
+from grader.source.reading.facts import Import
+from grader.source.reading.script import Script
+from grader.source.reading.statement import Statement
 
 # These look at files and attributes, which any statement may have changed.
 _LOOKING = ("open", "getattr", "hasattr", "setattr")
@@ -31,7 +32,7 @@ _Use = tuple[Script, str, frozenset[str]]
 
 @dataclass
 class Reached:
-    statements: set[Placed] = field(default_factory=set)
+    statements: set[Statement] = field(default_factory=set)
     names: set[str] = field(default_factory=set)
     # The first parts of the names of the libraries and modules.
     packages: set[str] = field(default_factory=set)
@@ -45,7 +46,7 @@ class Reach:
         self.script = script
         self.scripts = folder.loaded_by(script)
         self._folder = folder
-        self._everything = [placed for one in self.scripts for placed in one.statements]
+        self._everything = [statement for one in self.scripts for statement in one.statements]
 
     def of(self, name: str) -> Reached:
         reached = Reached(packages={"builtins"})
@@ -59,16 +60,16 @@ class Reach:
         reached.is_self_contained &= not self._may_be_altered(reached)
         return reached
 
-    def binders(self, script: Script, name: str) -> list[Placed]:
+    def binders(self, script: Script, name: str) -> list[Statement]:
         """With the imports of `*` that may bring the name."""
         stars = [one for one in script.binders.get("*", ()) if self._brings(script, one, name)]
         return [*script.binders.get(name, ()), *stars]
 
-    def _brings(self, script: Script, star: Placed, name: str) -> bool:
+    def _brings(self, script: Script, star: Statement, name: str) -> bool:
         waiting = [(script, star)]
-        for script, placed in waiting:
-            for statement in (one for one in placed.unit.facts.imports if one.name == "*"):
-                module = self._folder.modules(script, statement)[-2]
+        for script, statement in waiting:
+            for imported in (one for one in statement.facts.imports if one.name == "*"):
+                module = self._folder.modules(script, imported)[-2]
                 if module is None or module.is_opaque or name in module.binders:
                     return True
                 stars = ((module, one) for one in module.binders.get("*", ()))
@@ -84,14 +85,14 @@ class Reach:
         )
         reached.names.add(name)
         uses: list[_Use] = []
-        for placed in self.binders(script, name):
-            unit, facts = placed.unit, placed.unit.facts
-            reached.is_self_contained &= self._is_plain(placed, name)
-            wanted = attributes if unit.is_import else frozenset(facts.attributes)
-            for statement in facts.imports:
-                uses += self._imported(script, statement, name, wanted, reached)
-            if placed not in reached.statements:
-                reached.statements.add(placed)
+        for statement in self.binders(script, name):
+            facts = statement.facts
+            reached.is_self_contained &= self._is_plain(statement, name)
+            wanted = attributes if statement.is_import else frozenset(facts.attributes)
+            for imported in facts.imports:
+                uses += self._imported(script, imported, name, wanted, reached)
+            if statement not in reached.statements:
+                reached.statements.add(statement)
                 # Attributes say which names of an own module are wanted.
                 wanted = wanted if self.scripts[1:] else frozenset()
                 uses += ((script, read, wanted) for read in facts.reads)
@@ -104,68 +105,68 @@ class Reach:
         return name in vars(builtins) or not any(one.is_opaque for one in self.scripts)
 
     def _imported(
-        self, script: Script, statement: Import, name: str, wanted: frozenset[str], reached: Reached
+        self, script: Script, imported: Import, name: str, wanted: frozenset[str], reached: Reached
     ) -> list[_Use]:
-        *outer, inner = self._folder.modules(script, statement)
-        package = statement.module.partition(".")[0]
+        *outer, inner = self._folder.modules(script, imported)
+        package = imported.module.partition(".")[0]
         reached.packages.add(package)
         if not (inner or any(outer)):
             reached.is_self_contained &= package in PLAIN_LIBRARIES
             return []
-        if statement.name and not inner and (holder := outer[-1]):
-            reached.is_self_contained &= statement.name != "*" or "__all__" not in holder.binders
-            return [(holder, name if statement.name == "*" else statement.name, wanted)]
+        if imported.name and not inner and (holder := outer[-1]):
+            reached.is_self_contained &= imported.name != "*" or "__all__" not in holder.binders
+            return [(holder, name if imported.name == "*" else imported.name, wanted)]
         modules = filter(None, [*outer, inner])
         return [
             (one, each, wanted) for one in modules for each in wanted if self.binders(one, each)
         ]
 
-    def _is_plain(self, placed: Placed, name: str) -> bool:
-        match node := placed.unit.node:
+    def _is_plain(self, statement: Statement, name: str) -> bool:
+        match node := statement.node:
             case ast.Assign(targets, value) if all(isinstance(one, ast.Name) for one in targets):
                 return _is_literal(value) or (name not in self._used and _is_literal(value, True))
             case ast.AnnAssign(ast.Name(), _, value):
                 return value is None or _is_literal(value)
             case ast.FunctionDef() | ast.ClassDef():
-                return placed.unit.facts.binds == {node.name} and _is_plain_definition(node)
-        return placed.unit.is_import
+                return statement.binds == {node.name} and _is_plain_definition(node)
+        return statement.is_import
 
     @cached_property
     def _used(self) -> set[str]:
-        facts = [placed.unit.facts for placed in self._everything]
-        imported = {statement.name for one in facts for statement in one.imports}
-        return imported.union(*(one.reads for one in facts), *(one.attributes for one in facts))
+        facts = [statement.facts for statement in self._everything]
+        taken = {imported.name for one in facts for imported in one.imports}
+        return taken.union(*(one.reads for one in facts), *(one.attributes for one in facts))
 
     @cached_property
     def _imports(self) -> dict[str, list[Import]]:
         found = defaultdict(list)
-        for placed in self._everything:
-            for statement in placed.unit.facts.imports:
-                found[statement.module.partition(".")[0]].append(statement)
+        for statement in self._everything:
+            for imported in statement.facts.imports:
+                found[imported.module.partition(".")[0]].append(imported)
         return found
 
-    def _settings(self, reached: Reached) -> list[Placed]:
+    def _settings(self, reached: Reached) -> list[Statement]:
         """Calls such as `np.seterr(all="raise")`. To run them is cheaper than to run everything."""
         return [
-            placed
-            for placed in self.script.statements
-            if placed.unit.facts.alters
-            and isinstance(node := placed.unit.node, ast.Expr)
+            statement
+            for statement in self.script.statements
+            if statement.facts.alters
+            and isinstance(node := statement.node, ast.Expr)
             and isinstance(call := node.value, ast.Call)
             and all(map(_is_literal, [call.func, *call.args, *call.keywords]))
-            and placed.unit.facts.reads <= reached.names
+            and statement.facts.reads <= reached.names
         ]
 
     def _may_be_altered(self, reached: Reached) -> bool:
         """A module or class that is handed on may be altered under another name."""
         imports = [one for package in reached.packages for one in self._imports.get(package, ())]
-        nodes = [placed.unit.node for placed in reached.statements]
+        nodes = [statement.node for statement in reached.statements]
         shared = {one.bound for one in imports if not one.name}
         shared.update(node.name for node in nodes if isinstance(node, ast.ClassDef))
         names = reached.names.union(one.bound for one in imports)
-        for placed in self._everything:
-            facts, runs = placed.unit.facts, placed in reached.statements
-            if not (runs and isinstance(placed.unit.node, ast.Expr)) and facts.alters & names:
+        for statement in self._everything:
+            facts, runs = statement.facts, statement in reached.statements
+            if not (runs and isinstance(statement.node, ast.Expr)) and facts.alters & names:
                 return True
             if not runs and not shared.isdisjoint(facts.hands_on):
                 return True

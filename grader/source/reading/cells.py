@@ -86,10 +86,7 @@ def _text(data: bytes, path: str) -> str:
     for signature, kind in _OTHER_FORMATS.items():
         if start.startswith(signature.lower()):
             raise UnreadableError(f"{path} is {kind}, not a script or a notebook.")
-    try:
-        text = decode_text(data)
-    except UnreadableError:
-        raise UnreadableError(f"{path} is not text in a known encoding.") from None
+    text = decode_text(data)
     if not text.strip().strip("\0"):
         raise UnreadableError(f"{path} is empty.")
     return text

@@ -4,10 +4,9 @@ import importlib.util
 
 from grader.assignment import Assignment
 from grader.errors import GraderError
-from grader.feedback.flags import NO_MODULE
+from grader.judge.failures import NO_MODULE
 from grader.judge.search import Found
 from grader.libraries import EXPECTED_LIBRARIES, how_to_install
-from grader.source.finding import stub_units
 
 
 def require_libraries(assignment: Assignment, graded: list[Found]) -> None:
@@ -28,6 +27,8 @@ def require_libraries(assignment: Assignment, graded: list[Found]) -> None:
 
 
 def _imported_by_stub(assignment: Assignment) -> set[str]:
-    imports = (one for unit in stub_units(assignment.task) for one in unit.facts.imports)
+    imports = (
+        one for statement in assignment.task.stub_statements for one in statement.facts.imports
+    )
     own = {part.removesuffix(".py") for path in assignment.given for part in path.split("/")}
     return {one.module.partition(".")[0] for one in imports} - own

@@ -4,35 +4,37 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
 from inspect import CO_COROUTINE
+from typing import NamedTuple
 
-from grader.source.answers import is_blank
-from grader.source.compiling import compiled
-from grader.source.folder import Folder
-from grader.source.model import Definition, Program, Task
-from grader.source.reach import IPYTHONS_NAME, Reach, Reached
-from grader.source.script import Placed, Script
+from grader.source.candidates.answers import is_blank
+from grader.source.programs.folder import Folder
+from grader.source.programs.program import Program, ready_to_run
+from grader.source.programs.reach import IPYTHONS_NAME, Reach, Reached
+from grader.source.reading.script import Script
+from grader.source.reading.statement import Statement
+from grader.source.task import Task
+
+
+class Definition(NamedTuple):
+    path: str
+    # The path, with the cell or the line.
+    place: str
+    text: str
 
 
 class Candidate:
     def __init__(
-        self,
-        script: Script,
-        folder: Folder,
-        task: Task,
-        *,
-        stub_shapes: Collection[object] = (),
-        misplaced: Mapping[str, str] = {},
+        self, script: Script, folder: Folder, task: Task, misplaced: Mapping[str, str]
     ) -> None:
         self.script = script
         self.path = script.path
         self._folder = folder
         self.task = task
-        self._stub_shapes = stub_shapes
         self._misplaced = misplaced
-        # It is not the file as it ends.
+        # False for the file as it was handed in; true with statements left out or added.
         self.is_varied = False
         self._reached: dict[str, Reached] = {}
-        self._answers: dict[str, list[Placed]] = {}
+        self._answers: dict[str, list[Statement]] = {}
         # The graded names that are read under another name.
         self.spelling: dict[str, str] = {}
         for name, seconds in task.second_names.items():
@@ -40,35 +42,31 @@ class Candidate:
                 if self.answers(second) or second in script.binders:
                     self.spelling.setdefault(name, second)
 
-    def varied(self, statements: list[Placed], spelling: Mapping[str, str]) -> "Candidate":
+    def varied(self, statements: list[Statement], spelling: Mapping[str, str]) -> "Candidate":
         other = Candidate(
-            replace(self.script, statements=statements),
-            self._folder,
-            self.task,
-            stub_shapes=self._stub_shapes,
-            misplaced=self._misplaced,
+            replace(self.script, statements=statements), self._folder, self.task, self._misplaced
         )
         other.spelling |= {name: written for name, written in spelling.items() if name != written}
         other.is_varied = True
         return other
 
-    def answers(self, name: str) -> list[Placed]:
+    def answers(self, name: str) -> list[Statement]:
         """The statements of this very file that give the name something other than a blank."""
         written = self.spelling.get(name, name)
         if written not in self._answers:
             self._answers[written] = [
-                placed
-                for placed in self.script.binders.get(written, ())
-                if not (placed.unit.is_import or is_blank(placed.unit))
-                if placed.unit.shape not in self._stub_shapes
+                statement
+                for statement in self.script.binders.get(written, ())
+                if not (statement.is_import or is_blank(statement))
+                if statement.shape not in self.task.stub_shapes
             ]
         return self._answers[written]
 
-    def rebinders(self, name: str, answer: Placed) -> list[int]:
+    def rebinders(self, name: str, answer: Statement) -> list[int]:
         """The positions of the statements after an answer that may bind the name again."""
         binders, statements = set(self._reach.binders(self.script, name)), self.script.statements
         after = range(statements.index(answer) + 1, len(statements))
-        return [n for n in after if statements[n] in binders or statements[n].unit.facts.is_opaque]
+        return [n for n in after if statements[n] in binders or statements[n].facts.is_opaque]
 
     def has_answer(self, name: str) -> bool:
         return bool(self.answers(name)) or any(name in one.binds for _, one in self.script.broken)
@@ -77,8 +75,7 @@ class Candidate:
         """Whether the file may come by a value in a way other than its own definition."""
         binders = self._reach.binders(self.script, self.spelling.get(name, name))
         return self.script.is_opaque or any(
-            one.unit.is_import or (not one.unit.is_definition and not is_blank(one.unit))
-            for one in binders
+            one.is_import or (not one.is_function_or_class and not is_blank(one)) for one in binders
         )
 
     def reached(self, name: str) -> Reached:
@@ -93,31 +90,31 @@ class Candidate:
         """Equal for candidates that give the name the same value."""
         written = self.spelling.get(name, name)
         if not self.is_self_contained(name):
-            return written, self._folder.home, *(one.unit.shape for one in self.script.statements)
+            return written, self._folder.home, *(one.shape for one in self.script.statements)
         reached = self.reached(name)
         own = self.script.binders.get(written, [])
-        replaced = own[:-1] if own and own[-1].unit.is_definition else []
+        replaced = own[:-1] if own and own[-1].is_function_or_class else []
         kept = self._ordered(reached.statements.difference(replaced))
-        code = (one.unit for one in kept if not one.unit.is_import)
+        code = (one for one in kept if not one.is_import)
         libraries = frozenset(
-            statement
-            for placed in reached.statements
-            for statement in placed.unit.facts.imports
-            if not any(self._folder.modules(self.script, statement))
+            imported
+            for statement in reached.statements
+            for imported in statement.facts.imports
+            if not any(self._folder.modules(self.script, imported))
         )
-        return written, libraries, *(unit.shape for unit in code)
+        return written, libraries, *(statement.shape for statement in code)
 
     def definition(self, name: str) -> Definition:
         """The last one, or the broken code that was meant as it."""
         written = self.spelling.get(name, name)
         for script in self._reach.scripts:
-            own = [one for one in script.binders.get(written, ()) if not one.unit.is_import]
+            own = [one for one in script.binders.get(written, ()) if not one.is_import]
             after = script.statements.index(own[-1]) if own else -1
             for count, broken in reversed(script.broken):
                 if count > after and written in broken.binds:
                     return _definition(script, broken.label, broken.line, broken.text)
             if own and own[-1] in self.reached(name).statements:
-                return _definition(script, own[-1].label, own[-1].line, own[-1].unit.text)
+                return _definition(script, own[-1].label, own[-1].line, own[-1].text)
         return Definition(self.path, self.path, "")
 
     @cached_property
@@ -141,55 +138,57 @@ class Candidate:
     def _reach(self) -> Reach:
         return Reach(self.script, self._folder)
 
-    def _ordered(self, statements: Collection[Placed]) -> list[Placed]:
+    def _ordered(self, statements: Collection[Statement]) -> list[Statement]:
         scripts = sorted(self._reach.scripts, key=lambda script: script is self.script)
         return [one for script in scripts for one in script.statements if one in statements]
 
-    def _feeding(self) -> set[Placed]:
+    def _feeding(self) -> set[Statement]:
         """The statements that graded names reach, and those that use one of their variables."""
         found = {one for name in self.task.names for one in self.reached(name).statements}
         variables = {
             bound
             for name in self.task.names
             for one in (() if self.is_self_contained(name) else self.reached(name).statements)
-            if not (one.unit.is_definition or one.unit.is_import)
-            for bound in one.unit.facts.binds
+            if not one.is_definition
+            for bound in one.binds
         }
-        return found.union(
-            one for one in self.script.statements if one.unit.facts.reads & variables
-        )
+        return found.union(one for one in self.script.statements if one.facts.reads & variables)
 
-    def _program(self, kept: set[Placed] | None) -> Program:
+    def _program(self, kept: set[Statement] | None) -> Program:
         task, folder, scripts = self.task, self._folder, self._reach.scripts
         reached = self._feeding() if kept is None else kept
         runs = {
             script: [one for one in script.statements if kept is None or one in kept]
             for script in scripts
         }
-        units = [placed.unit for statements in runs.values() for placed in statements]
+        running = [statement for statements in runs.values() for statement in statements]
         is_alone = kept is not None and not any(
-            any(folder.modules(self.script, statement))
-            for placed in runs[self.script]
-            for statement in placed.unit.facts.imports
+            any(folder.modules(self.script, imported))
+            for statement in runs[self.script]
+            for imported in statement.facts.imports
         )
         modules = {
-            one.path: compiled(one, [p for p in runs[one] if not p.unit.is_guarded], reached)
+            one.path: ready_to_run(one, [p for p in runs[one] if not p.is_guarded], reached)
             for one in ([] if is_alone else scripts)
             if one.path.endswith(".py")
         }
         needs_ipython = kept is None and any(
-            unit.code.co_flags & CO_COROUTINE
-            or any(map(IPYTHONS_NAME.fullmatch, unit.facts.reads - unit.facts.binds))
-            for unit in units
+            statement.code.co_flags & CO_COROUTINE
+            or any(map(IPYTHONS_NAME.fullmatch, statement.facts.reads - statement.binds))
+            for statement in running
         )
-        imports = {one.module.partition(".")[0] for unit in units for one in unit.facts.imports}
+        imports = {
+            one.module.partition(".")[0] for statement in running for one in statement.facts.imports
+        }
         # Code that reads a file fails without it, and then runs whole.
         files = {p: data for p, data in folder.files.items() if kept is None or p in modules}
         meant = {written: name for name, written in self.spelling.items()}
         return Program(
             path=self.path,
             is_notebook=self.script.document.is_notebook,
-            statements=compiled(self.script, runs[self.script], reached, needs_ipython),
+            statements=ready_to_run(
+                self.script, runs[self.script], reached, shows_values=needs_ipython
+            ),
             modules=modules,
             broken=tuple(broken for script in reversed(scripts) for _, broken in script.broken),
             sources={label: text for one in scripts for label, text in one.sources.items()},
@@ -214,13 +213,15 @@ class Candidate:
         """A template's `return 0` may happen to pass a check, but is nobody's answer."""
         reached, others = self.reached(name), self.task.names - {name}
         own = [
-            placed.unit
-            for placed in reached.statements
-            if others.isdisjoint(binds := placed.unit.facts.binds)
-            if name in binds or not placed.unit.is_import
+            statement
+            for statement in reached.statements
+            if others.isdisjoint(binds := statement.binds)
+            if name in binds or not statement.is_import
         ]
-        is_defined = any(unit.is_definition and name in unit.facts.binds for unit in own)
-        is_handed_out = all(unit.shape in self._stub_shapes for unit in own)
+        is_defined = any(
+            statement.is_function_or_class and name in statement.binds for statement in own
+        )
+        is_handed_out = all(statement.shape in self.task.stub_shapes for statement in own)
         return is_defined and is_handed_out and reached.is_self_contained
 
 

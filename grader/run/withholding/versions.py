@@ -2,7 +2,6 @@
 
 import ast
 import copy
-import dataclasses
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,8 +12,7 @@ from grader.assignment.course import SETTINGS
 from grader.assignment.versions import PYTHON, allows_any, how_to_get, installed
 from grader.errors import GraderError
 from grader.judge.search import Found, Search
-from grader.source import Broken, Candidate
-from grader.source.units import compile_node
+from grader.source import Broken, Candidate, Statement
 
 
 class _Change(NamedTuple):
@@ -22,6 +20,8 @@ class _Change(NamedTuple):
     # The versions that accept the code.
     specifier: str
     what: str
+    # The attribute that other versions lack, if that is the change.
+    attribute: str = ""
 
 
 # For a package and the versions that have them: names that others lack, as `owner: name ...`.
@@ -85,12 +85,12 @@ def require_versions(search: Search, graded: list[Found]) -> None:
     assignment = search.stand_ins.runner.assignment
     stubs = assignment.stub.values()
     for number, found in enumerate(graded):
-        for package, specifier, what in _changes(search, found, graded[:number]):
+        for package, specifier, what, attribute in _changes(search, found, graded[:number]):
             here = installed(package) or ""
             is_other = here and not SpecifierSet(specifier).contains(here, prereleases=True)
             # What the handout itself uses is allowed, whatever the author has stated.
-            name = re.search(r"(\.\w+)`$", what)
-            is_given = name and any(re.search(rf"\{name[1]}\b".encode(), one) for one in stubs)
+            use = re.compile(rf"\.{attribute}\b".encode())
+            is_given = attribute and any(map(use.search, stubs))
             if is_other and (is_given or allows_any(assignment, package, specifier)):
                 series = ".".join(here.split(".")[:2])
                 raise GraderError(
@@ -107,9 +107,7 @@ def _changes(search: Search, found: Found, earlier: list[Found]) -> Iterator[_Ch
         return
     for broken in _broken_behind(search, found):
         for specifier, pattern in _NEWER_SYNTAX.items():
-            # Code that is nested too deeply for Python could crash libcst.
-            is_shallow = "nested" not in broken.message
-            if is_shallow and pattern.search(broken.text) and _is_newer_python(broken.text):
+            if pattern.search(broken.text) and _is_newer_python(broken.text):
                 yield _Change(
                     PYTHON, specifier, f"the syntax in {broken.label}, line {broken.line}"
                 )
@@ -131,7 +129,10 @@ def _versions_with(owner: str, name: str) -> Iterator[_Change]:
     for (package, specifier), table in _NAMES.items():
         for known, *names in (group.split() for group in table.split(";")):
             if known == f"{owner}:" and name in names:
-                yield _Change(package, specifier, f"`{owner}.{name}`".replace("`module.", "`"))
+                if owner == "module":
+                    yield _Change(package, specifier, f"`{name}`")
+                else:
+                    yield _Change(package, specifier, f"`{owner}.{name}`", name)
 
 
 def _broken_behind(search: Search, found: Found) -> Iterator[Broken]:
@@ -151,7 +152,10 @@ def _is_newer_python(text: str) -> bool:
 
     try:
         ast.parse(text)
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError) as error:
+        # Code that is nested too deeply for Python could crash libcst.
+        if "nested" in str(error):
+            return False
         try:
             libcst.parse_module(text + "\n")
         except Exception:  # Beside its syntax errors, it raises errors of validation.
@@ -165,10 +169,11 @@ def _is_newer_python(text: str) -> bool:
 def _lenient(candidate: Candidate) -> Candidate:
     """With each array of one entry turned into a number where one is needed, as numpy used to."""
     statements = []
-    for placed in candidate.script.statements:
-        node = ast.fix_missing_locations(_AsNumbers().visit(copy.deepcopy(placed.unit.node)))
-        unit = dataclasses.replace(placed.unit, node=node, code=compile_node(node))
-        statements.append(dataclasses.replace(placed, unit=unit))
+    for statement in candidate.script.statements:
+        node = ast.fix_missing_locations(_AsNumbers().visit(copy.deepcopy(statement.node)))
+        statements.append(
+            Statement.of(node, statement.text).moved(statement.label, statement.offset)
+        )
     return candidate.varied(statements, {})
 
 

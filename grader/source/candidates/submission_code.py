@@ -1,21 +1,19 @@
 """Where in a submission each answer may stand."""
 
-import ast
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping
-from functools import lru_cache
 from pathlib import PurePosixPath
 
 from grader.archives import refuse_hidden_work
 from grader.errors import UnreadableError
-from grader.source.answers import misplaced
-from grader.source.candidate import Candidate
-from grader.source.cells import TEXT_NOTEBOOKS, looks_like_notebook
-from grader.source.folder import Folder
-from grader.source.model import Task
-from grader.source.script import Placed, Script, read_script
-from grader.source.units import Unit
+from grader.source.candidates.answers import misplaced
+from grader.source.candidates.candidate import Candidate
+from grader.source.programs.folder import Folder
+from grader.source.reading.cells import TEXT_NOTEBOOKS, looks_like_notebook
+from grader.source.reading.script import Script, read_given_script, read_script
+from grader.source.reading.statement import Statement
+from grader.source.task import Task
 from grader.text import listing
 
 MAX_FILES = 500
@@ -40,8 +38,6 @@ class SubmissionCode:
         self._scripts: dict[tuple[str, bytes], Script | None] = {}
         self._characters = 0
         self.misplaced: dict[str, str] = {}
-        # The graded names that the handout has as classes, or as functions with parameters.
-        self.functions = _stub_functions(task)
         scripts = self._read_all({p: self.files[p] for p in self._paths(path)})
         written = {name: data for script in scripts for name, data in script.written.items()}
         scripts += self._read_all({p: data for p, data in written.items() if p.endswith(".py")})
@@ -84,8 +80,7 @@ class SubmissionCode:
 
     def _entry(self, script: Script) -> Candidate:
         folder = Folder(script, self.files, self.task, self._read)
-        shapes = _stub_shapes(self.task)
-        return Candidate(script, folder, self.task, stub_shapes=shapes, misplaced=self.misplaced)
+        return Candidate(script, folder, self.task, self.misplaced)
 
     def _paths(self, only: str | None) -> list[str]:
         task, files = self.task, self.files
@@ -130,7 +125,7 @@ class SubmissionCode:
 
     def _read(self, path: str, data: bytes) -> Script | None:
         if (path, data) not in self._scripts:
-            read = _given if data in self.task.given.values() else read_script
+            read = read_given_script if data in self.task.given.values() else read_script
             try:
                 script = self._scripts[path, data] = read(path, data)
             except UnreadableError as error:
@@ -146,33 +141,6 @@ class SubmissionCode:
         return self._scripts[path, data]
 
 
-# What was handed out recurs throughout a class.
-_given = lru_cache(maxsize=64)(read_script)
-
-
-def stub_units(task: Task) -> Iterator[Unit]:
-    scripts = (_given(path, data) for path, data in task.stub.items() if data.strip())
-    return (placed.unit for script in scripts for placed in script.statements)
-
-
-@lru_cache(maxsize=8)
-def _stub_shapes(task: Task) -> frozenset[object]:
-    return frozenset(
-        unit.shape for unit in stub_units(task) if not unit.facts.binds & task.unmarked
-    )
-
-
-@lru_cache(maxsize=8)
-def _stub_functions(task: Task) -> dict[str, ast.FunctionDef | ast.ClassDef]:
-    meant = {second: name for name, seconds in task.second_names.items() for second in seconds}
-    return {
-        meant.get(node.name, node.name): node
-        for node in (unit.node for unit in stub_units(task))
-        if isinstance(node, ast.ClassDef)
-        or (isinstance(node, ast.FunctionDef) and ast.unparse(node.args))
-    }
-
-
 def _earlier(entry: Candidate, name: str) -> Iterator[Candidate]:
     """The file as it stood before the name was bound again, or with a second name in its place."""
     statements = entry.script.statements
@@ -182,18 +150,18 @@ def _earlier(entry: Candidate, name: str) -> Iterator[Candidate]:
             position, later = statements.index(answer), entry.rebinders(written, answer)
             yield entry.varied(_up_to(statements, min([*later, len(statements)])), {name: written})
             # Its helpers too may have been replaced since it was written.
-            helpers = (one.unit for one in statements[:position] if one.unit.is_definition)
-            names = {each for unit in helpers for each in unit.facts.binds} - entry.task.names
+            helpers = (one for one in statements[:position] if one.is_function_or_class)
+            names = {each for statement in helpers for each in statement.binds} - entry.task.names
             names &= entry.reached(name).names
             if later or any(entry.rebinders(one, answer) for one in names):
                 yield entry.varied(_up_to(statements, position + 1), {name: written})
 
 
-def _up_to(statements: list[Placed], end: int) -> list[Placed]:
+def _up_to(statements: list[Statement], end: int) -> list[Statement]:
     """With those further down that bind only new names: the student may have run them first."""
-    bound = {name for placed in statements[:end] for name in placed.unit.facts.binds}
-    further = (one for one in statements[end:] if one.unit.facts.binds)
-    return [*statements[:end], *(one for one in further if bound.isdisjoint(one.unit.facts.binds))]
+    bound = {name for statement in statements[:end] for name in statement.binds}
+    further = (one for one in statements[end:] if one.binds)
+    return [*statements[:end], *(one for one in further if bound.isdisjoint(one.binds))]
 
 
 def _distinct(candidates: list[Candidate], names: Collection[str]) -> list[Candidate]:

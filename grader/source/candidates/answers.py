@@ -5,26 +5,26 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from grader.source.parsing import parse_cell
-from grader.source.script import Script
-from grader.source.units import Unit, meant_names
+from grader.source.reading.parsing import parse_cell
+from grader.source.reading.script import Script
+from grader.source.reading.statement import Statement, meant_names
 
-# A slip of one letter in a long name, but not MSE for MAE.
+# One wrong letter in a long name, but not MSE for MAE.
 _OTHER_SPELLING = 0.92
 _DIGITS = re.compile(r"\d")
 _FENCE = re.compile(r"^[ \t]*```.*$", re.MULTILINE)
 _MAX_PROSE_CHARACTERS = 20_000
 
 
-def is_blank(unit: Unit) -> bool:
+def is_blank(statement: Statement) -> bool:
     """Whether a definition holds nothing but what a stub does."""
-    node = unit.node
-    if isinstance(node, ast.FunctionDef) and "NotImplementedError" in unit.text:
+    node = statement.node
+    if isinstance(node, ast.FunctionDef) and "NotImplementedError" in statement.text:
         # A stub may have lines around its `raise`, and a student may have left it after `return`.
-        for statement in node.body:
-            if any(isinstance(part, ast.Return | ast.Yield) for part in ast.walk(statement)):
+        for inner in node.body:
+            if any(isinstance(part, ast.Return | ast.Yield) for part in ast.walk(inner)):
                 return False
-            if isinstance(statement, ast.Raise) and _is_blank(statement):
+            if isinstance(inner, ast.Raise) and _is_blank(inner):
                 return True
     return _is_blank(node)
 
@@ -51,17 +51,17 @@ def _respelt(
     script: Script, names: frozenset[str], open_names: set[str]
 ) -> Iterator[tuple[str, str]]:
     for name in sorted(open_names):
-        kinds = {type(placed.unit.node) for placed in script.binders.get(name, ())}
+        kinds = {type(statement.node) for statement in script.binders.get(name, ())}
         for written in sorted(script.binders.keys() - names):
-            placed = script.binders[written][-1]
-            # `gradient_descent = 3` is no attempt at a function.
-            fits = type(placed.unit.node) in (kinds or (ast.FunctionDef, ast.ClassDef, ast.Assign))
+            statement = script.binders[written][-1]
+            # `gradient_descent = 3` is not meant as a function.
+            fits = type(statement.node) in (kinds or (ast.FunctionDef, ast.ClassDef, ast.Assign))
             if (
                 fits
                 and _is_other_spelling(folded(written), folded(name))
-                and not is_blank(placed.unit)
+                and not is_blank(statement)
             ):
-                place = f"{written}, in {placed.label}"
+                place = f"{written}, in {statement.label}"
                 yield (
                     name,
                     f"Your answer seems to be named {place}. It counts only under the name {name}.",
@@ -87,22 +87,22 @@ def _in_prose(script: Script, open_names: set[str]) -> Iterator[tuple[str, str]]
                 where = f"{cell.label}, which is a Markdown or raw cell and never runs"
                 yield name, f"Your {name} is in {where}. Make it a code cell."
     # An export turns Markdown cells into strings.
-    for placed in script.statements:
-        match placed.unit.node:
+    for statement in script.statements:
+        match statement.node:
             case ast.Expr(ast.Constant(str(text))):
                 for name in _answers_in(text, open_names):
-                    where = f"between quotes in {placed.label}, where it never runs"
+                    where = f"between quotes in {statement.label}, where it never runs"
                     yield name, f"Your {name} is {where}. Remove the quotes."
 
 
 def _answers_in(prose: str, open_names: set[str]) -> Iterator[str]:
     if len(prose) > _MAX_PROSE_CHARACTERS or not (meant := meant_names(prose) & open_names):
         return
-    contents = [piece.content for block in _FENCE.split(prose) for piece in parse_cell(block)]
+    contents = [one for block in _FENCE.split(prose) for one in parse_cell(block)]
     # An assignment amid sentences is more likely the handout's example than an answer.
-    only_code = all(isinstance(content, Unit) for content in contents)
-    for unit in contents:
-        if not isinstance(unit, Unit) or is_blank(unit):
+    only_code = all(isinstance(content, Statement) for content in contents)
+    for statement in contents:
+        if not isinstance(statement, Statement) or is_blank(statement):
             continue
-        if only_code or isinstance(unit.node, ast.FunctionDef | ast.ClassDef):
-            yield from meant & unit.facts.binds
+        if only_code or isinstance(statement.node, ast.FunctionDef | ast.ClassDef):
+            yield from meant & statement.binds

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from grader.source.facts import Import
-from grader.source.model import Task
-from grader.source.script import Script
+from grader.source.reading.facts import Import
+from grader.source.reading.script import Script
+from grader.source.task import Task
 
 
 class Folder:
@@ -48,14 +48,14 @@ class Folder:
                     found[".".join(parts[start:])].append(("/".join(parts[:start]), path))
         return found
 
-    def modules(self, script: Script, statement: Import) -> list[Script | None]:
+    def modules(self, script: Script, imported: Import) -> list[Script | None]:
         """The module for each part of an import's name, and last for the name after `import`.
 
         None stands for what is no file: a library, a bare folder, or a name inside a module.
         """
-        dotted = statement.module.lstrip(".")
-        parts = [*filter(None, dotted.split(".")), statement.name]
-        if dots := len(statement.module) - len(dotted):
+        dotted = imported.module.lstrip(".")
+        parts = [*filter(None, dotted.split(".")), imported.name]
+        if dots := len(imported.module) - len(dotted):
             start = posixpath.normpath(posixpath.join(script.path, *[".."] * dots))
             return list(self._along("" if start == "." else start, ["", *parts]))
         if parts[0] not in sys.stdlib_module_names:
@@ -81,9 +81,9 @@ class Folder:
         found = {entry: None}
         waiting = [entry]
         for script in waiting:
-            for placed in script.statements:
-                for statement in placed.unit.facts.imports:
-                    for module in self.modules(script, statement):
+            for statement in script.statements:
+                for imported in statement.facts.imports:
+                    for module in self.modules(script, imported):
                         if module and module not in found:
                             found[module] = None
                             waiting.append(module)

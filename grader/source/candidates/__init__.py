@@ -1,0 +1,1 @@
+"""Where in a submission each exercise's code stands."""

@@ -1,0 +1,1 @@
+"""Which of a submission's statements run for a graded name."""
