@@ -3,11 +3,12 @@
 import difflib
 import re
 
-from grader.feedback.diagnoses.exception_advice import ADVICE, EVIDENT
+from grader.feedback.diagnoses.exception_advice import ADVICE
 from grader.feedback.diagnosis import Diagnosis
 from grader.feedback.evidence import Evidence
 from grader.feedback.evidence.session import FailedRun
 from grader.feedback.evidence.student_code import exception_name, exception_text, own_frames
+from grader.feedback.evidence.values import digest
 from grader.feedback.examples.messages import guarded_message
 from grader.feedback.flags import is_refusal, missing_library
 from grader.feedback.judged import (
@@ -128,14 +129,12 @@ def any_exception(evidence: Evidence) -> Diagnosis | None:
         return None
     failure, raised = found
     name = exception_name(raised)
-    key, advice, place = name, "", ""
+    advice = place = ""
     if failure.is_clean:
         text = f"{name} {raised.text[:300]}"
-        key, advice = next(
-            ((k, a) for pattern, k, a in ADVICE if re.match(pattern, text)), (key, "")
-        )
+        advice = next((ADVICE[each] for each in ADVICE if re.match(each, text)), "")
         name = raised.name if _ERROR_NAME.fullmatch(raised.name) else name
         for frame, line in own_frames(evidence.program, raised)[-1:]:
             place = f" in {frame.file}, line {frame.line}: `{line}`"
     fact = f"Your code raises {'an exception' if name == 'Exception' else name}{place}."
-    return Diagnosis(f"raises {key}", fact, advice, is_symptom=key not in EVIDENT)
+    return Diagnosis(f"raises {name} {digest(advice)}", fact, advice, is_symptom=True)

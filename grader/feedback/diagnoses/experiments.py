@@ -1,5 +1,6 @@
-"""Diagnoses from further calls: on which inputs is the student's function right, or unmoved?"""
+"""Diagnoses from further calls: on which inputs is the student's function right?"""
 
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -8,15 +9,16 @@ import numpy as np
 from grader.feedback.diagnosis import Diagnosis
 from grader.feedback.evidence import Evidence
 from grader.feedback.evidence.calls import RecordedCall
+from grader.feedback.evidence.literals import shown
 from grader.feedback.evidence.student_code import names_in
-from grader.feedback.evidence.values import is_real, is_telling, is_whole, numbers, same
+from grader.feedback.evidence.values import is_telling, numbers, same
 from grader.feedback.evidence.variations import with_argument
 
 _NO_AXIS = (
     "Look for a fixed index or size, or for a step that mixes the columns for lack of `axis`."
 )
 # What may set the inputs that go wrong apart, by a matrix's rows and columns.
-_CONDITIONS: list[tuple[str, str, Callable[[int, int], bool]]] = [
+_SHAPES: list[tuple[str, str, Callable[[int, int], bool]]] = [
     (
         "has a single row",
         "Look for a step that drops an axis of length 1, such as `squeeze`, or needs two rows.",
@@ -25,8 +27,6 @@ _CONDITIONS: list[tuple[str, str, Callable[[int, int], bool]]] = [
     ("is square", "Do not tell rows from columns by their number.", lambda n, d: n == d),
     ("has more than one column", _NO_AXIS, lambda _, columns: columns > 1),
     ("has more than two columns", _NO_AXIS, lambda _, columns: columns > 2),
-    ("does not have exactly one column", _NO_AXIS, lambda _, columns: columns != 1),
-    ("does not have exactly two columns", _NO_AXIS, lambda _, columns: columns != 2),
 ]
 
 
@@ -95,67 +95,48 @@ def _is_right_as(evidence: Evidence, recorded: RecordedCall, reformed: RecordedC
     return same(actual.squeeze(), expected.squeeze())
 
 
-def ignores_parameter(evidence: Evidence) -> Diagnosis | None:
-    wrong = [each for each in evidence.several_wrong if evidence.output(each).has_value]
-    if len(wrong) < 2:
+def unread_parameter(evidence: Evidence) -> Diagnosis | None:
+    if not (evidence.several_wrong and evidence.definitions):
         return None
-    own = evidence.definitions[0] if evidence.definitions else None
-    read = {name.id for name in names_in(own.tree)} if own else set()
-    unread = {at for at, name in enumerate(own.parameters(None) if own else ()) if name not in read}
-    for index, name in enumerate(evidence.parameters(wrong[0])):
-        # A choice among a few values often stays the same by chance.
-        calls = [c for c in wrong if index in unread or is_telling(evidence.output(c).value)]
-        if _is_ignored(evidence, calls, index):
-            fact = f"Your result stays the same when `{name}` changes, but it should depend on it."
-            advice = "That held for each value that was tried. Print what it is combined with."
-            advice = "Your code never reads it." if index in unread else advice
-            return Diagnosis(f"ignores {name}", fact, advice, is_symptom=True)
+    first, own = evidence.several_wrong[0].filled, evidence.definitions[0]
+    read = {name.id for name in names_in(own.tree)}
+    for index, name in enumerate(own.parameters(None)[: len(first.call.args)]):
+        if name in read or not (first.expected and evidence.output(first).has_value):
+            continue
+        without = with_argument(first, index, "none", lambda _: None).expected
+        if not (without and without.equals(first.expected)):
+            fact = f"Your code never reads `{name}`, but the result should depend on it."
+            return Diagnosis(f"ignores argument {index + 1}", fact, is_symptom=True)
     return None
-
-
-def _is_ignored(evidence: Evidence, calls: list[RecordedCall], index: int) -> bool:
-    """Whether the reference's results follow that argument, and the student's never do."""
-    matters = set()
-    for recorded in (each for each in calls if index < len(each.filled.call.args)):
-        for label, change in _disturbances(recorded.filled.call.args[index]).items():
-            varied = with_argument(recorded.filled, index, label, change)
-            if not (varied.expected and recorded.expected):
-                continue
-            if not evidence.output(varied).equals(evidence.output(recorded)):
-                return False
-            if not varied.expected.equals(recorded.expected):
-                matters.add(recorded)
-    return len(matters) > 1
-
-
-def _disturbances(value: Any) -> dict[str, Callable[[Any], Any]]:
-    if isinstance(value, bool):
-        return {"not": lambda truth: not truth}
-    if is_whole(value):
-        return {"one": lambda _: 1, "one more": lambda n: n + 1, "two": lambda _: 2}
-    if isinstance(value, float):
-        smaller = {"less": lambda x: 0.61 * x, "tiny": lambda x: 1e-4 * x}
-        return smaller | {"0.9": lambda _: 0.9, "huge": lambda x: 1e3 * (abs(x) + 1)}
-    if is_real(value):
-        return {"moved": lambda array: 0.61 * array + 0.3, "negated": np.negative}
-    if isinstance(value, np.ndarray) and value.ndim:
-        return {"first half": lambda array: array[: (len(array) + 1) // 2]}
-    if callable(value):
-        return {"scaled": lambda function: lambda *args: np.multiply(-0.61, function(*args))}
-    return {}
 
 
 def wrong_only_when(evidence: Evidence) -> Diagnosis | None:
-    """A condition on the input that holds for every wrong call, and for no right one."""
-    wrong = evidence.several_wrong
-    if not any(each.expected and is_telling(each.expected.value) for each in wrong):
+    """A condition that holds for every wrong call, and for no right one."""
+    if not (wrong := evidence.several_wrong):
         return None
     calls = evidence.like(wrong[0]) + wrong
     are_wrong = list(map(evidence.is_wrong, calls))
-    for name in () if all(are_wrong) else evidence.parameters(wrong[0]):
-        shapes = [getattr(evidence.parameters(each).get(name), "shape", ()) for each in calls]
-        for words, advice, holds in _CONDITIONS:
-            if [len(shape) == 2 and holds(*shape) for shape in shapes] == are_wrong:
-                fact = f"Your function goes wrong only when `{name}` {words}."
-                return Diagnosis(f"only when {name} {words}", fact, advice, is_symptom=True)
+    for words, advice, holds in () if all(are_wrong) else _conditions(evidence, wrong[0]):
+        if list(map(holds, calls)) == are_wrong:
+            fact = f"Your function goes wrong only when {words}."
+            return Diagnosis(f"only when {words}", fact, advice, is_symptom=True)
     return None
+
+
+def _conditions(
+    evidence: Evidence, first: RecordedCall
+) -> Iterator[tuple[str, str, Callable[[RecordedCall], bool]]]:
+    def has_shape(name: str, test: Callable[[int, int], bool], recorded: RecordedCall) -> bool:
+        shape = getattr(evidence.parameters(recorded).get(name), "shape", ())
+        return len(shape) == 2 and test(*shape)
+
+    expected = first.expected
+    assert expected
+    # The expected value is quoted, so it must be one that is never scored.
+    if isinstance(expected.value, str | bool) and evidence.is_clean(first):
+        words = f"the result should be {shown(expected.value)}"
+        advice = "Check the condition for that case, and whether your code can reach it."
+        yield words, advice, lambda each: bool(each.expected and each.expected.equals(expected))
+    for name in evidence.parameters(first) if is_telling(expected.value) else ():
+        for words, advice, test in _SHAPES:
+            yield f"`{name}` {words}", advice, functools.partial(has_shape, name, test)

@@ -24,10 +24,6 @@ _FUNCTIONS: list[tuple[str, str, str, Callable[[Array], Array]]] = [
     ("squared", "the square of the expected one", "Take its root.", np.square),
     ("root", "the square root of the expected one", "Leave the root out.", np.sqrt),
     ("reciprocal", "1 divided by the expected one", "Turn the fraction over.", np.reciprocal),
-    ("complement", "1 minus the expected one", "", lambda x: 1 - x),
-    ("clipped", "0 wherever the expected one is negative", "", lambda x: np.maximum(x, 0)),
-    ("signs", "only the sign of the expected one, without its size", "", np.sign),
-    ("unit", "the expected one at length 1", "Do not scale it.", lambda x: x / np.linalg.norm(x)),
 ]
 # Factors that follow sizes of the input, the plainest first.
 _FACTORS: dict[str, Callable[..., float]] = {
@@ -105,7 +101,6 @@ def _roundings(actual: Array) -> Iterator[Relation]:
         advice = "Look for `//`, `int()`, or an array of integers that you store floats in."
         for cut in np.trunc, np.floor:
             yield Relation("truncated", "has lost its fractional part", advice, _closely(cut))
-        yield Relation("rounded up", "is rounded up to whole numbers", "", _closely(np.ceil))
     for digits in range(decimals, decimals + 3) if decimals >= 0 else ():
         places = f"{digits} decimal place{'s' * (digits != 1)}" if digits else "whole numbers"
         advice = "Return it unrounded, and round only to print."

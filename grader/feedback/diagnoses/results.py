@@ -15,7 +15,6 @@ from grader.feedback.diagnoses.type_relations import type_relations
 from grader.feedback.diagnosis import Diagnosis
 from grader.feedback.evidence import Evidence
 from grader.feedback.evidence.calls import RecordedCall
-from grader.feedback.evidence.literals import shown
 from grader.feedback.evidence.values import (
     count,
     is_sequence,
@@ -84,27 +83,6 @@ def constant_result(evidence: Evidence) -> Diagnosis | None:
     fact = f"{first.call.name} gave the same result for every input, though they call for others."
     advice = "Check that it is worked out from the arguments, and that each condition can fail."
     return Diagnosis("constant", fact, advice, is_symptom=True)
-
-
-def never_chosen(evidence: Evidence) -> Diagnosis | None:
-    """All that is wrong is that one of a few words or truth values is never given."""
-    # The expected value is quoted, so it must be one that is never scored.
-    if not ((first := evidence.first_wrong) and evidence.is_clean(first)):
-        return None
-    for item in _items(evidence) or [None]:
-        view = _ResultView(evidence, item)
-        missed = start.expected if (start := view.pair(first)) else None
-        if not (isinstance(missed, str) or is_truth(missed)):
-            continue
-        pairs = list(filter(None, map(view.pair, evidence.like(first) + evidence.like(first, 1))))
-        wanted = [pair for pair in pairs if same(pair.expected, missed)]
-        wrong = [pair for pair in pairs if not same(pair.actual, pair.expected)]
-        is_all = list(map(id, wanted)) == list(map(id, wrong)) and 1 < len(wrong) < len(pairs)
-        if is_all and all(isinstance(pair.actual, str | bool) for pair in wrong):
-            fact = f"{view.subject.capitalize()} was never {shown(missed)}, though it should be."
-            advice = "Check the condition for that case, and whether your code can reach it."
-            return Diagnosis(f"never {shown(missed)}", fact, advice, is_symptom=True)
-    return None
 
 
 def whole_result(evidence: Evidence) -> Diagnosis | None:

@@ -19,13 +19,14 @@ _REDUCING = ("sum", "mean", "std", "var", "min", "max", "any", "all", "norm", "m
 _WITH_AXIS = (*_REDUCING, "argmin", "argmax", "concatenate", "insert", "append", "stack", "cumsum")
 _DROPPABLE = (
     *("square", "exp", "log", "round", "int", "float", "sort"),
-    *("flatten", "reshape", "astype", "diag", "sum", "mean"),
+    *("squeeze", "flatten", "reshape", "astype", "diag", "sum", "mean"),
 )
 _STEPS = [
     ("missing square", Odds.LOW, "A ** 2"),
     ("missing sqrt", Odds.LOW, "np.sqrt(A)"),
     ("missing sum", Odds.REMOTE, "np.sum(A)"),
     ("missing sign", Odds.REMOTE, "np.sign(A)"),
+    ("missing cut-off", Odds.REMOTE, "np.maximum(0, A)"),
     ("missing factor", Odds.REMOTE, "A / 2"),
     ("missing factor", Odds.REMOTE, "A * 2"),
 ]
@@ -126,6 +127,8 @@ def _missing_steps(code: OwnDefinition, node: ast.AST) -> Iterator[Edit]:
     match node:
         case ast.Compare(left, _, [right]) | ast.BinOp(left, ast.Div(), right):
             values = [left, right]
+        case ast.BinOp(_, ast.MatMult(), right):
+            values = [right]
         case ast.Assign(value=value) | ast.AugAssign(value=value) | ast.Return(ast.expr() as value):
             values = [] if isinstance(value, ast.Tuple | ast.List | ast.Compare) else [value]
         case ast.Call() if called_name(node) in _REDUCING and (subject := _subject(code, node)):

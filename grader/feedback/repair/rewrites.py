@@ -63,6 +63,7 @@ _REWRITES: dict[tuple[str, Odds], dict[str, list[str]]] = {
         "np.asarray(A)": ["np.array(A)"],
     },
     ("shared rows", HIGH): {"[A] * B": ["[A for _ in range(B)]"]},
+    ("first for extreme", LOW): {"A[0]": ["max(A)", "min(A)"], "A[-1]": ["max(A)", "min(A)"]},
     ("size", FAIR): {"len(A)": ["A.shape[1]"], "A.size": ["len(A)"]},
     ("row for column", LOW): {"A[V]": ["A[:, V]"], "A[0]": ["A[:, 0]"], "A[1]": ["A[:, 1]"]},
     ("transpose", FAIR): {
