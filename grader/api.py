@@ -143,7 +143,7 @@ def read_results(out: StrPath) -> ClassResult:
     """The final results in an output folder, with the instructor's decisions applied."""
     with open_gradebook(Path(out)) as book:
         book.require_complete()
-        results = tuple(book.results())
+        results = tuple(map(book.with_all_pictures, book.results()))
         return ClassResult(
             outline=book.outline, seed=book.seed, submissions=results, strays=book.strays
         )
@@ -216,7 +216,8 @@ def _grade(
                 strays={"\n".join(sorted(paths)): download.strays},
                 unfinished=paths,
                 follows_assignments_seed=seeded.seed == assignment.seed,
-            )
+            ),
+            handout=_handed_out_code(assignment),
         )
         students = by_work(enrol(list(update.attempts_now.values()), update.roster))
 
@@ -260,6 +261,11 @@ def _graders(
         raise GraderError(f"jobs must be at least 1, not {jobs}.")
     jobs = min(jobs or usable_cores(), submissions)
     return Graders(assignment, jobs=jobs, confinement=confinement, private=private)
+
+
+def _handed_out_code(assignment: Assignment) -> dict[str, bytes]:
+    files = {**assignment.given, **assignment.template, **assignment.stub}
+    return {name: data for name, data in files.items() if name.endswith((".py", ".ipynb"))}
 
 
 def _read_roster(roster: StrPath | None) -> Roster | None:

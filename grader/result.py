@@ -1,7 +1,8 @@
 """The records that grading produces. Every output is made from them.
 
-Whatever stands here may be shown to the student, except `SubmissionResult.flags` and
-`ExerciseResult.mistake`. Any text may come from student code, so outputs escape all of it.
+Whatever stands here may be shown to the student, except `SubmissionResult.flags`,
+`ExerciseResult.mistake` and a `HandExercise`. Any text may come from a student, so outputs escape
+all of it.
 """
 
 from enum import StrEnum
@@ -11,6 +12,8 @@ from msgspec import Struct
 
 class Status(StrEnum):
     GRADED = "graded"
+    # The checks have run, and an exercise still lacks its mark.
+    UNMARKED = "unmarked"
     UNREADABLE = "unreadable"
     AMBIGUOUS = "ambiguous"
     MISSING = "missing"
@@ -52,6 +55,92 @@ class Flag(Struct, frozen=True):
 
     kind: FlagKind
     text: str
+    # What `decisions.settle` takes. A final result has it, and it changes with the student's work.
+    key: str = ""
+
+
+class Place(Struct, frozen=True, kw_only=True):
+    """A line of a submission. Both numbers start at 1."""
+
+    file: str
+    # Among all cells, also those of text. None in a script.
+    cell: int | None
+    # Within the cell.
+    line: int
+
+
+class AnswerKind(StrEnum):
+    TEXT = "text"
+    PLOT = "plot"
+    CODE = "code"
+    SUBMISSION = "submission"
+
+
+class RubricItem(Struct, frozen=True):
+    text: str
+    points: float
+
+
+class HandExercise(Struct, frozen=True, kw_only=True):
+    """An exercise that is marked by hand, as its author declared it."""
+
+    name: str
+    points: float
+    kind: AnswerKind
+    # Among all exercises, also the checked ones, from 0.
+    position: int
+    # Both are Markdown. A handout has neither the model answer nor the rubric.
+    prompt: str = ""
+    model_answer: str = ""
+    rubric: tuple[RubricItem, ...] = ()
+    # The blank file, as a key of `Assignment.stub`, and its cells to answer in, from 1.
+    file: str = ""
+    cells: tuple[int, ...] = ()
+
+
+class Picture(Struct, frozen=True, kw_only=True):
+    media_type: str
+    digest: str
+    # In base64. The gradebook keeps it apart from the result: see `Gradebook.with_pictures`.
+    data: str = ""
+
+
+class AnswerState(StrEnum):
+    GIVEN = "given"
+    BLANK = "blank"
+    # The marker reads all the files, by the author's choice or since the answer was not found.
+    WHOLE = "whole"
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    """What a student gave for an exercise that is marked by hand."""
+
+    state: AnswerState
+    # Equal for the same answer, whoever gave it and in whichever attempt.
+    digest: str
+    # Markdown.
+    text: str = ""
+    code: str = ""
+    # What the code printed.
+    output: str = ""
+    pictures: tuple[Picture, ...] = ()
+    place: Place | None = None
+    # How the answer was come by, where a marker has to know.
+    note: str = ""
+
+
+class Remark(Struct, frozen=True):
+    """A marker's comment on an answer, or on one line of its code."""
+
+    text: str
+    line: int | None = None
+    code: str = ""
+
+
+class Overruled(Struct, frozen=True):
+    # The score that the checks and the marker gave. None if there was no mark yet.
+    checked: float | None
+    reason: str
 
 
 class Series(Struct, frozen=True, kw_only=True):
@@ -92,7 +181,8 @@ class CheckResult(Struct, frozen=True, kw_only=True):
 
 class ExerciseResult(Struct, frozen=True, kw_only=True):
     name: str
-    score: float
+    # None only while an exercise that is marked by hand has no mark.
+    score: float | None
     max_score: float
     checks: tuple[CheckResult, ...]
     diagnosis: str | None = None
@@ -106,11 +196,34 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     code: str = ""
     # Where the graded answer stands, unless it is the last one in the submission's `file`.
     found_in: str = ""
+    # The student's line that the diagnosis is about.
+    place: Place | None = None
+    by_hand: bool = False
+    # The question and the student's answer, if it is marked by hand.
+    prompt: str = ""
+    answer: Answer | None = None
+    rubric_items: tuple[RubricItem, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    # The part of `score` that a marker gave on top of the checks.
+    credit: float = 0
+    overruled: Overruled | None = None
+
+    @property
+    def points_lost(self) -> float:
+        """None are lost before the mark is given."""
+        return 0 if self.score is None else max(self.max_score - self.score, 0)
+
+
+class AdjustmentKind(StrEnum):
+    LATE = "late"
+    EXTENSION = "extension"
+    TOTAL = "total"
 
 
 class Adjustment(Struct, frozen=True, kw_only=True):
-    """A step from the checks' total to the final score: a late penalty or an overruling."""
+    """A step from the exercises' sum to the final score."""
 
+    kind: AdjustmentKind = AdjustmentKind.TOTAL
     label: str
     points: float
     reason: str = ""
@@ -119,7 +232,7 @@ class Adjustment(Struct, frozen=True, kw_only=True):
 class SubmissionResult(Struct, frozen=True, kw_only=True):
     student: str
     status: Status
-    # The final score. None while the grade is withheld.
+    # The final score. None while the grade is withheld, or a mark is missing.
     score: float | None
     max_score: float
     exercises: tuple[ExerciseResult, ...] = ()
@@ -133,10 +246,16 @@ class SubmissionResult(Struct, frozen=True, kw_only=True):
     adjustments: tuple[Adjustment, ...] = ()
     comments: tuple[str, ...] = ()
 
+    @property
+    def points_so_far(self) -> float:
+        """The sum of the exercises that have a score, before any adjustment."""
+        return round(sum(exercise.score or 0.0 for exercise in self.exercises), 6)
+
 
 class ExerciseOutline(Struct, frozen=True):
     name: str
     max_score: float
+    by_hand: HandExercise | None = None
 
 
 class Outline(Struct, frozen=True, kw_only=True):

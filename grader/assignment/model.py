@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.result import HandExercise
 from grader.source import Task
 
 
@@ -35,7 +36,7 @@ class Assignment(Struct, frozen=True, kw_only=True):
     # None for a handout.
     course: Path | None
     seed: int
-    # In the order of the handout. Only earlier ones stand in for later ones.
+    # The checked ones, in the order of the handout. Only earlier ones stand in for later ones.
     exercises: tuple[str, ...]
     # Every top-level name that students fill in or that a check reads.
     names: frozenset[str]
@@ -69,6 +70,7 @@ class Assignment(Struct, frozen=True, kw_only=True):
     masters: Mapping[str, Path] = {}
     mistakes: tuple[Variant, ...] = ()
     alternatives: tuple[Variant, ...] = ()
+    by_hand: tuple[HandExercise, ...] = ()
 
     @property
     def further_modules(self) -> list[str]:

@@ -18,7 +18,7 @@ class Claim(Struct, frozen=True):
 
 
 def losses(result: SubmissionResult) -> Iterator[ExerciseResult]:
-    return (exercise for exercise in result.exercises if exercise.score < exercise.max_score)
+    return (exercise for exercise in result.exercises if exercise.points_lost)
 
 
 def first_failure(exercise: ExerciseResult) -> str:

@@ -126,7 +126,7 @@ def _passes_all(subjects: Mapping[str, str], result: SubmissionResult) -> Iterat
 
 def _earns_nothing(result: SubmissionResult) -> Iterator[Fault]:
     for exercise in result.exercises:
-        if exercise.score > 0:
+        if exercise.score:
             yield f"The stub scores on {exercise.name}", f"it earns {points(exercise)}."
 
 
@@ -183,7 +183,7 @@ def _earns_little(
 ) -> Iterator[Fault]:
     for exercise in (exercise for exercise in result.exercises if exercise.name in answers):
         allowed = 0 if exercise.name in yes_no else NEXT_TO_NOTHING * exercise.max_score
-        if exercise.score > allowed + 1e-6:
+        if (exercise.score or 0) > allowed + 1e-6:
             passed = ", ".join(f'"{check.name}"' for check in exercise.checks if check.score)
             yield (
                 f"A constant passes {passed} of {exercise.name}",

@@ -54,7 +54,7 @@ def write_feedback_zip(book: Gradebook, platform: Platform | None, *, to: Path) 
                 differing.append(f"  {with_name(result.student, result.name)}")
             if name and name not in written:
                 written[name] = recipient
-                page = render_report(book.outline, shown)
+                page = render_report(book.outline, book.with_all_pictures(shown))
                 is_canvas = platform is Platform.CANVAS
                 archive.writestr(name, canvas.report_file(page, name) if is_canvas else page)
             elif written.get(name) != recipient and result.status not in _NOTHING_TO_RETURN:

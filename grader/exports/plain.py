@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from grader.gradebook import Gradebook
-from grader.result import Outline, SubmissionResult
+from grader.result import Outline, Status, SubmissionResult
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -70,7 +70,7 @@ def _rows(
     names = [exercise.name for exercise in outline.exercises]
     yield ["student", *names, "total", "max", "status"]
     for result in results:
-        exercises = () if result.score is None else result.exercises
+        exercises = () if result.status is Status.EXCUSED else result.exercises
         scores = {exercise.name: exercise.score for exercise in exercises}
         yield [
             result.student,

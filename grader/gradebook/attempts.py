@@ -2,12 +2,11 @@
 
 from datetime import datetime
 
-from msgspec import json
 from msgspec.structs import replace
 
 from grader.errors import AmbiguousError, UnreadableError
 from grader.gradebook.model import Attempt
-from grader.gradebook.store import Store, digest
+from grader.gradebook.store import Store, files_digest
 from grader.intake import Submission
 from grader.intake.model import Platform
 
@@ -25,8 +24,7 @@ def read_attempt(
         files = submission.read_files()
     except (UnreadableError, AmbiguousError) as error:
         problem = error
-    digests = {name: digest(files[name]) for name in sorted(files)}
-    work = digest(json.encode([digests, str(problem or "")]))
+    work = files_digest(files, str(problem or ""))
     attempt = Attempt(
         student=submission.student,
         name=submission.name,

@@ -5,15 +5,17 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+from msgspec import json
 from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.gradebook.database import find_results
 from grader.gradebook.final import final_result, with_groups
 from grader.gradebook.model import Decisions, Event, Move, Settings
-from grader.gradebook.store import Store, open_store
+from grader.gradebook.store import Store, digest, open_store, replace_pictures
 from grader.gradebook.students import Student, enrol, find_student
-from grader.result import Outline, Status, SubmissionResult
+from grader.intake import Roster
+from grader.result import Answer, Flag, Outline, Status, SubmissionResult
 
 _NOT_GRADED_YET = "It is not graded yet: `grade run` is still going on, or was interrupted."
 
@@ -55,12 +57,12 @@ class Gradebook:
             )
 
     def save_settings(self, settings: Settings) -> None:
-        self.store.save_settings(settings)
+        self.store.save_setting(settings)
         self.settings = settings
 
     def students(self) -> list[Student]:
         """Everyone who handed in or is on the roster, ordered by id."""
-        return enrol(self.store.attempts(), self.store.roster())
+        return enrol(self.store.attempts(), self.store.setting(Roster))
 
     def find(self, who: str) -> Student:
         return find_student(self.students(), who)
@@ -74,9 +76,26 @@ class Gradebook:
         decisions = self.decisions(student)
         if student.group:
             decisions = with_groups(decisions, self.decisions(student.group))
-        return final_result(
+        result = final_result(
             checked or self._without_checks(student), student, decisions, self.settings.deadline
         )
+        flags = (_with_key(flag, student) for flag in result.flags)
+        return replace(result, flags=tuple(f for f in flags if not self.store.is_settled(f.key)))
+
+    def with_pictures(self, answer: Answer) -> Answer:
+        """A result has only the digests of an answer's pictures. This adds their data."""
+        return replace(answer, pictures=tuple(map(self.store.with_data, answer.pictures)))
+
+    def with_all_pictures(self, result: SubmissionResult) -> SubmissionResult:
+        return replace_pictures(result, self.store.with_data)
+
+    def settled(self) -> dict[str, str]:
+        """For each key that has been taken off the to-do list, what it was about."""
+        return self.store.settled()
+
+    def handout(self) -> dict[str, bytes]:
+        """The scripts and notebooks that students were given, as of the last run."""
+        return self.store.handout()
 
     def decisions(self, student: Student) -> Decisions:
         return next(filter(None, map(self.store.decisions, student.decision_keys)), Decisions())
@@ -91,15 +110,15 @@ class Gradebook:
             if student.members:
                 members = [s for s in self.students() if s.student in student.members]
             for member in members:
-                self.store.save_cause(member.student, self._signed(cause))
+                self.store.save_cause(member.student, self.signed(cause))
                 self._update_history(member, cause)
 
     def record_moves(self, cause: str) -> None:
         """After a change to the whole class, add a line for each student whom it has affected."""
         for student in self.students():
-            self._update_history(student, self._signed(cause))
+            self._update_history(student, self.signed(cause))
 
-    def _signed(self, cause: str) -> str:
+    def signed(self, cause: str) -> str:
         return f"{cause} (by {self._by})" if self._by else cause
 
     def _update_history(self, student: Student, default_cause: str) -> None:
@@ -139,6 +158,12 @@ class Gradebook:
         return replace(result, status=status, problem=student.attempt.problem)
 
 
+def _with_key(flag: Flag, student: Student) -> Flag:
+    """New work is a new case, even if the flag reads the same."""
+    key = digest(json.encode([flag.kind, student.student, student.work, flag.text]))
+    return replace(flag, key=key)
+
+
 @contextmanager
 def open_gradebook(
     out: Path | None = None, *, write: bool = False, by: str = ""
@@ -149,7 +174,7 @@ def open_gradebook(
     """
     folder = find_results(out)
     with open_store(folder, write=write) as store:
-        settings = store.settings()
+        settings = store.setting(Settings)
         if settings is None:
             raise GraderError(f"Nothing has been graded in {folder} yet. Use `grade run` first.")
         yield Gradebook(folder, store, settings, by=by)

@@ -5,7 +5,7 @@ history, and returns a sentence on what it did. A wrong one raises GraderError.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 from fnmatch import fnmatchcase
 from zoneinfo import ZoneInfo
@@ -54,7 +54,7 @@ def overrule(
         decisions = replace(decisions, total=overruling)
     elif decisions.total:
         raise GraderError(f"The total of {student.student} is overruled. Undo that first.")
-    elif book.result(student).score is None and not book.awaits_grading(student):
+    elif not book.result(student).exercises and not book.awaits_grading(student):
         raise GraderError(f"{student.student} has no grade to change. Overrule the total instead.")
     else:
         decisions = replace(decisions, exercises={**decisions.exercises, exercise: overruling})
@@ -168,8 +168,24 @@ def undo_deadline(book: Gradebook) -> str:
     return "There is no deadline now."
 
 
+def settle(book: Gradebook, entries: Mapping[str, str]) -> str:
+    """Take entries off the to-do list for good. Each is a key, and what it was about."""
+    for key, text in entries.items():
+        book.store.save_settled(key, book.signed(text))
+    return f"Settled {counted(len(entries), 'item')}."
+
+
+def unsettle(book: Gradebook, keys: Collection[str]) -> str:
+    for key in keys:
+        book.store.drop_settled(key)
+    return f"Reopened {counted(len(keys), 'item')}."
+
+
 def set_roster(book: Gradebook, roster: Roster | None) -> str:
-    book.store.save_roster(roster)
+    if roster is None:
+        book.store.drop_setting(Roster)
+    else:
+        book.store.save_setting(roster)
     book.record_moves("the roster changed")
     return f"The class has {counted(len(book.students()), 'student')}."
 

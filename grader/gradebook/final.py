@@ -8,7 +8,15 @@ from grader.gradebook.dates import write_moment
 from grader.gradebook.lateness import Lateness, in_zone, lateness, penalty_percent
 from grader.gradebook.model import Deadline, Decisions, Overruling
 from grader.gradebook.students import Student
-from grader.result import Adjustment, Flag, FlagKind, Status, SubmissionResult
+from grader.result import (
+    Adjustment,
+    AdjustmentKind,
+    Flag,
+    FlagKind,
+    Overruled,
+    Status,
+    SubmissionResult,
+)
 from grader.text import counted
 
 
@@ -34,10 +42,9 @@ def final_result(
     result = _flagged(result, *_outdated(result, decisions, student.work))
     if not decisions.total:
         result = _flagged(result, *_from_the_roster(student))
-    result = _overrule_exercises(result, decisions.exercises)
+    result = _summed(_overrule_exercises(result, decisions.exercises))
     if decisions.total:
-        points = decisions.total.score - (result.score or 0)
-        return _adjusted(result, "Score set by the instructor", points, decisions.total.reason)
+        return _overrule_total(result, decisions.total)
     if deadline and result.score is not None:
         return _charge_lateness(result, student, decisions, deadline)
     return result
@@ -76,7 +83,7 @@ def _outdated(result: SubmissionResult, decisions: Decisions, work: str) -> Iter
     made: list[tuple[str, Overruling, float | None]] = []
     if decisions.total:
         made = [("the total", decisions.total, result.max_score)]
-    elif result.score is not None:
+    elif result.exercises:
         made = [(name, ruling, maxima.get(name)) for name, ruling in decisions.exercises.items()]
     for what, overruling, maximum in made:
         if overruling.work != work:
@@ -95,18 +102,37 @@ def _outdated(result: SubmissionResult, decisions: Decisions, work: str) -> Iter
 def _overrule_exercises(
     result: SubmissionResult, overrulings: dict[str, Overruling]
 ) -> SubmissionResult:
-    if result.score is None or not overrulings:
+    if not overrulings:
         return result
     exercises = []
     for exercise in result.exercises:
         if overruling := overrulings.get(exercise.name):
-            # The exercise itself takes the score, so that every table's columns show it.
-            label = f"{exercise.name} set from {exercise.score:g} to {overruling.score:g}"
-            result = _adjusted(result, f"{label}, as counted above", 0, overruling.reason)
-            exercise = replace(exercise, score=overruling.score)
+            overruled = Overruled(exercise.score, overruling.reason)
+            exercise = replace(exercise, score=overruling.score, overruled=overruled)
         exercises.append(exercise)
-    score = round(sum(exercise.score for exercise in exercises), 6)
-    return replace(result, exercises=tuple(exercises), score=score)
+    return replace(result, exercises=tuple(exercises))
+
+
+def _summed(result: SubmissionResult) -> SubmissionResult:
+    """There is no total until every exercise has its score."""
+    if not result.exercises:
+        return result
+    if any(exercise.score is None for exercise in result.exercises):
+        return replace(result, status=Status.UNMARKED, score=None)
+    return replace(result, status=Status.GRADED, score=result.points_so_far)
+
+
+def _overrule_total(result: SubmissionResult, total: Overruling) -> SubmissionResult:
+    if result.status is Status.UNMARKED:
+        # No mark could change the total now, so none is missing.
+        result = replace(result, status=Status.GRADED, score=result.points_so_far)
+    adjustment = Adjustment(
+        kind=AdjustmentKind.TOTAL,
+        label="Score set by the instructor",
+        points=round(total.score - (result.score or 0), 6),
+        reason=total.reason,
+    )
+    return _adjusted(result, adjustment)
 
 
 def _charge_lateness(
@@ -133,24 +159,28 @@ def _charge_lateness(
         result = _flagged(result, Flag(FlagKind.LATENESS_UNKNOWN, late.doubt))
     if extension and extension > deadline.due:
         label = f"Deadline extended to {write_moment(extension, deadline.zone)}"
-        result = _adjusted(result, label, 0, "")
+        result = _adjusted(result, Adjustment(kind=AdjustmentKind.EXTENSION, label=label, points=0))
     if not late.periods:
         return result
     percent = penalty_percent(deadline, late.periods)
-    points = min(result.max_score * percent / 100, result.score or 0)
+    penalty = result.max_score * percent / 100
+    points = round(min(penalty, result.score or 0), 6)
     label = f"{counted(late.periods, deadline.per)} late"
     cost = f" That costs {percent:g}% of the maximum." if percent else ""
-    return _adjusted(result, label, 0 - points, late.reason + cost)
+    floor = " A score stops at 0." if points < round(penalty, 6) else ""
+    reason = late.reason + cost + floor
+    return _adjusted(
+        result, Adjustment(kind=AdjustmentKind.LATE, label=label, points=0 - points, reason=reason)
+    )
 
 
 def _flagged(result: SubmissionResult, *flags: Flag) -> SubmissionResult:
     return replace(result, flags=result.flags + flags)
 
 
-def _adjusted(result: SubmissionResult, label: str, points: float, reason: str) -> SubmissionResult:
-    adjustment = Adjustment(label=label, points=round(points, 6), reason=reason)
+def _adjusted(result: SubmissionResult, adjustment: Adjustment) -> SubmissionResult:
     return replace(
         result,
-        score=round((result.score or 0.0) + points, 6),
+        score=round((result.score or 0.0) + adjustment.points, 6),
         adjustments=(*result.adjustments, adjustment),
     )

@@ -28,4 +28,6 @@ STEPS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE attempts RENAME TO seen_attempts",
         "ALTER TABLE hand_ins RENAME TO attempts",
     ),
+    # 3: entries of the to-do list that the instructor has dealt with.
+    ("CREATE TABLE settled (key TEXT PRIMARY KEY, text TEXT NOT NULL)",),
 )

@@ -111,7 +111,7 @@ class Event(Struct, frozen=True, kw_only=True):
     status: Status
     score: float | None
     max_score: float
-    exercises: dict[str, float]
+    exercises: dict[str, float | None]
     cause: str
 
 

@@ -1,24 +1,44 @@
 """Reads and writes the gradebook's rows, within one transaction."""
 
+import base64
 import hashlib
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec import json
+from msgspec.structs import replace
 
 from grader.gradebook.database import transaction
-from grader.gradebook.model import Attempt, Decisions, Event, Settings
-from grader.intake import Roster
-from grader.result import Status, SubmissionResult
+from grader.gradebook.model import Attempt, Decisions, Event
+from grader.result import Picture, Status, SubmissionResult
 
 Record = TypeVar("Record")
+
+# The key of the handout among the submissions' files, whose own keys are digests.
+_HANDOUT = "handout"
 
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def replace_pictures(
+    result: SubmissionResult, new: Callable[[Picture], Picture]
+) -> SubmissionResult:
+    exercises = tuple(
+        replace(e, answer=replace(e.answer, pictures=tuple(map(new, e.answer.pictures))))
+        if e.answer
+        else e
+        for e in result.exercises
+    )
+    return replace(result, exercises=exercises)
+
+
+def files_digest(files: Mapping[str, bytes], problem: str = "") -> str:
+    return digest(json.encode([{name: digest(files[name]) for name in sorted(files)}, problem]))
 
 
 class Store:
@@ -26,19 +46,16 @@ class Store:
         self.database = database
         self._execute = database.execute
 
-    def settings(self) -> Settings | None:
-        return self._record(Settings, "SELECT record FROM settings WHERE name = 'Settings'")
+    def setting(self, kind: type[Record]) -> Record | None:
+        """The one record of this kind. It is stored under the name of its class."""
+        return self._record(kind, "SELECT record FROM settings WHERE name = ?", kind.__name__)
 
-    def save_settings(self, settings: Settings) -> None:
-        self._execute("REPLACE INTO settings VALUES ('Settings', ?)", (json.encode(settings),))
+    def save_setting(self, record: object) -> None:
+        row = type(record).__name__, json.encode(record)
+        self._execute("REPLACE INTO settings VALUES (?, ?)", row)
 
-    def roster(self) -> Roster | None:
-        return self._record(Roster, "SELECT record FROM settings WHERE name = 'Roster'")
-
-    def save_roster(self, roster: Roster | None) -> None:
-        self._execute("DELETE FROM settings WHERE name = 'Roster'")
-        if roster is not None:
-            self._execute("INSERT INTO settings VALUES ('Roster', ?)", (json.encode(roster),))
+    def drop_setting(self, kind: type) -> None:
+        self._execute("DELETE FROM settings WHERE name = ?", (kind.__name__,))
 
     def attempts(self) -> list[Attempt]:
         """For each student or group, the attempt that counts."""
@@ -70,15 +87,34 @@ class Store:
         self.database.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", rows)
         self._execute("INSERT OR IGNORE INTO works VALUES (?, ?)", (work, json.encode(digests)))
 
+    def handout(self) -> dict[str, bytes]:
+        return self.files(_HANDOUT)
+
+    def save_handout(self, files: Mapping[str, bytes]) -> None:
+        self._execute("DELETE FROM works WHERE work = ?", (_HANDOUT,))
+        self.save_files(_HANDOUT, files)
+
     def result(self, student: str) -> SubmissionResult | None:
         """What the checks found, before any decision."""
         query = "SELECT record FROM results WHERE student = ?"
         return self._record(SubmissionResult, query, student)
 
     def save_result(self, result: SubmissionResult) -> None:
+        """Pictures are stored apart, so that reading the results of a large class stays quick."""
+
+        def set_aside(picture: Picture) -> Picture:
+            content = picture.digest, base64.b64decode(picture.data)
+            self._execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", content)
+            return replace(picture, data="")
+
+        result = replace_pictures(result, set_aside)
         row = result.student, result.status.value, json.encode(result)
         self._execute("REPLACE INTO results VALUES (?, ?, ?)", row)
         self._execute("DELETE FROM to_grade WHERE student = ?", (result.student,))
+
+    def with_data(self, picture: Picture) -> Picture:
+        content = self._value("SELECT content FROM contents WHERE digest = ?", picture.digest)
+        return replace(picture, data=base64.b64encode(content).decode())
 
     def drop_result(self, student: str) -> None:
         for table in ("results", "to_grade"):
@@ -101,6 +137,18 @@ class Store:
 
     def save_decisions(self, key: str, decisions: Decisions) -> None:
         self._execute("REPLACE INTO decisions VALUES (?, ?)", (key, json.encode(decisions)))
+
+    def settled(self) -> dict[str, str]:
+        return dict(self._execute("SELECT key, text FROM settled ORDER BY rowid"))
+
+    def is_settled(self, key: str) -> bool:
+        return bool(self._value("SELECT 1 FROM settled WHERE key = ?", key))
+
+    def save_settled(self, key: str, text: str) -> None:
+        self._execute("REPLACE INTO settled VALUES (?, ?)", (key, text))
+
+    def drop_settled(self, key: str) -> None:
+        self._execute("DELETE FROM settled WHERE key = ?", (key,))
 
     def causes(self, student: str) -> list[str]:
         query = "SELECT cause FROM causes WHERE student = ? ORDER BY rowid"

@@ -8,7 +8,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -40,10 +40,10 @@ class Update:
         self._new_roster = new_roster
         with open_store(folder) as store:
             # As they were before the run. Only a run changes attempts and results.
-            self.settings = store.settings()
+            self.settings = store.setting(Settings)
             self.attempts = {attempt.student: attempt for attempt in store.attempts()}
             self._graded = store.graded()
-            self._earlier_roster = store.roster()
+            self._earlier_roster = store.setting(Roster)
         self.roster = new_roster or self._earlier_roster
         self._incoming: dict[str, Attempt] = {}
         # Students for whom the gradebook has a later attempt than the download.
@@ -87,14 +87,15 @@ class Update:
                     self._incoming[student] = attempt
                     save_files((attempt.work, files))
 
-    def begin(self, new: Settings) -> None:
+    def begin(self, new: Settings, handout: Mapping[str, bytes]) -> None:
         """Of `new`, the deadline is not used, and the strays are added to those of other paths."""
         with open_store(self.folder, write=True) as store:
-            old = store.settings() or new
+            old = store.setting(Settings) or new
             strays = {place: names for place, names in (old.strays | new.strays).items() if names}
-            store.save_settings(replace(new, deadline=old.deadline, strays=strays))
+            store.save_setting(replace(new, deadline=old.deadline, strays=strays))
+            store.save_handout(handout)
             if self._new_roster:
-                store.save_roster(self._new_roster)
+                store.save_setting(self._new_roster)
             causes = differences(old.fingerprint, new.fingerprint)
             for student in self.attempts:
                 for cause in causes:
@@ -183,6 +184,6 @@ def _shape(outline: Outline) -> list[tuple[str, float]]:
 def _remove_if_unused(folder: Path) -> None:
     with suppress(GraderError, OSError):
         with open_store(folder) as store:
-            is_unused = store.settings() is None
+            is_unused = store.setting(Settings) is None
         if is_unused:
             (folder / FILE_NAME).unlink()

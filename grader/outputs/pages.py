@@ -19,7 +19,7 @@ from grader.gradebook.store import digest
 from grader.outputs.summary import Standing, Summary
 from grader.outputs.written import UpdateFile, WrittenFiles
 from grader.reports.names import REPORTS_FOLDER
-from grader.result import Outline, SubmissionResult
+from grader.result import SubmissionResult
 
 CLASS_PAGE = "index.html"
 GRADES = "grades.csv"
@@ -42,7 +42,7 @@ class Outputs:
         """Ahead of `publish`, so that a run writes reports while its workers grade."""
         with self._turn() as (book, files), files.updating() as update:
             for student in students:
-                _update_report(update, book.outline, book.result(student))
+                _update_report(update, book, book.result(student))
 
     def write_submission(self, who: str) -> Path:
         """Render a student's files as they were handed in."""
@@ -70,7 +70,7 @@ class Outputs:
             }
             with files.updating() as update:
                 for result in map(book.result, students):
-                    sources.append(_update_report(update, book.outline, result))
+                    sources.append(_update_report(update, book, result))
                     standings.append(convert(result, Standing, from_attributes=True))
                 source = digest(json.encode([book.outline, sources, book.strays, shown]))
                 update(GRADES, source, lambda: grades_csv(book.outline, book.results()))
@@ -93,11 +93,13 @@ class Outputs:
             yield book, WrittenFiles(book, self._kept)
 
 
-def _update_report(update: UpdateFile, outline: Outline, result: SubmissionResult) -> str:
+def _update_report(update: UpdateFile, book: Gradebook, result: SubmissionResult) -> str:
     """Returns the digest of all that the report is made from."""
-    source = digest(json.encode([grader_fingerprint(), outline, result]))
+    source = digest(json.encode([grader_fingerprint(), book.outline, result]))
     name = _page(REPORTS_FOLDER, result.student)
-    update(name, source, lambda: reports.render_report(outline, result))
+    update(
+        name, source, lambda: reports.render_report(book.outline, book.with_all_pictures(result))
+    )
     return source
 
 

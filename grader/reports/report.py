@@ -35,16 +35,17 @@ def render_report(outline: Outline, result: SubmissionResult) -> str:
         result=result,
         sections=sections,
         first=_first_fix(sections),
-        exercises_total=sum(exercise.score for exercise in result.exercises),
+        exercises_total=result.points_so_far,
     )
 
 
 def standing(exercise: ExerciseResult) -> Standing:
     outcomes = {check.outcome for check in exercise.checks}
+    score = exercise.score or 0
     # An exercise that is worth nothing is still right or wrong.
-    if exercise.score >= exercise.max_score and (exercise.score or outcomes <= {Outcome.PASSED}):
+    if score >= exercise.max_score and (score or outcomes <= {Outcome.PASSED}):
         return "full"
-    if exercise.score > 0:
+    if score > 0:
         return "partial"
     return "blank" if outcomes == {Outcome.NOT_ATTEMPTED} else "zero"
 
@@ -60,7 +61,7 @@ def _section(number: int, exercise: ExerciseResult) -> Section:
 
 def _first_fix(sections: list[Section]) -> FirstFix | None:
     """The earliest exercise that lost points, since later ones build on it."""
-    first = next((s for s in sections if s.exercise.score < s.exercise.max_score), None)
+    first = next((s for s in sections if s.exercise.points_lost), None)
     if first is None:
         return None
     exercise = first.exercise

@@ -64,7 +64,7 @@ class MistakeGroup:
 
     def add(self, row: Row, result: ExerciseResult) -> None:
         self.members.append(row)
-        self.points_lost += result.max_score - result.score
+        self.points_lost += result.points_lost
         self.diagnosis = self.diagnosis or result.diagnosis
         # Examples are large and most groups stay at one member, so only larger groups keep one.
         if len(self.members) > 1 and result.example and not self.example:
@@ -82,7 +82,7 @@ class ExerciseTally:
 
     def add(self, result: ExerciseResult) -> None:
         self.students += 1
-        self.points += result.score
+        self.points += result.score or 0
         self.standings[standing(result)] += 1
         namesakes: dict[str, int] = {}
         for check in result.checks:

@@ -49,6 +49,7 @@ def book(tmp_path):
             seed=7,
             strays=("notes.txt",),
             require_complete=lambda: None,
+            with_all_pictures=lambda result: result,
             results=lambda: iter(results),
             students=lambda: students,
         )

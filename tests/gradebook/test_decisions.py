@@ -3,6 +3,8 @@
 import pytest
 from gradebook.classroom import HIDDEN, RIGHT
 
+import grader
+
 
 def test_an_overruled_total_shows_survives_a_regrade_and_can_be_undone(graded):
     graded.grade("overrule", "ben", "8,5", "--reason", "The <b>handout</b> was unclear")
@@ -21,7 +23,9 @@ def test_an_overruled_exercise_changes_its_column_and_the_total(graded):
     graded.grade("overrule", "ben", 3, "--exercise", "square", "--reason", "Nearly")
     row = graded.rows()["ben"]
     assert (row["double"], row["square"], row["total"]) == ("6", "3", "9")
-    assert "square set from 0 to 3" in graded.report("ben")
+    overruled = grader.read_results(graded.out).submissions[1].exercises[1].overruled
+    assert overruled.checked == 0
+    assert overruled.reason in graded.report("ben")
     assert "--exercise: square" in graded.refused("overrule", "ben", "--undo")
     graded.grade("overrule", "ben", "--undo", "--exercise", "square")
     assert graded.scores()["ben"] == 6
