@@ -2,7 +2,15 @@
 
 from grader.reports.class_page import render_class_page
 from grader.reports.names import report_name
+from grader.reports.pages import render
 from grader.reports.report import render_report
-from grader.reports.submission import render_submission
+from grader.reports.submission import render_files, render_submission
 
-__all__ = ["render_class_page", "render_report", "render_submission", "report_name"]
+__all__ = [
+    "render",
+    "render_class_page",
+    "render_files",
+    "render_report",
+    "render_submission",
+    "report_name",
+]

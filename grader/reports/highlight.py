@@ -1,7 +1,8 @@
-"""Python source as coloured HTML."""
+"""Python source as coloured HTML, with or without line numbers."""
 
 import html
 import re
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any
@@ -20,6 +21,7 @@ _CLASSES = {
 }
 # Pygments takes quadratic time on a long stretch of white space. Such code stays uncoloured.
 _LONG_SPACE = re.compile(r"\s{400}")
+_LINE = re.compile(".+")
 
 
 # Most of a class is shown the same few failing calls.
@@ -31,8 +33,33 @@ def highlight(code: str) -> Markup:
     tokens = _lexer().get_tokens_unprocessed(code)
     for name, run in groupby(tokens, key=lambda token: _css_class(token[1])):
         escaped = html.escape("".join(text for _, _, text in run), quote=False)
-        pieces.append(f'<span class="{name}">{escaped}</span>' if name else escaped)
+        # No span goes past the end of a line, so that the result can be cut into lines.
+        pieces.append(
+            _LINE.sub(rf'<span class="{name}">\g<0></span>', escaped) if name else escaped
+        )
     return Markup("".join(pieces))
+
+
+def listing(
+    code: str,
+    *,
+    first: int = 1,
+    marked: int | None = None,
+    comments: Mapping[int, Sequence[str]] = {},
+    anchor: str = "",
+    coloured: bool = True,
+) -> Markup:
+    """Numbered lines. `comments` are by line number, and a line's id is `anchor-number`."""
+    code = code.removesuffix("\n")
+    lines = str(highlight(code)) if coloured else html.escape(code, quote=False)
+    rows = []
+    for number, line in enumerate(lines.split("\n"), first):
+        tag = "mark" if number == marked else "span"
+        name = f' id="{html.escape(anchor)}-{number}"' if anchor else ""
+        rows.append(f'<{tag} class="line" data-line="{number}"{name}>{line}\n</{tag}>')
+        for comment in comments.get(number, ()):
+            rows.append(f'<span class="line-comment text">{html.escape(comment)}</span>')
+    return Markup(f'<pre class="code listing">{"".join(rows)}</pre>')
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Where a student's report lies."""
+"""The names of a student's pages, and of places on them."""
 
 import hashlib
 import re
@@ -28,6 +28,12 @@ def report_name(student: str) -> str:
 def report_link(student: str) -> str:
     """The report's address, as seen from the class page."""
     return f"{REPORTS_FOLDER}/{quote(report_name(student))}"
+
+
+def place_anchor(file: str, cell: int | None = None, line: int | None = None) -> str:
+    """The id of a file, a cell or a line on the page of a submission."""
+    name = "file-" + hashlib.sha256(file.encode(errors="replace")).hexdigest()[:10]
+    return "-".join(str(part) for part in (name, cell and f"cell{cell}", line) if part)
 
 
 def _escaped(character: str) -> str:

@@ -1,87 +1,102 @@
-"""A student's notebook as sanitized HTML. Slow to import."""
+"""A notebook's cells with the outputs that the student saved."""
 
 import base64
+import json
 import warnings
-from collections.abc import Mapping
-from functools import cache
-from typing import Any
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
 
-import nbformat
-import nh3
 from markupsafe import Markup
-from nbconvert import TemplateExporter
-from nbconvert.filters.markdown_mistune import InvalidNotebook, IPythonRenderer, MarkdownWithMath
 
-from grader.reports.pages import FILTERS, FOLDER
+from grader.reports.markup import FindPicture, markdown, picture, sanitized
+from grader.reports.printed import unfoldable
+from grader.text import with_plain_newlines
 
-# Both parsers take quadratic time on some inputs. Anything longer is shown as it is written.
-_MAX_MARKDOWN_CHARACTERS = 20_000
-_MAX_HTML_TAGS = 10_000
+# Best first. An output of another type, such as a script or a widget, has a plain text beside it.
+_PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+_TEXT_TYPES = ("text/html", "text/markdown", "text/latex", "text/plain")
 
 
-def render_notebook(text: str) -> Markup:
-    """Raises whatever nbformat and nbconvert raise for a broken notebook."""
+class ShownCell(NamedTuple):
+    # None unless it is a code cell.
+    code: str | None
+    # A text cell's text, or a code cell's outputs.
+    parts: list[Markup]
+
+
+def shown_cells(text: str, find_picture: FindPicture) -> list[ShownCell] | None:
+    """None if the JSON is no notebook."""
+    try:
+        stored = json.loads(text[max(text.find("{"), 0) :], strict=False)
+        cells = stored["cells"] if "cells" in stored else _upgraded(stored)["cells"]
+        if not all("cell_type" in cell for cell in cells):
+            return None
+    except Exception:  # JSON of the wrong shape can fail anywhere inside nbformat.
+        return None
+    return [_cell(cell, find_picture) for cell in cells]
+
+
+def _upgraded(stored: dict[str, Any]) -> Any:
+    import nbformat
+
     with warnings.catch_warnings(action="ignore"):
         # Not nbformat.reads, which logs complaints about notebooks that display well.
-        notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
-        for cell in notebook.cells:
-            # Metadata can tell nbconvert to leave a cell out, and the instructor must see them all.
-            cell.metadata = {}
-        html, _ = _exporter().from_notebook_node(notebook)
-    return Markup(html)
+        return nbformat.convert(nbformat.reader.reads(json.dumps(stored)), 4)  # type: ignore[no-untyped-call]
 
 
-@cache
-def _exporter() -> TemplateExporter:
-    exporter = TemplateExporter(  # type: ignore[no-untyped-call]
-        raw_template=(FOLDER / "notebook.html").read_text(encoding="utf-8"),
-        default_preprocessors=[],
-        filters={**FILTERS, "sanitized": _sanitized, "markdown": _markdown, "base64": _base64},
-    )
-    exporter.environment.autoescape = True
-    return exporter
+def _cell(cell: Any, find_picture: FindPicture) -> ShownCell:
+    def attached_or_handed_in(address: str) -> str | None:
+        bundle = (cell.get("attachments") or {}).get(address.removeprefix("attachment:"), {})
+        for kind in _PICTURE_TYPES:
+            if kind in bundle:
+                return f"data:{kind};base64,{_encoded(bundle, kind)}"
+        return find_picture(address)
 
-
-def _markdown(source: str, attachments: Mapping[str, Any]) -> Markup:
-    if len(source) > _MAX_MARKDOWN_CHARACTERS:
-        return _as_written(source)
-    renderer = IPythonRenderer(
-        escape=False, attachments=dict(attachments), exclude_anchor_links=True
-    )
     try:
-        return _sanitized(MarkdownWithMath(renderer=renderer).render(source))
-    except InvalidNotebook:
-        # An image's attachment is gone, as happens when a cell's text is copied.
-        return _as_written(source)
+        source = with_plain_newlines("".join(cell.get("source") or ""))
+        if cell["cell_type"] == "code":
+            return ShownCell(source, list(_outputs(cell.get("outputs") or [], find_picture)))
+        if cell["cell_type"] == "markdown":
+            return ShownCell(None, [markdown(source, attached_or_handed_in)])
+        return ShownCell(None, [unfoldable(source)])
+    except (AttributeError, KeyError, TypeError):
+        # A cell of the wrong shape does not hide the others.
+        return ShownCell(None, [unfoldable(json.dumps(cell, indent=1, ensure_ascii=False))])
 
 
-def _sanitized(html: str) -> Markup:
-    if html.count("<") > _MAX_HTML_TAGS:
-        return _as_written(html)
-    return Markup(
-        nh3.clean(
-            html,
-            attributes={
-                "a": {"href"},
-                "img": {"src", "alt", "width"},
-                "ol": {"start"},
-                **{cell: {"colspan", "rowspan"} for cell in ("td", "th")},
-            },
-            url_schemes={"data", "http", "https"},
-            attribute_filter=_harmless,
-        )
-    )
+def _outputs(outputs: list[Any], find_picture: FindPicture) -> Iterator[Markup]:
+    # Jupyter saves a stream in pieces, and a progress bar has one for each update.
+    for _, run in groupby(outputs, key=lambda output: (output["output_type"], output.get("name"))):
+        alike = list(run)
+        if alike[0]["output_type"] == "stream":
+            yield unfoldable("".join("".join(output["text"]) for output in alike))
+            continue
+        for output in alike:
+            if output["output_type"] == "error":
+                yield unfoldable("\n".join(output["traceback"]))
+            else:
+                yield _display(output.get("data", {}), find_picture)
 
 
-def _harmless(_tag: str, attribute: str, value: str) -> str | None:
-    """Images only from within the file, and links only to the web."""
-    starts = {"src": ("data:image/",), "href": ("http://", "https://")}
-    return value if value.startswith(starts.get(attribute, "")) else None
+def _display(bundle: dict[str, Any], find_picture: FindPicture) -> Markup:
+    kind = next((kind for kind in _PICTURE_TYPES + _TEXT_TYPES if kind in bundle), None)
+    if kind in _PICTURE_TYPES:
+        return picture(kind, _encoded(bundle, kind))
+    text = "".join(bundle[kind]) if kind else ""
+    if kind == "text/html":
+        shown = sanitized(text, find_picture)
+        # Nothing is left of an output that a script draws, such as Plotly's.
+        if "<img" in shown or shown.striptags():
+            return shown
+        text = "".join(bundle.get("text/plain", "An output that needs a script"))
+    elif kind in ("text/markdown", "text/latex"):
+        return markdown(text, find_picture)
+    return unfoldable(text)
 
 
-def _as_written(source: str) -> Markup:
-    return Markup("<pre>{}</pre>").format(source)
-
-
-def _base64(text: str) -> str:
-    return base64.b64encode(text.encode(errors="replace")).decode()
+def _encoded(bundle: dict[str, Any], kind: str) -> str:
+    text = "".join(bundle[kind])
+    if kind == "image/svg+xml" and "<" in text:
+        return base64.b64encode(text.encode(errors="replace")).decode()
+    return text

@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING, NamedTuple
 from markupsafe import Markup, escape
 
 from grader.files import TEMPLATES
-from grader.reports.highlight import highlight
+from grader.reports.highlight import highlight, listing
+from grader.reports.markup import markdown, picture
+from grader.reports.names import place_anchor
+from grader.reports.printed import capped, unfoldable
 from grader.text import counted, inert, with_plain_newlines
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-FOLDER = TEMPLATES / "reports"
+# The served pages name their own templates as `serve/x.html`.
+_FOLDERS = (TEMPLATES / "reports", TEMPLATES)
 
 _BACKTICKED = re.compile("`([^`\n]+)`")
 _WORD_START = re.compile("(?<=[a-z])(?=[A-Z])|(?<=_)")
-_MAX_OUTPUT_CHARACTERS = 4000
-_MAX_OUTPUT_LINES = 40
 
 
 class Inline(NamedTuple):
@@ -42,21 +44,22 @@ def _environment() -> "Environment":
     import jinja2
 
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(FOLDER),
+        loader=jinja2.FileSystemLoader(_FOLDERS),
         undefined=jinja2.StrictUndefined,
         auto_reload=False,
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(inline=_inline)
-    environment.filters.update(FILTERS)
+    environment.globals.update(inline=_inline, picture=picture, place_anchor=place_anchor)
+    environment.filters.update(_FILTERS)
     return environment
 
 
 @cache
 def _inline(*names: str) -> Inline:
-    text = "".join((FOLDER / name).read_text(encoding="utf-8") for name in names)
+    paths = (folder / name for name in names for folder in _FOLDERS)
+    text = "".join(path.read_text(encoding="utf-8") for path in paths if path.is_file())
     digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
     return Inline(Markup(text), Markup(f"'sha256-{digest}'"))
 
@@ -67,14 +70,10 @@ def _points(value: float) -> str:
     return f"{value:z.{decimals}f}".rstrip("0").rstrip(".").replace("-", "−")
 
 
-def _capped(text: str) -> str:
-    """The start and the end of a long output. An error's cause stands at the end."""
-    characters, lines = _MAX_OUTPUT_CHARACTERS // 2, _MAX_OUTPUT_LINES // 2
-    if len(text) <= _MAX_OUTPUT_CHARACTERS and text.count("\n") <= _MAX_OUTPUT_LINES:
-        return text
-    start = "\n".join(text[:characters].split("\n")[:lines])
-    end = "\n".join(text[-characters:].split("\n")[-lines:])
-    return f"{start}\n… {counted(len(text) - len(start) - len(end), 'character')} left out …\n{end}"
+def _prose(content: Markup, kind: str = "") -> Markup:
+    """A box for Markdown or an output. What may be too wide can be scrolled by keyboard."""
+    focus = Markup(' tabindex="0"' if "<table" in content or "<math" in content else "")
+    return Markup('<div class="prose {}"{}>{}</div>').format(kind, focus, content)
 
 
 def _breakable(name: str) -> Markup:
@@ -87,11 +86,15 @@ def _with_code(hint: str) -> Markup:
     return Markup(_BACKTICKED.sub(r"<code>\1</code>", str(escape(hint))))
 
 
-FILTERS: dict[str, Callable[..., str]] = {
+_FILTERS: dict[str, Callable[..., str]] = {
     "breakable": _breakable,
-    "capped": _capped,
+    "capped": capped,
     "counted": counted,
     "highlight": highlight,
+    "listing": listing,
+    "markdown": lambda text: _prose(markdown(text)),
+    "prose": _prose,
+    "unfoldable": unfoldable,
     "points": _points,
     "with_code": _with_code,
 }
