@@ -19,7 +19,9 @@ _MAX_CHARACTERS = 4000
 _DEFINES_MACRO = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|DeclareMathOperator)")
 # What Jupyter accepts, in the words that the converter and browsers know.
 _REWRITES = [
-    (re.compile(r"(?<=\\begin|..\\end)\{(?:align|aligned|eqnarray|gather)\*?\}"), "{align*}"),
+    (re.compile(r"(\\begin|\\end)\{(?:align|aligned|eqnarray|gather)\*?\}"), r"\1{align*}"),
+    (re.compile(r"\\newline\b"), r"\\\\"),
+    (re.compile(r"\\arg(?![a-zA-Z])"), r"\\operatorname{arg}"),
     (re.compile(r"\\label\{[^{}]*\}|\\nonumber|\\notag"), ""),
     (re.compile(r"\\tag\*?\{([^{}]*)\}"), r"\\qquad\\text{(\1)}"),
     (re.compile(r"(\\math(?:bb|bf|cal|scr|frak)) +(\w)"), r"\1{\2}"),

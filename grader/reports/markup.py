@@ -120,7 +120,7 @@ def _formula(match: re.Match[str]) -> str:
 
 def _described(image: re.Match[str]) -> str:
     if ' src="' not in image[0]:
-        return '<span class="tag">A picture that was not handed in</span>'
+        return '<span class="tag">A picture that is not in the submission</span>'
     return image[0] if ' alt="' in image[0] else f'<img alt="A picture"{image[0][4:]}'
 
 
