@@ -3,13 +3,17 @@
 import math
 import re
 import statistics
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+from urllib.parse import quote
 
+from grader.reports.names import page_name
 from grader.reports.pages import render
-from grader.reports.tally import ClassTally
-from grader.result import FlagKind, Outline, SubmissionResult
+from grader.reports.tally import ClassTally, Row
+from grader.reports.todo import KINDS, Todo, Topic, sort_out
+from grader.result import Outline, Status, SubmissionResult
+from grader.text import counted, with_name
 
 _BANDS = 10
 
@@ -21,37 +25,111 @@ class Band(NamedTuple):
     students: int
 
 
+class Person(NamedTuple):
+    # The name, with the id where two students share it.
+    label: str
+    page_name: str
+    # `page_name`, as a part of an address.
+    address: str
+    # The name and id in plain letters, by which the search finds Łukasz and Søren.
+    spelling: str
+    # The titles of the student's open entries.
+    tags: list[str]
+
+
+class Served(NamedTuple):
+    """What only the served page has. It can also open any submission, and take decisions."""
+
+    has_deadline: bool
+    # What the last decision did, or that a run is going on.
+    notices: Sequence[str] = ()
+
+
 def render_class_page(
     outline: Outline,
     results: Iterable[SubmissionResult],
     *,
     strays: Sequence[str] = (),
-    handed_in: Mapping[str, str] = {},
+    more: Iterable[Todo] = (),
+    settled: Container[str] = (),
+    works: Mapping[str, str] = {},
+    shown: Container[str] = (),
+    served: Served | None = None,
 ) -> str:
-    """`handed_in` has a relative link for each student whose submission has been rendered."""
+    """`more` adds to "Needs you", and `settled` has the keys of what has left it.
+
+    `works` has the digest of each student's files. `shown` has the students whose submission
+    has a page in the results folder.
+    """
     tally = ClassTally(outline)
     for result in results:
         tally.add(result)
+    todos = [*tally.todos, *_class_todos(tally, strays, served), *more]
+    topics, settled_topics = sort_out(todos, settled, works)
+    people = _people(tally.rows, topics)
     scores = [row.score for row in tally.rows if row.score is not None]
-    groups = sorted(tally.groups.values(), key=lambda g: (-len(g.members), -g.points_lost))
+    groups = sorted(tally.groups.values(), key=lambda group: (-group.size, -group.points_lost))
     return render(
         "class.html",
         outline=outline,
-        rows=sorted(tally.rows, key=lambda row: _natural_order(row.student)),
+        served=served,
+        shown=shown,
+        people=people,
+        handed_in={row.student for row in tally.rows if row.status is not Status.MISSING},
+        rows=sorted(tally.rows, key=lambda row: _natural_order(people[row.student])),
         statuses=Counter(row.status.value for row in tally.rows),
-        withheld=[(status, sorted(cases)) for status, cases in tally.withheld.items() if cases],
-        flagged=[(kind, sorted(tally.flagged[kind])) for kind in FlagKind if kind in tally.flagged],
-        strays=strays,
-        found_elsewhere=sorted(tally.found_elsewhere),
+        topics=topics,
+        settled_topics=settled_topics,
+        found_elsewhere=tally.found_elsewhere,
         scores=scores,
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,
         bands=_bands(scores, outline.max_score),
         exercises=list(tally.exercises.values()),
-        shared=[group for group in groups if len(group.members) > 1],
-        single=[group for group in groups if len(group.members) == 1 and group.diagnosis],
-        handed_in=handed_in,
+        shared=[group for group in groups if group.size > 1],
+        single=[group for group in groups if group.size == 1 and group.heading],
     )
+
+
+def _class_todos(tally: ClassTally, strays: Sequence[str], served: Served | None) -> Iterator[Todo]:
+    """The entries that are about no one student."""
+    for path in strays:
+        yield Todo("stray", text=path)
+    for exercise in tally.exercises.values():
+        name, blank = exercise.name, exercise.standings["blank"]
+        if unmarked := exercise.standings["unmarked"]:
+            text = f"`{name}`: {counted(unmarked, 'answer')} to mark"
+            link = f"mark/find?exercise={quote(name, safe='')}" if served else ""
+            yield Todo(Status.UNMARKED, text=text, link=link)
+        for check in exercise.checks.values():
+            if check.is_suspect:
+                subject = f"`{name}` {check.name}"
+                text = f"{subject}: {check.passed} of {check.students} pass"
+                text += f", {blank} did not attempt it" if blank else ""
+                yield Todo("suspect_check", text=text, link="#mistakes", subject=subject)
+
+
+def _people(rows: list[Row], topics: list[Topic]) -> dict[str, Person]:
+    from anyascii import anyascii
+
+    tags = defaultdict(list)
+    for topic in topics:
+        for entries in topic.by_text.values():
+            for student in (student for entry in entries for student in entry.todo.students):
+                tags[student].append(topic.name)
+    bearers = Counter(row.name or row.student for row in rows)
+    people = {}
+    for row in rows:
+        label, name = row.name or row.student, page_name(row.student)
+        both = with_name(row.name, row.student) if row.name else row.student
+        people[row.student] = Person(
+            label=both if bearers[label] > 1 else label,
+            page_name=name,
+            address=quote(name),
+            spelling="" if both.isascii() else anyascii(both),
+            tags=[KINDS[k].title for k in dict.fromkeys(tags[row.student]) if k != row.status],
+        )
+    return people
 
 
 def _bands(scores: list[float], max_score: float) -> list[Band]:
@@ -61,6 +139,7 @@ def _bands(scores: list[float], max_score: float) -> list[Band]:
     return [Band(band * 100 // _BANDS, counts[band]) for band in range(_BANDS + 1)]
 
 
-def _natural_order(student: str) -> tuple[str, str]:
-    """s2 before s10, as the page's own sorting has it."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), student.casefold()), student
+def _natural_order(person: Person) -> str:
+    """s2 before s10, and Émile among the Es, as the page's own sorting has it."""
+    plain = (person.spelling or person.label).casefold()
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), plain)

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from urllib.parse import quote
 
 REPORTS_FOLDER = "reports"
 
@@ -13,7 +12,11 @@ _HIDDEN_OR_DEVICE = re.compile(r"\.|(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGN
 
 
 def report_name(student: str) -> str:
-    """`<student>.html`, with percent escapes where a file's name cannot hold the id as it is."""
+    return f"{page_name(student)}.html"
+
+
+def page_name(student: str) -> str:
+    """The id, with percent escapes where a file's name cannot hold it as it is."""
     stem = "".join(c if c.isprintable() and c not in _RESERVED else _escaped(c) for c in student)
     if _HIDDEN_OR_DEVICE.match(stem):
         stem = _escaped(stem[0]) + stem[1:]
@@ -22,12 +25,7 @@ def report_name(student: str) -> str:
         # No escape starts with "%-", so this is nobody else's name.
         start = encoded[: _MAX_STEM_BYTES // 2].decode(errors="ignore")
         stem = f"{start}%-{hashlib.sha256(encoded).hexdigest()[:32]}"
-    return f"{stem}.html"
-
-
-def report_link(student: str) -> str:
-    """The report's address, as seen from the class page."""
-    return f"{REPORTS_FOLDER}/{quote(report_name(student))}"
+    return stem
 
 
 def place_anchor(file: str, cell: int | None = None, line: int | None = None) -> str:

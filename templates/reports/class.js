@@ -1,60 +1,97 @@
 "use strict";
-const table = document.querySelector("#students table");
+const scroller = document.querySelector("#students .scroll");
+const table = scroller.querySelector("table");
 const headers = [...table.tHead.rows[0].cells];
 const batches = [...table.tBodies];
 const batchSize = batches[0]?.rows.length;
 const search = document.getElementById("search");
-const dialog = document.querySelector("dialog");
 const collator = new Intl.Collator(undefined, { numeric: true });
+// Kept in the browser's history, so that Back and Reload find the table as it was left.
+const view = { query: "", column: 0, sign: 1, top: 0, ...history.state };
 
-// Without case and accents, so that "muller" finds "Müller".
-const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const rows = [...table.querySelectorAll("tbody tr")].map((element) => ({
-  element,
-  words: plain([...element.querySelectorAll(".who, .status")].map((cell) => cell.textContent).join(" ")),
-}));
+// Without case, accents and apostrophes, so that "muller" finds "Müller", and "obrien" "O’Brien".
+const plain = (text) => text.normalize("NFKD").replace(/[\p{M}'’ʼ`]/gu, "").toLowerCase();
+const rows = [...table.querySelectorAll("tbody tr")].map((element) => ({ element }));
 
-function show() {
-  const words = plain(search.value).split(/\s+/);
-  const found = rows.filter((row) => words.every((word) => row.words.includes(word)));
-  const elements = found.map((row) => row.element);
-  for (const batch of batches) batch.replaceChildren();
-  for (const batch of batches) batch.append(...elements.splice(0, batchSize));
-  document.getElementById("found").value = search.value ? `${found.length} of ${rows.length}` : "";
+function wordsOf({ element }) {
+  const texts = [...element.querySelectorAll(".who, .id, .status")].map((cell) => cell.textContent);
+  return plain([...texts, element.dataset.spelling ?? ""].join(" "));
 }
 
-function sortBy(header) {
-  const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  for (const other of headers) other.removeAttribute("aria-sort");
-  header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  const numeric = header.classList.contains("number");
+function show() {
+  const words = plain(view.query).split(/\s+/);
+  const found = rows.filter((row) => words.every((word) => (row.words ??= wordsOf(row)).includes(word)));
+  const elements = found.map((row) => row.element);
+  const form = document.getElementById("decide-found");
+  if (form) {
+    form.hidden = !view.query || !found.length;
+    form.elements.entry.value = elements.map((element) => `/${element.dataset.page}`).join("");
+  }
+  for (const batch of batches) batch.replaceChildren();
+  for (const batch of batches) batch.append(...elements.splice(0, batchSize));
+  document.getElementById("found").value = view.query ? `${found.length} of ${rows.length}` : "";
+}
+
+function sort() {
+  const { column, sign } = view;
+  for (const header of headers) header.removeAttribute("aria-sort");
+  headers[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  const numeric = headers[column].classList.contains("number");
   for (const row of rows) {
-    const text = row.element.cells[header.cellIndex].textContent;
+    const text = row.element.cells[column].textContent;
     row.key = numeric ? parseFloat(text.replace("−", "-")) : text;
   }
   // Students without a score come last in both directions.
   const byNumber = (a, b) => isNaN(a.key) - isNaN(b.key) || sign * (a.key - b.key) || 0;
   rows.sort(numeric ? byNumber : (a, b) => sign * collator.compare(a.key, b.key));
-  show();
 }
 
+function remember(changes) {
+  history.replaceState(Object.assign(view, changes), "");
+}
+
+headers.forEach((header, column) => {
+  header.querySelector("button")?.addEventListener("click", () => {
+    remember({ column, sign: column === view.column ? -view.sign : 1 });
+    sort();
+    show();
+  });
+});
+search.addEventListener("input", () => {
+  remember({ query: search.value });
+  show();
+});
+table.addEventListener("click", () => remember({ top: scroller.scrollTop }));
+// A link within the page starts a new entry in the history.
+addEventListener("hashchange", () => remember({}));
+if (history.state && view.column < headers.length) {
+  search.value = view.query;
+  sort();
+  show();
+  scroller.scrollTop = view.top;
+}
+
+for (const all of document.querySelectorAll(".all input")) {
+  all.addEventListener("change", () => {
+    for (const box of all.form.querySelectorAll("[name=entry]")) box.checked = all.checked;
+  });
+}
+
+// On disk, the page's address tells the results folder, also after the folder was moved.
+const isFile = location.protocol === "file:";
 const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
 
-// The folder comes from this page's address, so that the command stays right when it is moved.
-function showCommand(student) {
+function command(name, ...words) {
   const path = new URL(".", location).pathname.replace(/^\/(?=\w:)|\/$/g, "");
-  const out = location.protocol === "file:" ? ["--out", decodeURIComponent(path)] : [];
-  const endOfOptions = student.startsWith("-") ? ["--"] : [];
-  return ["grade", "show", ...out, ...endOfOptions, student].map(quoted).join(" ");
+  const out = isFile ? ["--out", decodeURIComponent(path)] : [];
+  return ["grade", name, ...out, ...words].map(quoted).join(" ");
 }
 
-table.addEventListener("click", ({ target }) => {
-  if (!target.matches(".work button")) return;
-  dialog.querySelector("pre").textContent = showCommand(target.closest("tr").cells[0].textContent);
-  dialog.showModal();
+for (const code of document.querySelectorAll("[data-command]")) code.textContent = command(code.dataset.command);
+for (const note of document.querySelectorAll(".where")) note.hidden = isFile;
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("button.work")) return;
+  const { student } = target.dataset;
+  document.getElementById("show").textContent = command("show", ...(student.startsWith("-") ? ["--"] : []), student);
+  document.querySelector("dialog").showModal();
 });
-dialog.querySelector("button").addEventListener("click", () => dialog.close());
-for (const header of headers) {
-  header.querySelector("button")?.addEventListener("click", () => sortBy(header));
-}
-search.addEventListener("input", show);
