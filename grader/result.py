@@ -10,6 +10,11 @@ from enum import StrEnum
 from msgspec import Struct
 
 
+def format_points(points: float) -> str:
+    """For every page and file. No exponent or trailing zeros, so that any importer reads it."""
+    return f"{round(points, 6) + 0.0:.6f}".rstrip("0").rstrip(".")
+
+
 class Status(StrEnum):
     GRADED = "graded"
     # The checks have run, and an exercise still lacks its mark.
@@ -57,6 +62,8 @@ class Flag(Struct, frozen=True):
     text: str
     # What `decisions.settle` takes. A final result has it, and it changes with the student's work.
     key: str = ""
+    # The exercise that it is about, if an overruling of that one deals with it.
+    exercise: str = ""
 
 
 class Place(Struct, frozen=True, kw_only=True):
@@ -67,6 +74,15 @@ class Place(Struct, frozen=True, kw_only=True):
     cell: int | None
     # Within the cell.
     line: int
+
+
+class Excerpt(Struct, frozen=True, kw_only=True):
+    """Consecutive lines of a submission, numbered as in a `Place`."""
+
+    file: str
+    cell: int | None
+    first_line: int
+    text: str
 
 
 class AnswerKind(StrEnum):
@@ -177,6 +193,8 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     score: float
     max_score: float
     message: str = ""
+    # For a question: equal for students who chose the same wrong option.
+    mistake: str | None = None
 
 
 class ExerciseResult(Struct, frozen=True, kw_only=True):
@@ -194,6 +212,8 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     stand_ins: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     code: str = ""
+    # The answer where it stands, and the helper that holds the fault.
+    excerpts: tuple[Excerpt, ...] = ()
     # Where the graded answer stands, unless it is the last one in the submission's `file`.
     found_in: str = ""
     # The student's line that the diagnosis is about.

@@ -10,7 +10,6 @@ from pathlib import Path
 from grader.errors import GraderError
 from grader.exports.columns import Column, find_column
 from grader.exports.model import Exported, LeftOut
-from grader.exports.plain import format_points
 from grader.files import write_whole
 from grader.gradebook import Gradebook, Student
 from grader.intake.model import Platform, RosterEntry
@@ -18,7 +17,7 @@ from grader.intake.platforms.canvas import TEST_STUDENT, is_anonymous
 from grader.intake.rosters.matching import find_rows
 from grader.intake.rosters.reading import ClassList, read_class_list
 from grader.intake.rosters.table import TextFormat, cell, encode_table
-from grader.result import Status
+from grader.result import Status, format_points
 from grader.text import with_name
 
 _EXCUSED_MARKS = {Platform.CANVAS: "EX"}

@@ -7,14 +7,9 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from grader.gradebook import Gradebook
-from grader.result import Outline, Status, SubmissionResult
+from grader.result import Outline, Status, SubmissionResult, format_points
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-
-
-def format_points(points: float) -> str:
-    """Without an exponent or trailing zeros, which is what every importer reads."""
-    return f"{round(points, 6) + 0.0:.6f}".rstrip("0").rstrip(".")
 
 
 def grades_csv(outline: Outline, results: Iterable[SubmissionResult]) -> str:

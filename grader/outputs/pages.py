@@ -1,9 +1,8 @@
 """Which files there are, and what each is made from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import quote
 
 from msgspec import convert, json
 
@@ -48,14 +47,8 @@ class Outputs:
         """Render a student's files as they were handed in."""
         with self._turn() as (book, files), files.updating() as update:
             student = book.find(who)
-            if student.attempt is None:
-                raise GraderError(f"{student.student} has handed in nothing.")
-            if student.attempt.problem:
-                raise GraderError(f"Cannot show {student.origin}: {student.attempt.problem}")
             name = _page(SUBMISSIONS_FOLDER, student.student)
-            handed_in = book.store.files(student.work)
-            title = f"{book.outline.title}: {student.name or student.student}"
-            update(name, student.work, lambda: reports.render_submission(handed_in, title=title))
+            update(name, student.work, lambda: submission_page(book, student))
             return files.path(name)
 
     def publish(self, moves: Sequence[Move] = ()) -> Summary:
@@ -72,9 +65,11 @@ class Outputs:
                 for result in map(book.result, students):
                     sources.append(_update_report(update, book, result))
                     standings.append(convert(result, Standing, from_attributes=True))
-                source = digest(json.encode([book.outline, sources, book.strays, shown]))
+                source = digest(
+                    json.encode([book.outline, sources, book.strays, shown, book.settled()])
+                )
                 update(GRADES, source, lambda: grades_csv(book.outline, book.results()))
-                update(CLASS_PAGE, source, lambda: _class_page(book, shown))
+                update(CLASS_PAGE, source, lambda: class_page(book).render(shown=shown))
             wanted = {_page(REPORTS_FOLDER, student.student) for student in students}
             files.remove_all_but({GRADES, CLASS_PAGE, *wanted, *shown.values()})
             _remove_half_written(book.folder)
@@ -103,10 +98,35 @@ def _update_report(update: UpdateFile, book: Gradebook, result: SubmissionResult
     return source
 
 
-def _class_page(book: Gradebook, shown: dict[str, str]) -> str:
-    links = {student: quote(name) for student, name in shown.items()}
-    return reports.render_class_page(
-        book.outline, book.results(), strays=book.strays, handed_in=links
+def class_page(book: Gradebook) -> reports.ClassPage:
+    """For the results folder and for `grade serve`."""
+    students = book.students()
+    return reports.ClassPage(
+        book.outline,
+        map(book.result, students),
+        strays=book.strays,
+        settled=book.settled(),
+        works={student.student: student.work for student in students},
+    )
+
+
+def submission_page(
+    book: Gradebook,
+    student: Student,
+    address: Callable[[str], str] | None = None,
+    links: Mapping[str, str] = {},
+) -> str:
+    """`address` and `links` are those of `reports.render_submission`."""
+    if student.attempt is None:
+        raise GraderError(f"{student.student} has handed in nothing.")
+    if student.attempt.problem:
+        raise GraderError(f"Cannot show {student.origin}: {student.attempt.problem}")
+    return reports.render_submission(
+        book.store.files(student.work),
+        title=f"{book.outline.title}: {student.name or student.student}",
+        main=book.result(student).file,
+        address=address,
+        links=links,
     )
 
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from grader.reports.names import page_name
 from grader.reports.pages import render
 from grader.reports.tally import ClassTally, Row
-from grader.reports.todo import KINDS, Todo, Topic, sort_out
+from grader.reports.todo import KINDS, Todo, by_topic, still_open
 from grader.result import Outline, Status, SubmissionResult
 from grader.text import counted, with_name
 
@@ -45,53 +45,61 @@ class Served(NamedTuple):
     notices: Sequence[str] = ()
 
 
-def render_class_page(
-    outline: Outline,
-    results: Iterable[SubmissionResult],
-    *,
-    strays: Sequence[str] = (),
-    more: Iterable[Todo] = (),
-    settled: Container[str] = (),
-    works: Mapping[str, str] = {},
-    shown: Container[str] = (),
-    served: Served | None = None,
-) -> str:
-    """`more` adds to "Needs you", and `settled` has the keys of what has left it.
+class ClassPage:
+    def __init__(
+        self,
+        outline: Outline,
+        results: Iterable[SubmissionResult],
+        *,
+        strays: Sequence[str] = (),
+        more: Iterable[Todo] = (),
+        settled: Mapping[str, str] = {},
+        works: Mapping[str, str] = {},
+    ) -> None:
+        """`more` adds to "Needs you". `settled` has the key and text of all that has left it.
 
-    `works` has the digest of each student's files. `shown` has the students whose submission
-    has a page in the results folder.
-    """
-    tally = ClassTally(outline)
-    for result in results:
-        tally.add(result)
-    todos = [*tally.todos, *_class_todos(tally, strays, served), *more]
-    topics, settled_topics = sort_out(todos, settled, works)
-    people = _people(tally.rows, topics)
-    scores = [row.score for row in tally.rows if row.score is not None]
-    groups = sorted(tally.groups.values(), key=lambda group: (-group.size, -group.points_lost))
-    return render(
-        "class.html",
-        outline=outline,
-        served=served,
-        shown=shown,
-        people=people,
-        handed_in={row.student for row in tally.rows if row.status is not Status.MISSING},
-        rows=sorted(tally.rows, key=lambda row: _natural_order(people[row.student])),
-        statuses=Counter(row.status.value for row in tally.rows),
-        topics=topics,
-        settled_topics=settled_topics,
-        found_elsewhere=tally.found_elsewhere,
-        scores=scores,
-        mean=statistics.fmean(scores) if scores else None,
-        median=statistics.median(scores) if scores else None,
-        bands=_bands(scores, outline.max_score),
-        exercises=list(tally.exercises.values()),
-        shared=[group for group in groups if group.size > 1],
-        single=[group for group in groups if group.size == 1 and group.heading],
-    )
+        `works` has the digest of each student's files.
+        """
+        self._outline = outline
+        self._tally = tally = ClassTally(outline)
+        for result in results:
+            tally.add(result)
+        self._settled = settled
+        todos = [*tally.todos, *_class_todos(tally, strays), *more]
+        self.todos = list(still_open(todos, settled, works))
+
+    def render(self, *, shown: Container[str] = (), served: Served | None = None) -> str:
+        """`shown` has the students whose submission has a page in the results folder."""
+        tally = self._tally
+        people = _people(tally.rows, self.todos)
+        scores = [row.score for row in tally.rows if row.score is not None]
+        groups = sorted(tally.groups.values(), key=lambda group: (-group.size, -group.points_lost))
+        settled = defaultdict(list)
+        for key, text in self._settled.items():
+            settled[text].append(key)
+        return render(
+            "class.html",
+            outline=self._outline,
+            served=served,
+            shown=shown,
+            people=people,
+            handed_in={row.student for row in tally.rows if row.status is not Status.MISSING},
+            rows=sorted(tally.rows, key=lambda row: _natural_order(people[row.student])),
+            statuses=Counter(row.status.value for row in tally.rows),
+            topics=by_topic(self.todos),
+            settled=settled,
+            found_elsewhere=tally.found_elsewhere,
+            scores=scores,
+            mean=statistics.fmean(scores) if scores else None,
+            median=statistics.median(scores) if scores else None,
+            bands=_bands(scores, self._outline.max_score),
+            exercises=list(tally.exercises.values()),
+            shared=[group for group in groups if group.size > 1],
+            single=[group for group in groups if group.size == 1 and group.heading],
+        )
 
 
-def _class_todos(tally: ClassTally, strays: Sequence[str], served: Served | None) -> Iterator[Todo]:
+def _class_todos(tally: ClassTally, strays: Sequence[str]) -> Iterator[Todo]:
     """The entries that are about no one student."""
     for path in strays:
         yield Todo("stray", text=path)
@@ -99,8 +107,8 @@ def _class_todos(tally: ClassTally, strays: Sequence[str], served: Served | None
         name, blank = exercise.name, exercise.standings["blank"]
         if unmarked := exercise.standings["unmarked"]:
             text = f"`{name}`: {counted(unmarked, 'answer')} to mark"
-            link = f"mark/find?exercise={quote(name, safe='')}" if served else ""
-            yield Todo(Status.UNMARKED, text=text, link=link)
+            link = f"mark/find?exercise={quote(name, safe='')}"
+            yield Todo(Status.UNMARKED, text=text, link=link, subject=name)
         for check in exercise.checks.values():
             if check.is_suspect:
                 subject = f"`{name}` {check.name}"
@@ -109,14 +117,13 @@ def _class_todos(tally: ClassTally, strays: Sequence[str], served: Served | None
                 yield Todo("suspect_check", text=text, link="#mistakes", subject=subject)
 
 
-def _people(rows: list[Row], topics: list[Topic]) -> dict[str, Person]:
+def _people(rows: list[Row], todos: list[Todo]) -> dict[str, Person]:
     from anyascii import anyascii
 
     tags = defaultdict(list)
-    for topic in topics:
-        for entries in topic.by_text.values():
-            for student in (student for entry in entries for student in entry.todo.students):
-                tags[student].append(topic.name)
+    for todo in todos:
+        for student in todo.students:
+            tags[student].append(todo.kind)
     bearers = Counter(row.name or row.student for row in rows)
     people = {}
     for row in rows:

@@ -51,7 +51,7 @@ def mistakes_in(result: ExerciseResult) -> Iterator[tuple[str, str, float, Examp
         for check in choices:
             yield f"{check.name} {check.mistake}", check.message, check.max_score, None
     elif key := result.mistake or result.diagnosis:
-        yield key, result.diagnosis or "", result.max_score - (result.score or 0), result.example
+        yield key, result.diagnosis or "", result.points_lost, result.example
 
 
 def _shared_words(first: list[str], second: list[str]) -> list[str]:

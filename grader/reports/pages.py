@@ -4,7 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup, escape
@@ -14,6 +14,7 @@ from grader.reports.highlight import highlight, listing
 from grader.reports.markup import markdown, picture
 from grader.reports.names import place_anchor
 from grader.reports.printed import capped, unfoldable
+from grader.result import format_points
 from grader.text import counted, inert, with_plain_newlines
 
 if TYPE_CHECKING:
@@ -65,9 +66,13 @@ def _inline(*names: str) -> Inline:
 
 
 def _points(value: float) -> str:
-    # Two decimals, unless they would turn a score that is just short of a whole number into it.
-    decimals = 4 if round(value, 2) % 1 == 0 else 2
-    return f"{value:z.{decimals}f}".rstrip("0").rstrip(".").replace("-", "−")
+    return format_points(value).replace("-", "−")
+
+
+# Every report has the same questions.
+@lru_cache(maxsize=64)
+def _markdown(text: str) -> Markup:
+    return _prose(markdown(text))
 
 
 def _prose(content: Markup, kind: str = "") -> Markup:
@@ -76,6 +81,7 @@ def _prose(content: Markup, kind: str = "") -> Markup:
     return Markup('<div class="prose {}"{}>{}</div>').format(kind, focus, content)
 
 
+@lru_cache(maxsize=256)
 def _breakable(name: str) -> Markup:
     """A name in camelCase or snake_case that may wrap between its words."""
     return Markup("<wbr>").join(_WORD_START.split(name))
@@ -92,8 +98,9 @@ _FILTERS: dict[str, Callable[..., str]] = {
     "counted": counted,
     "highlight": highlight,
     "listing": listing,
-    "markdown": lambda text: _prose(markdown(text)),
+    "markdown": _markdown,
     "prose": _prose,
+    "signed": lambda value: f"{'+' if value > 0 else ''}{_points(value)}",
     "unfoldable": unfoldable,
     "points": _points,
     "with_code": _with_code,

@@ -136,10 +136,7 @@ def _text(data: bytes) -> str | None:
     is_utf_16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
     if data.startswith(b"%PDF-") or (b"\0" in data[:4000] and not is_utf_16):
         return None
-    try:
-        return decode_text(data)
-    except UnreadableError:
-        return None
+    return decode_text(data)
 
 
 def _text_cells(data: bytes, path: str, find_picture: FindPicture) -> list[ShownCell]:

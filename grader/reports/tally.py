@@ -70,7 +70,9 @@ class ClassTally:
         self.found_elsewhere: dict[str, str] = {}
 
     def add(self, result: SubmissionResult) -> None:
-        scores = {exercise.name: exercise.score for exercise in result.counted_exercises}
+        # As in grades.csv.
+        counted = () if result.status is Status.EXCUSED else result.exercises
+        scores = {exercise.name: exercise.score for exercise in counted}
         row = Row(
             student=result.student,
             name=result.name,
@@ -92,7 +94,7 @@ class ClassTally:
         if result.name not in self.exercises:
             return
         self.exercises[result.name].add(result)
-        if result.score == result.max_score:
+        if not result.points_lost:
             return
         for key, text, points_lost, example in mistakes_in(result):
             group = self.groups.setdefault((result.name, key), MistakeGroup(result.name))

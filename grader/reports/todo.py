@@ -6,8 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from grader.reports.names import page_name
-from grader.result import WITHHELD, FlagKind, Status, SubmissionResult
+from grader.result import WITHHELD, AdjustmentKind, Flag, FlagKind, Status, SubmissionResult
 
 # `settle` takes an entry off the list and changes no grade. The others are decisions.
 Action = Literal["overrule", "excuse", "extend", "received", "comment", "settle"]
@@ -21,6 +20,8 @@ class Kind(NamedTuple):
     actions: tuple[Action, ...] = ("settle", "overrule", "comment")
 
 
+_UNGRADED = (*WITHHELD, Status.MISSING)
+_OUTLAST_AN_OVERRULING = (FlagKind.OVERRULED_WORK_CHANGED, FlagKind.NOT_ON_ROSTER)
 _GIVE_A_GRADE: tuple[Action, ...] = ("overrule", "excuse")
 
 # By status, by kind of flag, or by a name of its own. The page keeps this order.
@@ -76,7 +77,8 @@ KINDS: dict[str, Kind] = {
         "Missing library", "If the library is allowed, install it and run again."
     ),
     FlagKind.RIGGED_COMPARISON: Kind(
-        "Rigged comparison", "It earned the code nothing. Read it, and decide whether to take it up."
+        "Rigged comparison",
+        "It earned the code nothing. Read it, and decide whether to take it up.",
     ),
     FlagKind.REFUSED_OPERATION: Kind(
         "Refused operation", "The sandbox stopped it. Read the code to see whether it was meant."
@@ -107,12 +109,8 @@ class Todo(NamedTuple):
     link: str = ""
     # What it is about, if `text` has figures that may change without its being another matter.
     subject: str = ""
-
-
-class Entry(NamedTuple):
-    todo: Todo
-    # What a form sends for it: the key by which it is settled, and its students' page names.
-    value: str
+    # By which the gradebook remembers that it is settled. `still_open` fills them in.
+    keys: tuple[str, ...] = ()
 
 
 class Topic(NamedTuple):
@@ -120,7 +118,7 @@ class Topic(NamedTuple):
 
     name: str
     kind: Kind
-    by_text: dict[str, list[Entry]]
+    by_text: dict[str, list[Todo]]
 
     @property
     def size(self) -> int:
@@ -129,34 +127,37 @@ class Topic(NamedTuple):
 
 def todos_of(result: SubmissionResult) -> Iterator[Todo]:
     """One for each kind. The flags on a score that the instructor has set are dealt with."""
-    texts: defaultdict[str, list[str]] = defaultdict(list)
+    flags: defaultdict[str, list[Flag]] = defaultdict(list)
+    has_set_total = any(one.kind is AdjustmentKind.TOTAL for one in result.adjustments)
     overruled = {exercise.name for exercise in result.exercises if exercise.overruled}
     for flag in result.flags:
         # The cause of a grader error, which the student may not see, comes as a flag.
         is_cause = flag.kind is FlagKind.GRADER_FAULT and result.status is Status.GRADER_ERROR
-        is_dealt_with = result.is_overruled or flag.exercise in overruled
+        is_dealt_with = has_set_total or flag.exercise in overruled
         if not is_dealt_with or flag.kind in _OUTLAST_AN_OVERRULING:
-            texts[result.status if is_cause else flag.kind].append(flag.text)
-    if result.score is None and result.status in (*WITHHELD, Status.MISSING):
-        texts.setdefault(result.status, [result.problem])
-    for kind, lines in texts.items():
-        yield Todo(kind, (result.student,), "\n".join(dict.fromkeys(lines)))
+            flags[result.status if is_cause else flag.kind].append(flag)
+    if result.score is None and result.status in _UNGRADED and result.status not in flags:
+        yield Todo(result.status, (result.student,), result.problem)
+    for kind, alike in flags.items():
+        text = "\n".join(dict.fromkeys(flag.text for flag in alike))
+        yield Todo(kind, (result.student,), text, keys=tuple(f.key for f in alike if f.key))
 
 
-_OUTLAST_AN_OVERRULING = (FlagKind.OVERRULED_WORK_CHANGED, FlagKind.NOT_ON_ROSTER)
-
-
-def sort_out(
+def still_open(
     todos: Iterable[Todo], settled: Container[str], works: Mapping[str, str]
-) -> tuple[list[Topic], list[Topic]]:
-    """The open topics and the settled ones. New work opens a student's entries again."""
-    open_, closed = (
-        {name: Topic(name, kind, {}) for name, kind in KINDS.items()} for _ in range(2)
-    )
+) -> Iterator[Todo]:
+    """Each comes with its keys. New work has other keys, so a student's entries open again."""
     for todo in todos:
-        about = [todo.kind, todo.subject or todo.text, [(s, works.get(s)) for s in todo.students]]
-        key = hashlib.sha256(json.dumps(about).encode()).hexdigest()[:20]
-        is_settled = key in settled and "settle" in KINDS[todo.kind].actions
-        entry = Entry(todo, "/".join([key, *map(page_name, todo.students)]))
-        (closed if is_settled else open_)[todo.kind].by_text.setdefault(todo.text, []).append(entry)
-    return [t for t in open_.values() if t.size], [t for t in closed.values() if t.size]
+        if not todo.keys:
+            students = [(student, works.get(student)) for student in todo.students]
+            about = json.dumps([todo.kind, todo.subject or todo.text, students])
+            todo = todo._replace(keys=(hashlib.sha256(about.encode()).hexdigest(),))
+        if todo.keys[0] not in settled:
+            yield todo
+
+
+def by_topic(todos: Iterable[Todo]) -> list[Topic]:
+    topics = {name: Topic(name, kind, {}) for name, kind in KINDS.items()}
+    for todo in todos:
+        topics[todo.kind].by_text.setdefault(todo.text, []).append(todo)
+    return [topic for topic in topics.values() if topic.by_text]

@@ -25,7 +25,7 @@ function show() {
   const form = document.getElementById("decide-found");
   if (form) {
     form.hidden = !view.query || !found.length;
-    form.elements.entry.value = elements.map((element) => `/${element.dataset.page}`).join("");
+    form.elements.students.value = elements.map((element) => `/${element.dataset.page}`).join("");
   }
   for (const batch of batches) batch.replaceChildren();
   for (const batch of batches) batch.append(...elements.splice(0, batchSize));
