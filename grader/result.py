@@ -5,6 +5,7 @@ Whatever stands here may be shown to the student, except `SubmissionResult.flags
 all of it.
 """
 
+import hashlib
 from enum import StrEnum
 
 from msgspec import Struct
@@ -232,6 +233,29 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     def points_lost(self) -> float:
         """None are lost before the mark is given."""
         return 0 if self.score is None else max(self.max_score - self.score, 0)
+
+    @property
+    def shown_code(self) -> tuple[Excerpt, ...]:
+        """The answer's code, numbered as the marker and the student both see it."""
+        code = self.answer.code if self.answer else self.code
+        if self.excerpts or not code:
+            return self.excerpts
+        return (Excerpt(file="", cell=None, first_line=1, text=code),)
+
+    @property
+    def mistake_digest(self) -> str:
+        """Equal for answers that fail alike. Unlike `mistake`, it holds nothing of the code."""
+        keys = [key for key in (self.mistake, *(check.mistake for check in self.checks)) if key]
+        return hashlib.sha256(ascii(keys).encode()).hexdigest()[:16] if keys else ""
+
+
+class KeptHint(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What a marker wrote about a mistake, for those who make it in a later year."""
+
+    exercise: str
+    # An `ExerciseResult.mistake_digest`.
+    mistake: str
+    text: str
 
 
 class AdjustmentKind(StrEnum):

@@ -9,6 +9,7 @@ from grader.errors import GraderError
 SOLUTIONS = "solutions"
 HANDOUTS = "assignments"
 SETTINGS = "assignment.toml"
+HINTS = "hints.toml"
 MISTAKES = "mistakes.py"
 ALTERNATIVES = "alternatives.py"
 EQUIVALENTS = "equivalent.toml"

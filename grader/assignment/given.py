@@ -7,6 +7,7 @@ from grader.assignment.author_files import closest
 from grader.assignment.course import (
     ALTERNATIVES,
     EQUIVALENTS,
+    HINTS,
     MISTAKES,
     SAMPLES,
     SETTINGS,
@@ -62,5 +63,5 @@ def _is_private(path: Path, solutions: Path) -> bool:
     folder, *inner = path.relative_to(solutions).parts
     if not (solutions / folder / SETTINGS).exists():
         return False
-    private = (SETTINGS, MISTAKES, ALTERNATIVES, EQUIVALENTS, SAMPLES, f"{folder}.ipynb")
+    private = (SETTINGS, HINTS, MISTAKES, ALTERNATIVES, EQUIVALENTS, SAMPLES, f"{folder}.ipynb")
     return inner[0] in private or Path(inner[0]).match("test_*.py")

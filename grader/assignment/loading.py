@@ -16,6 +16,7 @@ from grader.assignment.course import (
     find_course,
 )
 from grader.assignment.given import given_paths, refuse_outside_files, refuse_private_files
+from grader.assignment.hints import read_hints
 from grader.assignment.model import Assignment
 from grader.assignment.native.loading import with_master
 from grader.assignment.settings import Handout, Settings, TomlFile, read_settings
@@ -91,6 +92,7 @@ def _from_settings(folder: Path, settings: Settings, given: Mapping[str, Path]) 
         second_names=settings.second_names,
         runs_whole=settings.run_whole,
         versions=by_package(settings.versions),
+        hints=read_hints(folder),
     )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.result import HandExercise
+from grader.result import HandExercise, KeptHint
 from grader.source import Task
 
 
@@ -71,6 +71,7 @@ class Assignment(Struct, frozen=True, kw_only=True):
     mistakes: tuple[Variant, ...] = ()
     alternatives: tuple[Variant, ...] = ()
     by_hand: tuple[HandExercise, ...] = ()
+    hints: tuple[KeptHint, ...] = ()
 
     @property
     def further_modules(self) -> list[str]:

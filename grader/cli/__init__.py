@@ -3,7 +3,7 @@
 import click
 
 from grader import __version__
-from grader.cli import authoring, check, decisions, doctor, export, gradescope, records, run
+from grader.cli import authoring, check, decisions, doctor, export, gradescope, records, run, serve
 from grader.cli.terminal import Commands
 
 
@@ -18,6 +18,7 @@ main.add_command(authoring.build)
 main.add_command(authoring.verify)
 main.add_command(authoring.pack)
 main.add_command(run.run)
+main.add_command(serve.serve)
 main.add_command(decisions.overrule)
 main.add_command(decisions.comment)
 main.add_command(decisions.excuse)

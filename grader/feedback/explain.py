@@ -17,7 +17,7 @@ from grader.feedback.examples.messages import guarded_message, message_for
 from grader.feedback.examples.plots import find_plots
 from grader.feedback.flags import find_flags
 from grader.feedback.judged import JudgedExercise, NoAnswer, Scored, Scorer
-from grader.result import CheckResult, ExerciseResult, Flag
+from grader.result import CheckResult, ExerciseResult, Flag, Remark
 
 
 def unexplained(scored: Scored) -> ExerciseResult:
@@ -63,6 +63,10 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
         plots=find_plots(evidence),
         notes=tuple(_notes(evidence)),
     )
+    key = result.name, result.mistake_digest
+    kept = [hint for hint in evidence.assignment.hints if (hint.exercise, hint.mistake) == key]
+    if is_told:
+        result = replace(result, remarks=tuple(Remark(hint.text) for hint in kept))
     return result, find_flags(scorer.program, scored)
 
 

@@ -15,6 +15,7 @@ from grader.gradebook.model import Decisions, Event, Move, Settings
 from grader.gradebook.store import Store, digest, open_store, replace_pictures
 from grader.gradebook.students import Student, enrol, find_student
 from grader.intake import Roster
+from grader.marking import with_marks
 from grader.result import Answer, Flag, Outline, Status, SubmissionResult
 
 _NOT_GRADED_YET = "It is not graded yet: `grade run` is still going on, or was interrupted."
@@ -73,6 +74,7 @@ class Gradebook:
 
     def result(self, student: Student) -> SubmissionResult:
         checked = self.store.result(student.attempt.student) if student.attempt else None
+        checked = checked and with_marks(self.store.database, checked)
         decisions = self.decisions(student)
         if student.group:
             decisions = with_groups(decisions, self.decisions(student.group))

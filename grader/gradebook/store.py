@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from grader.gradebook.database import transaction
 from grader.gradebook.model import Attempt, Decisions, Event
+from grader.marking import drop_answers, record_answers
 from grader.result import Picture, Status, SubmissionResult
 
 Record = TypeVar("Record")
@@ -70,6 +71,7 @@ class Store:
     def drop_attempt(self, student: str) -> None:
         for table in ("attempts", "seen_attempts", "results", "to_grade"):
             self._execute(f"DELETE FROM {table} WHERE student = ?", (student,))
+        drop_answers(self.database, student)
 
     def has_seen(self, attempt: Attempt) -> bool:
         query = "SELECT 1 FROM seen_attempts WHERE student = ? AND attempt = ?"
@@ -111,6 +113,9 @@ class Store:
         row = result.student, result.status.value, json.encode(result)
         self._execute("REPLACE INTO results VALUES (?, ?, ?)", row)
         self._execute("DELETE FROM to_grade WHERE student = ?", (result.student,))
+        query = "SELECT record FROM attempts WHERE student = ?"
+        if attempt := self._record(Attempt, query, result.student):
+            record_answers(self.database, result, attempt.work)
 
     def with_data(self, picture: Picture) -> Picture:
         content = self._value("SELECT content FROM contents WHERE digest = ?", picture.digest)
@@ -119,6 +124,7 @@ class Store:
     def drop_result(self, student: str) -> None:
         for table in ("results", "to_grade"):
             self._execute(f"DELETE FROM {table} WHERE student = ?", (student,))
+        drop_answers(self.database, student)
 
     def graded(self) -> set[str]:
         """Those whose result holds. A fault of ours does not count: the next run tries again."""

@@ -1,0 +1,33 @@
+"""`hints.toml`: what markers wrote about a mistake, for whoever makes it in a later year."""
+
+from pathlib import Path
+
+import msgspec
+
+from grader.assignment.author_files import read_text
+from grader.assignment.course import HINTS
+from grader.errors import GraderError
+from grader.result import KeptHint
+
+_HEAD = """\
+# Hints that markers kept. Put this file into the assignment's folder under solutions/, or add
+# its text to the one that is there. A student who makes the same mistake then gets the hint.
+
+"""
+
+
+class _HintsFile(msgspec.Struct, forbid_unknown_fields=True):
+    hint: tuple[KeptHint, ...] = ()
+
+
+def read_hints(folder: Path) -> tuple[KeptHint, ...]:
+    path = folder / HINTS
+    try:
+        return msgspec.toml.decode(read_text(path), type=_HintsFile).hint if path.exists() else ()
+    except msgspec.DecodeError as error:
+        raise GraderError(f"{path}: {error}.") from error
+
+
+def write_hints(hints: list[KeptHint]) -> str:
+    """Each hint is a table of its own, so that two such files can be joined."""
+    return _HEAD + "".join(f"[[hint]]\n{msgspec.toml.encode(hint).decode()}\n" for hint in hints)

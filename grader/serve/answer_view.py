@@ -1,0 +1,132 @@
+"""Gathers what the pages of one group of answers show."""
+
+import json
+from collections import Counter, defaultdict
+from itertools import groupby
+from typing import NamedTuple
+
+import flask
+from markupsafe import Markup
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from grader.errors import GraderError
+from grader.gradebook import Gradebook
+from grader.marking import groups
+from grader.marking.groups import AnswerGroup, Member
+from grader.marking.history import last_mark
+from grader.marking.lines import commentable_lines
+from grader.marking.results import with_mark
+from grader.marking.rubrics import read_rubric
+from grader.reports import render_files
+from grader.result import AnswerState, ExerciseOutline, ExerciseResult
+from grader.serve.visit import PAGE_ROWS, marker, page, skipped_rows
+from grader.text import with_name
+
+_OTHERS_SHOWN = 4
+_COMMENTS_OFFERED = 200
+
+
+class Wording(NamedTuple):
+    """The members of a group whose answers are equal to the letter."""
+
+    members: list[Member]
+    result: ExerciseResult
+
+
+def exercise_named(book: Gradebook, name: str) -> ExerciseOutline:
+    for exercise in book.outline.exercises:
+        if exercise.name == name:
+            return exercise
+    raise GraderError(f"The assignment has no exercise {name}.")
+
+
+def answer_page(book: Gradebook, group: AnswerGroup, **values: object) -> str:
+    database, exercise = book.store.database, exercise_named(book, group.exercise)
+    rubric, members = read_rubric(database, exercise), groups.members(database, group.id)
+    chosen = flask.request.args.get("answer", type=int)
+    equals = [list(same) for _, same in groupby(members, lambda member: member.digest)]
+    equals.sort(key=lambda same: (all(member.id != chosen for member in same), -len(same)))
+    shown, *others = (
+        Wording(same, _result(book, group, same[0])) for same in equals[: 1 + _OTHERS_SHOWN]
+    )
+    result = with_mark(shown.result, group.mark, rubric)
+    queue = groups.queue(database, exercise.name)
+    index = [entry.group for entry in queue].index(group.id)
+    earlier = (
+        groups.earlier_mark(database, members[0], exercise.name) if len(members) == 1 else None
+    )
+    is_whole = result.answer and result.answer.state is AnswerState.WHOLE
+    line_comments = defaultdict(list)
+    for remark in result.remarks:
+        line_comments[remark.line].append(remark.text)
+    return page(
+        book,
+        "answer.html",
+        exercise=exercise,
+        rubric=rubric,
+        group=group,
+        members=members,
+        chosen=chosen,
+        wordings=len(equals),
+        shown=shown,
+        others=others,
+        result=result,
+        files=submission_of(book, shown.members[0]) if is_whole else None,
+        names=_names(book, shown.members),
+        lines=commentable_lines(result),
+        line_comments=line_comments,
+        encoded=lambda value: json.dumps(to_builtins(value)),
+        offers=_comments_to_offer(book, group),
+        queue=queue,
+        index=index,
+        holder=groups.holders(database, but=marker().id).get(group.id),
+        earlier_score=earlier
+        and earlier.mark.score(rubric, exercise.max_score, members[0].checked),
+        has_last_mark=last_mark(database, marker().id, group) is not None,
+        **({"draft": ""} | values),
+    )
+
+
+def members_page(book: Gradebook, group: AnswerGroup) -> str:
+    members, skip = groups.members(book.store.database, group.id), skipped_rows()
+    listed = members[skip : skip + PAGE_ROWS]
+    equals = [list(same) for _, same in groupby(listed, lambda member: member.digest)]
+    return page(
+        book,
+        "members.html",
+        group=group,
+        size=len(members),
+        wordings=[Wording(same, _result(book, group, same[0])) for same in equals],
+        names=_names(book, listed),
+        numbers={member.id: number for number, member in enumerate(members, 1)},
+        has_more=len(members) > skip + PAGE_ROWS,
+    )
+
+
+def submission_of(book: Gradebook, member: Member) -> Markup:
+    result = book.store.result(member.student)
+    return render_files(book.store.files(member.work), main=result.file if result else "")
+
+
+def _result(book: Gradebook, group: AnswerGroup, member: Member) -> ExerciseResult:
+    result = book.store.result(member.student)
+    assert result is not None
+    found = next(exercise for exercise in result.exercises if exercise.name == group.exercise)
+    return replace(found, answer=found.answer and book.with_pictures(found.answer))
+
+
+def _names(book: Gradebook, members: list[Member]) -> dict[int, str]:
+    """Empty while the marker has names hidden."""
+    if not marker().shows_names:
+        return {}
+    listed = {student.student: student.name for student in book.students()}
+    return {m.id: with_name(m.student, listed.get(m.student, "")) for m in members}
+
+
+def _comments_to_offer(book: Gradebook, group: AnswerGroup) -> list[str]:
+    """What any marker has written on this exercise, the most used first."""
+    marks = (other.mark for other in groups.commented(book.store.database, group.exercise))
+    uses = Counter(comment.text for mark in marks for comment in mark.comments)
+    given = {comment.text for comment in group.mark.comments}
+    return [text for text, _ in uses.most_common(_COMMENTS_OFFERED) if text not in given]
