@@ -144,6 +144,8 @@ class Answer(Struct, frozen=True, kw_only=True):
     place: Place | None = None
     # How the answer was come by, where a marker has to know.
     note: str = ""
+    # The pictures come from running the code, since the file had none.
+    is_drawn: bool = False
 
 
 class Remark(Struct, frozen=True):

@@ -98,8 +98,11 @@ def _from_settings(folder: Path, settings: Settings, given: Mapping[str, Path]) 
 
 def _as_handout(assignment: Assignment, handout: Handout) -> Assignment:
     stub = {path: text.encode() for path, text in handout.stub.items()}
+    by_hand = {exercise.name for exercise in handout.by_hand}
     return replace(
         assignment,
+        exercises=tuple(name for name in assignment.exercises if name not in by_hand),
+        by_hand=handout.by_hand,
         names=frozenset(handout.names),
         stub=stub,
         given={path: stub.get(path, data) for path, data in assignment.given.items()},

@@ -74,6 +74,14 @@ class Assignment(Struct, frozen=True, kw_only=True):
     hints: tuple[KeptHint, ...] = ()
 
     @property
+    def all_exercises(self) -> list[str]:
+        """The checked ones and those that are marked by hand, in the order of the handout."""
+        names = list(self.exercises)
+        for exercise in sorted(self.by_hand, key=lambda exercise: exercise.position):
+            names.insert(exercise.position, exercise.name)
+        return names
+
+    @property
     def further_modules(self) -> list[str]:
         """The import names of the solved modules beside `<name>.py`."""
         paths = sorted(self.solution.keys() - {f"{self.name}.py"})

@@ -13,13 +13,14 @@ from grader.assignment.author_files import read_text, suggest
 from grader.assignment.model import Reveal
 from grader.assignment.versions import as_specifier
 from grader.errors import GraderError
+from grader.result import HandExercise
 
 Word = Annotated[str, Meta(min_length=1)]
 Name = Annotated[str, Meta(pattern=r"^\w+$")]
 DottedName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*$")]
 
 
-class Handout(Struct, frozen=True, kw_only=True):
+class Handout(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What `grade build` writes down because a student's folder cannot tell it."""
 
     name: str
@@ -28,6 +29,8 @@ class Handout(Struct, frozen=True, kw_only=True):
     stub: dict[str, str]
     # A digest of each other file, so that a later build knows which ones are its own.
     written: dict[str, str]
+    # Without the model answers and the rubrics.
+    by_hand: tuple[HandExercise, ...] = ()
 
 
 class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -4,6 +4,7 @@ import hashlib
 
 import msgspec
 import tomli_w
+from msgspec.structs import replace
 
 from grader.assignment import Assignment
 from grader.assignment.author_files import read_bytes
@@ -26,7 +27,9 @@ def handout_files(assignment: Assignment, *, solved: bool = False) -> dict[str, 
         _refuse_unmarked_answers(assignment)
     code = dict(assignment.solution if solved else template or assignment.stub)
     if solved or not template:
-        code[f"{name}.ipynb"] = make_notebook(code[f"{name}.py"], assignment.masters[f"{name}.py"])
+        code[f"{name}.ipynb"] = make_notebook(
+            code[f"{name}.py"], assignment.masters[f"{name}.py"], assignment.by_hand
+        )
     readme = render(
         "handout/README.md",
         name=name,
@@ -34,6 +37,7 @@ def handout_files(assignment: Assignment, *, solved: bool = False) -> dict[str, 
         own_files=sorted(assignment.stub) if template else [],
         modules=[path for path in assignment.stub if path != f"{name}.py"],
         versions=assignment.versions,
+        by_hand=[exercise.name for exercise in assignment.by_hand],
     )
     files = {
         "README.md": readme,
@@ -52,7 +56,7 @@ def digest(content: bytes) -> str:
 def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
     settings = Settings(
         title=assignment.title,
-        exercises=assignment.exercises,
+        exercises=tuple(assignment.all_exercises),
         files=tuple(assignment.given),
         libraries=assignment.libraries,
         cpu_seconds=assignment.cpu_seconds,
@@ -66,6 +70,7 @@ def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
             names=tuple(sorted(assignment.names)),
             stub={path: decode_text(code) for path, code in assignment.stub.items()},
             written={path: digest(files[path]) for path in sorted(files)},
+            by_hand=tuple(replace(one, model_answer="", rubric=()) for one in assignment.by_hand),
         ),
     )
     text = tomli_w.dumps(msgspec.to_builtins(settings), multiline_strings=True)

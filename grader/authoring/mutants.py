@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grader.assignment import Assignment
 from grader.assignment.author_files import read_bytes
+from grader.assignment.native.hand_cells import find_hand_cells
 from grader.assignment.native.master import Master, bound_names, read_master
 from grader.assignment.native.regions import Region, find_regions
 from grader.authoring import blind_spots, small_edits
@@ -35,7 +36,10 @@ def find_changes(assignment: Assignment) -> Iterator[Change]:
     for path, source in assignment.masters.items():
         master = read_master(source)
         seen: set[ast.AST] = set()
+        by_hand = {line for cell in find_hand_cells(master) for line in (*cell.heading, *cell.body)}
         for region in find_regions(master):
+            if region.first in by_hand and set(region.names).isdisjoint(assignment.exercises):
+                continue
             yield from _small_edits(assignment, path, master, region)
             # A function may hold several regions.
             scopes = [scope for scope in region.scopes if scope not in seen]

@@ -10,6 +10,7 @@ from grader.assignment.author_files import read_bytes
 from grader.authoring.build import handout_folder, outdated
 from grader.authoring.claims import Claim, Progress
 from grader.authoring.expectations import try_expectations
+from grader.authoring.hand_answers import check_hand_answers
 from grader.authoring.handout import handout_files
 from grader.authoring.leaks import find_leaks
 from grader.authoring.mutation import read_equivalents, try_changes
@@ -30,8 +31,9 @@ def verify(
 ) -> list[Claim]:
     start_graders = partial(Graders, jobs=jobs, confinement=confinement)
     declared = read_equivalents(assignment) if mutate else ()
-    handout = list(_inspect_handout(assignment))
-    with start_graders(replace(assignment, reveal=Reveal.EXAMPLES)) as graders:
+    handout = [*_inspect_handout(assignment), *check_hand_answers(assignment)]
+    checked = replace(assignment, by_hand=())
+    with start_graders(replace(checked, reveal=Reveal.EXAMPLES)) as graders:
         try:
             graders.outline()
         except GraderError as error:
@@ -46,7 +48,7 @@ def verify(
     claims = [*expectations, *handout, *rehearse(assignment)]
     # If the reference fails, then so does every change to it.
     if mutate and not expectations[0].problems:
-        claims.append(try_changes(assignment, declared, start_graders, advance))
+        claims.append(try_changes(checked, declared, start_graders, advance))
     return claims
 
 

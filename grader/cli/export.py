@@ -50,12 +50,13 @@ def export(
 
     with open_gradebook(out) as book:
         done = exports.export(book, format_name, file=file, to=to, column=column)
-    noun = "grade" if format_name in _SHEETS else "report" if format_name in _ZIPS else "student"
+    is_zip = format_name in _ZIPS
+    noun = "grade" if format_name in _SHEETS else "report" if is_zip else "student"
     column_note = f', in the column "{done.column}"' if done.column else ""
     lines = [f"Wrote {counted(done.count, noun)} to {done.path}{column_note}."]
     lines += done.notes
     for heading, students in (
-        ("No grade to give, so left as they were:", done.withheld),
+        (f"No grade to give, so left {'out' if is_zip else 'as they were'}:", done.withheld),
         ("Not in the file, so enter these yourself:", done.unmatched),
     ):
         lines += [heading] * bool(students)

@@ -42,14 +42,20 @@ def gradescope(name: str, to: Path | None, show_hidden: str, course: Path | None
     for folder, fate in (HANDOUTS, "handed out"), (SOLUTIONS, "packed into the next one"):
         if to.resolve().is_relative_to((assignment.course / folder).resolve()):
             raise GraderError(f"{to} would hold the solutions and be {fate}. Write it elsewhere.")
+    if not assignment.exercises:
+        raise GraderError(f"All of {name} is marked by hand, so it needs no autograder.")
     # Only the author's own reference runs here, so any system will do.
     with Graders(assignment, jobs=1, confinement=Confinement.NONE) as graders:
         graders.start()
         content = autograder_zip(assignment, show_hidden=Visibility(_SHOW_HIDDEN[show_hidden]))
-        points = graders.outline().max_score
+        points = round(sum(e.max_score for e in graders.outline().exercises if not e.by_hand), 6)
     with replacing(to) as notes:
         write_whole(to, content)
     for line in (f"wrote {to}", *notes):
         click.echo(inert(line))
     click.echo("It holds the solutions, so keep it private.")
     click.echo(f"On Gradescope, set the autograder's points to {points:g} and upload it.")
+    if assignment.by_hand:
+        click.echo("It leaves out what is marked by hand. Turn on manual grading there, and add:")
+        for exercise in assignment.by_hand:
+            click.echo(inert(f"  {exercise.name}, worth {exercise.points:g}"))

@@ -1,5 +1,6 @@
 """The class on the terminal. It stays short however large the class is."""
 
+import shlex
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -97,10 +98,7 @@ def print_history(events: Sequence[Event]) -> None:
 def _print_class(console: Console, summary: Summary) -> None:
     standings, maximum = summary.standings, summary.outline.max_score
     if len(standings) <= _WHOLE_CLASS_ROWS:
-        rows = (
-            (_who(s), "" if s.score is None else f"{s.score:g} / {maximum:g}", s.status)
-            for s in standings
-        )
+        rows = ((_who(s), _standing_score(s, maximum), s.status) for s in standings)
         console.print(_table(("Student", "Score", "Status"), rows))
     else:
         counts = Counter(standing.status for standing in standings)
@@ -136,6 +134,10 @@ def _print_attention(console: Console, summary: Summary) -> None:
         console.print(_table(("Student", "Status", "Why"), rows))
         if len(withheld) > _ROWS:
             _line(console, f"And {len(withheld) - _ROWS} more: {CLASS_PAGE} has them all.")
+    if unmarked := sum(standing.status is Status.UNMARKED for standing in summary.standings):
+        command = f"grade serve --out {shlex.quote(str(summary.folder))}"
+        text = f"{counted(unmarked, 'submission')} to mark by hand, with `{command}`."
+        _line(console, f"\n{text}", "bold")
     _print_flags(console, summary.standings)
     if summary.strays:
         _line(console, f"\nFiles that belong to nobody: {_some(summary.strays)}.", "yellow")
@@ -166,6 +168,12 @@ def _where(summary: Summary) -> str:
 
 def _score(event: Event) -> str:
     return event.status if event.score is None else f"{event.score:g} / {event.max_score:g}"
+
+
+def _standing_score(standing: Standing, maximum: float) -> str:
+    if standing.status is Status.UNMARKED:
+        return f"{standing.points_so_far:g} so far"
+    return "" if standing.score is None else f"{standing.score:g} / {maximum:g}"
 
 
 def _who(standing: Standing) -> str:

@@ -43,13 +43,16 @@ def write_feedback_zip(book: Gradebook, platform: Platform | None, *, to: Path) 
             "Export `reports` instead."
         )
     content = io.BytesIO()
-    unmatched, differing = [], []
+    unmatched, unmarked, differing = [], [], []
     written: dict[str, Student] = {}
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for recipient, name, result in zip(recipients, names, book.results(), strict=True):
             if result.status is Status.MISSING and result.score is None:
                 continue
             shown = book.result(recipient) if recipient.has_groups_name else result
+            if shown.status is Status.UNMARKED:
+                unmarked.append(LeftOut(result.student, result.name, shown.status))
+                continue
             if name and shown.score != result.score:
                 differing.append(f"  {with_name(result.student, result.name)}")
             if name and name not in written:
@@ -64,7 +67,13 @@ def write_feedback_zip(book: Gradebook, platform: Platform | None, *, to: Path) 
     notes = [f"The files are named for upload to {platform.title()}."] if platform else []
     if differing:
         notes += ["A group's report has the group's score. These members have another:", *differing]
-    return Exported(path=to, count=len(written), notes=tuple(notes), unmatched=tuple(unmatched))
+    return Exported(
+        path=to,
+        count=len(written),
+        notes=tuple(notes),
+        withheld=tuple(unmarked),
+        unmatched=tuple(unmatched),
+    )
 
 
 def _recipient(student: Student, platform: Platform | None) -> Student:

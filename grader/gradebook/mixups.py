@@ -40,6 +40,9 @@ def refuse_other_assignment(
     assignment: Assignment, submissions: Sequence[Submission], update: Update, *, origin: str
 ) -> None:
     names, file_names = _plain(assignment.names), NameRules(assignment.name)
+    if not names:
+        # All is marked by hand, so no name can tell.
+        return
     # The right download shows itself in its first few, so that no class is read twice.
     sample = submissions[:: max(1, len(submissions) // _SAMPLE)]
     fitting = 0

@@ -32,7 +32,10 @@ class Autograder:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._options = msgspec.json.decode((layout.source / OPTIONS).read_bytes(), type=Options)
-        self._assignment = load_assignment(self._options.assignment, course=layout.source / COURSE)
+        assignment = load_assignment(self._options.assignment, course=layout.source / COURSE)
+        # These are marked in Gradescope itself, so the autograder's points leave them out.
+        self._by_hand = assignment.by_hand
+        self._assignment = replace(assignment, by_hand=())
         self._confinement = Confinement.LANDLOCK
         if not all(finding.is_sound for finding in examine()):
             from grader.gradescope.permissions import lock_down
@@ -80,7 +83,7 @@ class Autograder:
         return results.graded(
             result,
             public=public,
-            warnings=list(submission.unread.values()),
+            warnings=[*submission.unread.values(), *results.by_hand_note(self._by_hand)],
             show_hidden=self._options.show_hidden,
             record=record,
         )

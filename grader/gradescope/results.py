@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.gradescope.layout import Visibility
-from grader.result import ExerciseResult, Outcome, Status, SubmissionResult
+from grader.result import ExerciseResult, HandExercise, Outcome, Status, SubmissionResult
 from grader.student.summary import next_step
 
 OUR_FAULT = (
@@ -81,6 +81,12 @@ def graded(
         # Whether a damaged second file matters depends on the score, which the reason gives.
         entries.append(_placeholder(result.problem, show_hidden))
     return encode("\n".join([*lines, _WHEN[show_hidden]]), [*entries, record], result.score)
+
+
+def by_hand_note(exercises: Sequence[HandExercise]) -> list[str]:
+    names = ", ".join(exercise.name for exercise in exercises)
+    note = f"A person marks these, so the autograder's score leaves them out: {names}."
+    return [note] if exercises else []
 
 
 def for_instructor(lines: Sequence[str], **facts: Any) -> Entry:

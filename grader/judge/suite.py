@@ -51,6 +51,9 @@ class Check:
 
 def with_checks(assignment: Assignment, action: Callable[[list[Check]], Result]) -> Result:
     """Collect the checks and pass them to `action`, for whose length pytest's session lasts."""
+    if not (assignment.public_tests or assignment.hidden_tests):
+        # Given no file, pytest would search the current folder.
+        return action([])
     session = _Session(assignment, action)
     # pytest names a test's module by its path from the root, which must not hide the reference.
     root = assignment.course or assignment.folder

@@ -17,6 +17,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     score: float | None
     problem: str
     flags: tuple[Flag, ...]
+    points_so_far: float = 0
 
     @property
     def is_withheld(self) -> bool:
@@ -25,7 +26,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     @property
     def needs_instructor(self) -> bool:
         kinds = {flag.kind for flag in self.flags}
-        return self.is_withheld or FlagKind.OVERRULED_WORK_CHANGED in kinds
+        is_unmarked = self.status is Status.UNMARKED
+        return self.is_withheld or is_unmarked or FlagKind.OVERRULED_WORK_CHANGED in kinds
 
 
 class Summary(Struct, frozen=True, kw_only=True):

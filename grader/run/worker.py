@@ -78,6 +78,9 @@ def _work(
     from grader.sandbox import GuestLauncher
 
     def serve(grader: "SubmissionGrader") -> None:
+        from grader.run.by_hand import whole_outline, with_answers
+
+        outline = whole_outline(assignment, grader.outline)
         gc.freeze()
         gc.set_threshold(_OBJECTS_A_COLLECTION)
         gc.enable()
@@ -85,11 +88,11 @@ def _work(
             match request:
                 case "prove", None:
                     grader.cache = grader.prove(assignment.seed)
-                    _say(answers, (grader.outline, pickle.dumps(grader.cache)))
+                    _say(answers, (outline, pickle.dumps(grader.cache)))
                 case "adopt", known:
                     grader.cache = pickle.loads(known)
                 case "grade", work:
-                    _say(answers, grader.grade(work))
+                    _say(answers, with_answers(assignment, launcher, outline, work, grader.grade))
 
     # Start-up makes little garbage, and looking for it takes a tenth of its time.
     gc.disable()

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from grader.assignment import Assignment
+from grader.assignment.author_files import read_bytes
 from grader.assignment.course import nearest_course
 from grader.errors import GraderError
 from grader.libraries import HEAVY_LIBRARIES
@@ -16,6 +17,7 @@ from grader.result import Status, SubmissionResult
 from grader.run import Confinement, Graders, Work
 from grader.sandbox import SandboxError
 from grader.source import SubmissionCode
+from grader.student.answers import summarize_answers
 from grader.student.handout import find_handout, modules_in, own_work
 from grader.student.summary import has_passed, summarize
 
@@ -27,8 +29,12 @@ def check_file(file: Path | None = None, *, confined: bool) -> tuple[str, bool]:
     """The summary for a saved file, and whether all passed. By default, the one that holds work."""
     assignment = find_handout(*([file.resolve().parent] if file else []), Path.cwd())
     work = own_work(assignment, file)
+    if not assignment.exercises:
+        return summarize_answers(assignment, work), True
     result = _check_enclosed(assignment, work) if confined else _check(assignment, lambda: work)
-    return f"Checked {result.file}\n\n{summarize(result, assignment)}", has_passed(result)
+    answers = summarize_answers(assignment, work, result.file)
+    parts = f"Checked {result.file}", summarize(result, assignment), answers
+    return "\n\n".join(filter(None, parts)), has_passed(result)
 
 
 def check_work() -> None:
@@ -36,8 +42,11 @@ def check_work() -> None:
     namespace = sys._getframe(1).f_globals
     try:
         assignment = find_handout(Path.cwd())
-        result = _check(assignment, lambda: _live_work(assignment, namespace))
-        print(summarize(result, assignment))
+        if assignment.exercises:
+            result = _check(assignment, lambda: _live_work(assignment, namespace))
+            print(summarize(result, assignment))
+        if assignment.by_hand:
+            print(f"\n{summarize_answers(assignment, _saved_notebooks(assignment))}")
     except GraderError as error:
         print(error, file=sys.stderr)
 
@@ -72,7 +81,8 @@ def _check(
     make_work: Callable[[], Work],
     confinement: Confinement = Confinement.NONE,
 ) -> SubmissionResult:
-    with Graders(assignment, jobs=1, confinement=confinement) as graders:
+    checked = msgspec.structs.replace(assignment, by_hand=())
+    with Graders(checked, jobs=1, confinement=confinement) as graders:
         graders.start()
         (result,) = graders.grade([work := make_work()])
     if result.status is Status.GRADER_ERROR:
@@ -94,6 +104,11 @@ def _require_notebook_libraries(assignment: Assignment, work: Work) -> None:
             f"Your notebook can be checked only with {package}, which is not installed here. "
             f"Run `python -m pip install {package.lower()}`, and check again."
         ) from error
+
+
+def _saved_notebooks(assignment: Assignment) -> Work:
+    paths = (path for path in assignment.folder.glob("*.ipynb") if path.is_file())
+    return Work(student="", files={path.name: read_bytes(path) for path in paths})
 
 
 def _live_work(assignment: Assignment, namespace: Mapping[str, Any]) -> Work:

@@ -202,6 +202,15 @@ Student,ID,SIS User ID,SIS Login ID,Section,Gradient descent (3301)
         assert len(feedback.namelist()) == 3
 
 
+@runs("by-hand.md", "python")
+def test_declaring_a_written_answer(shown, tmp_path):
+    settings = 'seed = 1\nexercises = ["outliers"]\n'
+    write_tree(tmp_path / "solutions/essay", {"assignment.toml": settings, "essay.py": shown[0]})
+    shell("grade build", tmp_path)
+    handout = (tmp_path / "assignments/essay/essay.py").read_text("utf-8")
+    assert handout.endswith("(3 points)\n\n# %% [markdown]\n# *Write your answer here.*\n")
+
+
 @runs("python-api.md", "python")
 def test_the_python_api(shown, course):
     write_tree(course, {"example.py": "\n".join(shown)})

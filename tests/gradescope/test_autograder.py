@@ -3,6 +3,7 @@ import subprocess
 from zipfile import ZipFile
 
 import pytest
+from by_hand import report
 from courses import run_class, scores, write_class, write_course
 from support import grade, write_tree
 
@@ -253,3 +254,14 @@ def test_the_zip_is_not_written_where_it_would_be_passed_on(course, folder):
     refused = grade("gradescope", "demo", "--to", f"{folder}/a.zip", cwd=course)
     assert refused.returncode == 2 and "would hold the solutions" in refused.stderr
     assert not (course / folder / "a.zip").exists()
+
+
+def test_what_is_marked_by_hand_is_left_to_the_platform(make_platform, tmp_path):
+    course = report.create(tmp_path / "course")
+    printed = course.grade("gradescope", "lab")
+    assert "points to 10 " in printed
+    assert "why, worth 5" in printed
+    results = make_platform(course.folder, "lab").submit({"lab.py": report.work("Signs.")})
+    assert results["score"] == 10
+    assert "score leaves them out: why." in results["output"]
+    assert "why" not in [entry["name"] for entry in results["tests"]]

@@ -9,6 +9,7 @@ from grader.assignment.author_files import closest, suggest
 from grader.assignment.course import ALTERNATIVES, MISTAKES, SETTINGS
 from grader.assignment.model import Assignment, Variant
 from grader.assignment.native.declarations import Mentions, read_mentions, read_variants
+from grader.assignment.native.hand_exercises import read_hand_exercises
 from grader.assignment.native.master import bound_names, read_master
 from grader.assignment.native.regions import find_regions, make_stub
 from grader.assignment.native.template import with_template
@@ -31,10 +32,17 @@ def with_master(
     masters = {name: master for name, master in masters.items() if name == main or regions[name]}
     stub = {name: make_stub(master, regions[name]).encode() for name, master in masters.items()}
 
+    by_hand = read_hand_exercises(masters[main], regions[main], file=main, order=public.exercises)
+    checked = tuple(name for name in public.exercises if name not in {e.name for e in by_hand})
+    public = replace(public, exercises=checked, by_hand=by_hand)
+
     hidden = tuple(sorted(set(folder.glob("test_*.py")) - set(public.public_tests)))
-    if not hidden:
+    if checked and not hidden:
         raise GraderError(f"{folder} has no hidden tests. Write them in test_hidden.py.")
     mentions = read_mentions((*public.public_tests, *hidden))
+    for exercise in by_hand:
+        if place := mentions.checked.get(exercise.name):
+            raise GraderError(f"{place}: {exercise.name!r} is marked by hand, so it has no check.")
     bound = set(bound_names(masters[main].tree))
     _refuse_stray_names(file, public.exercises, mentions, bound, masters[main].path)
     mistakes = tuple(read_variants(folder / MISTAKES, "mistake"))

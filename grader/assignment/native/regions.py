@@ -5,9 +5,10 @@ import io
 import re
 import tokenize
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.assignment.native.foreign_marks import solution_cells
+from grader.assignment.native.hand_cells import HandCell, find_hand_cells
 from grader.assignment.native.master import Definition, Master, same_scope
 from grader.source import CELL_MARKER, first_line, last_line
 
@@ -28,6 +29,8 @@ class Region:
     statements: Sequence[ast.stmt]
     # The definitions around it, outermost first.
     scopes: Sequence[Definition]
+    # In a cell that is marked by hand: the lines that students get in place of the usual blanks.
+    placeholder: Sequence[str] | None = None
 
     @property
     def in_function(self) -> bool:
@@ -51,7 +54,9 @@ class Region:
 
     @property
     def names(self) -> list[str]:
-        """The top-level names that a student fills in here."""
+        """The top-level names that a student fills in here, and that can be checked."""
+        if self.placeholder is not None:
+            return []
         return [self.scopes[0].name] if self.scopes else self.assigned
 
 
@@ -64,7 +69,32 @@ def find_regions(master: Master) -> list[Region]:
         for first, last in solution_cells(master.lines, master.marked_cells)
         if not any(first <= start <= last for start, _ in spans)
     ]
-    return [_region(master, blocks, first, last) for first, last in sorted(spans)]
+    regions = [_region(master, blocks, first, last) for first, last in spans]
+    for cell in find_hand_cells(master):
+        regions = _with_hand_cell(master, blocks, regions, cell)
+    return sorted(regions, key=lambda region: region.first)
+
+
+def is_marker(line: str) -> bool:
+    return bool(_MARKER.match(line.strip()))
+
+
+def _with_hand_cell(
+    master: Master, blocks: Sequence["_Block"], regions: list[Region], cell: HandCell
+) -> list[Region]:
+    """Its heading is always cut, and so is all the rest unless markers say which part."""
+    marked = [region for region in regions if region.first in cell.body]
+    others = [r for r in regions if r.first not in cell.body and r.first not in cell.heading]
+    last = cell.heading[-1] if marked or not cell.body else cell.body[-1]
+    cut = _region(master, blocks, cell.heading[0], last)
+    return [
+        *others,
+        replace(cut, placeholder=[] if marked else [cell.placeholder]),
+        *(
+            region if region.scopes else replace(region, placeholder=[cell.placeholder])
+            for region in marked
+        ),
+    ]
 
 
 def make_stub(master: Master, regions: Sequence[Region]) -> str:
@@ -80,6 +110,10 @@ def make_stub(master: Master, regions: Sequence[Region]) -> str:
 
 
 def _blanks(master: Master, region: Region) -> list[str]:
+    if region.placeholder is not None:
+        is_indented = region.statements and region.statements[0].col_offset
+        if not is_indented:
+            return list(region.placeholder)
     if not region.statements:
         starts_prose = region.first > 1 and "[markdown]" in master.lines[region.first - 2]
         return [_WRITE_HERE] if starts_prose else []

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.answers import moved_to
 from grader.assignment.author_files import read_bytes
 from grader.assignment.course import SETTINGS, absolute, files_under
 from grader.assignment.model import Assignment
@@ -28,6 +29,7 @@ def with_template(assignment: Assignment, file: TomlFile, entry: str) -> Assignm
         assignment,
         template=template,
         stub=stub,
+        by_hand=tuple(moved_to(one, assignment.stub, stub) for one in assignment.by_hand),
         given={**assignment.given, **given},
         unmarked=frozenset(),
     )

@@ -1,0 +1,132 @@
+"""A script or a notebook as lines that can be compared, whichever of the two forms it has."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from grader.source import CELL_MARKER, Cell, read_document
+from grader.text import decode_text, with_plain_newlines
+
+# A generated notebook ends with this cell, and the script that it was made from does not.
+CLOSING_TEXT = """## Check your work
+
+This runs the public checks on your code as you last ran it.
+Your grade comes from hidden checks too."""
+
+# What our own handouts, nbgrader's and Otter's have where the answer goes.
+_PLACEHOLDER = re.compile(
+    r"\W*_?(?:(?:write|type|draw) your \w+ here\b.{0,25}|your (?:answer|code) here\W*"
+    r"|raise NotImplementedError(?:\(\))?|\.\.\.)\s*",
+    re.IGNORECASE,
+)
+_PROSE_MARKER = re.compile(r"\[(?:markdown|md|raw)\]")
+# Tools number cells anew, so that equal numbers say nothing.
+_COUNTED_ID = re.compile(r"(?:cell-)?\d{1,4}")
+
+
+@dataclass(frozen=True, eq=False)
+class SheetCell:
+    # From 1. In a script, what stands above the first `# %%` is cell 1.
+    number: int
+    is_code: bool
+    # What the notebook's JSON has for it: its outputs, attachments and metadata.
+    stored: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    cell: SheetCell
+    # Within its cell in a notebook, and within the file in a script.
+    number: int
+    text: str
+    # What is compared. It is empty for a line that says nothing.
+    key: str
+    # Such a line is not in the file. It stands for the cell's id, which is matched as text is.
+    is_id: bool = False
+
+    @property
+    def is_placeholder(self) -> bool:
+        return len(self.text) < 100 and bool(_PLACEHOLDER.fullmatch(self.text))
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    path: str
+    is_notebook: bool
+    lines: tuple[Line, ...]
+
+
+def read_sheet(path: str, data: bytes) -> Sheet:
+    """Raises UnreadableError."""
+    document = read_document(data, path)
+    if not document.is_notebook:
+        return Sheet(path, False, tuple(_script_lines(document.cells[0].text)))
+    lines = _notebook_lines(document.cells, _stored_cells(data))
+    return Sheet(path, True, tuple(lines))
+
+
+@lru_cache(maxsize=32)
+def read_blank(path: str, data: bytes, names: tuple[tuple[int, str], ...]) -> Sheet:
+    """A file as it was handed out. `names` has each answer cell's number and exercise."""
+    sheet = read_sheet(path, data)
+    if sheet.is_notebook:
+        return sheet
+    # Students may have it as the generated notebook, where an answer cell has its exercise's id.
+    ids, lines = dict(names), []
+    for line in sheet.lines:
+        if name := ids.pop(line.cell.number, ""):
+            lines.append(_id_line(line.cell, name))
+        lines.append(line)
+    closing = SheetCell(lines[-1].cell.number + 1, is_code=False)
+    lines += (Line(closing, 0, text, _key(text)) for text in CLOSING_TEXT.split("\n"))
+    return Sheet(path, False, tuple(lines))
+
+
+def _script_lines(text: str) -> Iterator[Line]:
+    # In a script that Jupyter exported, `# In[3]:` starts code, and nothing starts prose.
+    has_markers = any("%%" in marker for marker in CELL_MARKER.findall(text))
+    cell, previous = SheetCell(1, is_code=True), ""
+    for number, line in enumerate(with_plain_newlines(text).split("\n"), start=1):
+        if CELL_MARKER.match(line):
+            cell = SheetCell(cell.number + 1, is_code=not _PROSE_MARKER.search(line))
+            continue
+        if not has_markers and line[:1].strip() and not previous.strip():
+            # Without markers, each paragraph counts as a cell.
+            cell = SheetCell(cell.number + 1, is_code=True)
+        yield Line(cell, number, line, _key(line))
+        previous = line
+
+
+def _notebook_lines(cells: tuple[Cell, ...], stored: list[dict[str, Any]]) -> Iterator[Line]:
+    for index, source in enumerate(cells):
+        cell = SheetCell(index + 1, source.kind == "code", stored[index] if stored else {})
+        match cell.stored:
+            case {"metadata": {"nbgrader": {"grade_id": str(id_)}}} if id_:
+                yield _id_line(cell, id_)
+            case {"id": str(id_)} if not _COUNTED_ID.fullmatch(id_):
+                yield _id_line(cell, id_)
+        for number, line in enumerate(source.text.split("\n"), start=1):
+            yield Line(cell, number, line, _key(line))
+
+
+def _stored_cells(data: bytes) -> list[dict[str, Any]]:
+    """Empty for a notebook that is saved as text, which has no outputs."""
+    text = decode_text(data)
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        stored = json.loads(text[max(text.find("{"), 0) :], strict=False)
+        sheets = [stored] if "cells" in stored else stored["worksheets"]
+        return [cell for sheet in sheets for cell in sheet["cells"]]
+    return []
+
+
+def _id_line(cell: SheetCell, id_: str) -> Line:
+    return Line(cell, 1, "", f"\0{id_}", is_id=True)
+
+
+def _key(line: str) -> str:
+    """Without spaces, and without the `#` that a script puts before prose."""
+    return "".join(line.split()).lstrip("#")
