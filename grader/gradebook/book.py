@@ -13,8 +13,7 @@ from grader.gradebook.database import find_results
 from grader.gradebook.final import final_result, with_groups
 from grader.gradebook.model import Decisions, Event, Move, Settings
 from grader.gradebook.store import Store, digest, open_store, replace_pictures
-from grader.gradebook.students import Student, enrol, find_student
-from grader.intake import Roster
+from grader.gradebook.students import Student, find_student
 from grader.marking import with_marks
 from grader.result import Answer, Flag, Outline, Status, SubmissionResult
 
@@ -63,7 +62,7 @@ class Gradebook:
 
     def students(self) -> list[Student]:
         """Everyone who handed in or is on the roster, ordered by id."""
-        return enrol(self.store.attempts(), self.store.setting(Roster))
+        return self.store.students()
 
     def find(self, who: str) -> Student:
         return find_student(self.students(), who)

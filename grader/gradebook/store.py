@@ -5,6 +5,7 @@ import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +14,8 @@ from msgspec.structs import replace
 
 from grader.gradebook.database import transaction
 from grader.gradebook.model import Attempt, Decisions, Event
+from grader.gradebook.students import Student, enrol
+from grader.intake import Roster
 from grader.marking import drop_answers, record_answers
 from grader.result import Picture, Status, SubmissionResult
 
@@ -42,6 +45,13 @@ def files_digest(files: Mapping[str, bytes], problem: str = "") -> str:
     return digest(json.encode([{name: digest(files[name]) for name in sorted(files)}, problem]))
 
 
+@lru_cache(maxsize=1)
+def _enrolled(attempts: tuple[bytes, ...], roster: bytes | None) -> list[Student]:
+    """A server asks with every request, and matching a large roster would take most of its time."""
+    listed = None if roster is None else json.decode(roster, type=Roster)
+    return enrol([json.decode(record, type=Attempt) for record in attempts], listed)
+
+
 class Store:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
@@ -62,6 +72,11 @@ class Store:
         """For each student or group, the attempt that counts."""
         rows = self._execute("SELECT record FROM attempts ORDER BY student")
         return [json.decode(record, type=Attempt) for (record,) in rows]
+
+    def students(self) -> list[Student]:
+        rows = self._execute("SELECT record FROM attempts ORDER BY student")
+        roster = self._value("SELECT record FROM settings WHERE name = ?", Roster.__name__)
+        return list(_enrolled(tuple(record for (record,) in rows), roster))
 
     def save_attempt(self, attempt: Attempt) -> None:
         student = attempt.student
