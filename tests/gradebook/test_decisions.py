@@ -4,6 +4,7 @@ import pytest
 from gradebook.classroom import HIDDEN, RIGHT
 
 import grader
+from grader.gradebook import decisions, open_gradebook
 
 
 def test_an_overruled_total_shows_survives_a_regrade_and_can_be_undone(graded):
@@ -126,3 +127,16 @@ def test_a_decision_stands_when_an_output_cannot_be_written(graded, arguments, s
     table.rmdir()
     graded.grade("report")
     assert graded.scores() == scores
+
+
+def test_a_settled_flag_stays_away_until_the_work_changes(graded):
+    graded.write({"roster.csv": "id\nada\nben\n"})
+    assert "Not on roster (cy)" in graded.grade("roster", "roster.csv")
+    (flag,) = grader.read_results(graded.out).submissions[2].flags
+    with open_gradebook(graded.out, write=True) as book:
+        decisions.settle(book, {flag.key: "cy is a guest"})
+    printed = graded.run("class", "--seed", 3)
+    assert "Graded 3 submissions." in printed
+    assert "Not on roster" not in printed
+    graded.write({"class/cy/lab.py": RIGHT})
+    assert "Not on roster (cy)" in graded.run("class")
