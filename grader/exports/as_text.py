@@ -4,6 +4,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
+from itertools import groupby
 
 _BLOCKS = re.compile(r"h[1-6]|p|pre|li|tr|dt|dd|div|section|summary|blockquote|figure")
 # A plot's ticks and legend mean nothing without the plot.
@@ -36,6 +37,10 @@ class _Reader(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self._left_out or tag in _LEFT_OUT:
             self._left_out = self._left_out or tag
+        elif tag == "math":
+            # Its signs in a row would turn a half into 12, so it is given as TeX.
+            self.blocks[-1].pieces.append((f"${dict(attrs).get('alttext')}$", True))
+            self._left_out = tag
         elif _BLOCKS.fullmatch(tag):
             # A check's name stays on the line of its mark.
             if not (tag == "div" and self.blocks[-1].tag == "li"):
@@ -98,7 +103,10 @@ def _markdown(block: _Block) -> str:
     if block.tag == "pre":
         fence = _backticks(block.text, at_least=3)
         return "\n".join([fence, block.text.strip("\n"), fence])
-    pieces = (_code(text) if is_code else _escaped(text) for text, is_code in block.pieces)
+    runs = groupby(block.pieces, key=lambda piece: piece[1])
+    pieces = (
+        (_code if is_code else _escaped)("".join(text for text, _ in run)) for is_code, run in runs
+    )
     text = " ".join("".join(pieces).split())
     if re.fullmatch(r"h\d", block.tag):
         return f"{'#' * int(block.tag[1])} {text}"

@@ -11,6 +11,7 @@ TAGS = {
 }
 ATTRIBUTES = {
     *("display", "displaystyle", "scriptlevel", "mathvariant", "accent", "columnalign", "notation"),
+    "alttext",
     *("stretchy", "fence", "form", "movablelimits", "linethickness", "minsize", "maxsize", "width"),
 }
 
@@ -43,6 +44,8 @@ def typeset(tex: str, *, is_block: bool) -> str | None:
         math = convert_to_element(tex, display="block" if is_block else "inline")
     except Exception:  # The converter has no common class for its errors.
         return None
+    # For where the page is turned into plain text.
+    math.set("alttext", tex.strip())
     for element in math.iter():
         # The converter writes signs as character references, and leaves `<` as it is.
         element.text = html.unescape(element.text or "")

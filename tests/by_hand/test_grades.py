@@ -43,6 +43,17 @@ def test_only_what_is_marked_is_exported_and_every_output_agrees(graded):
     assert [remark.text for remark in why.remarks] == ["What about zero?"]
 
 
+def test_a_report_that_canvas_returns_as_a_script_keeps_formulas_and_marks(course):
+    download = zipped({"sampleada_4021_901_lab.py": work(r"It is $\frac{1}{2}$ of $2 x^2$.")})
+    course.write({"canvas.zip": download})
+    course.run("canvas.zip", status=1)
+    mark(course, "4021", 0, comment="What about zero?")
+    course.grade("export", "canvas-feedback", "--to", "back.zip")
+    with ZipFile(course.folder / "back.zip") as reports:
+        text = reports.read("sampleada_4021_901_feedback.py").decode()
+    assert all(part in text for part in (r"$\frac{1}{2}$", "both signs · +3", "about zero?"))
+
+
 def test_an_overruling_stands_for_a_mark_and_comes_before_it(graded):
     mark(graded, "ada", 0, 1)
     graded.grade("overrule", "ada", 1, "--exercise", "why", "--reason", "Copied from the book")
