@@ -20,6 +20,7 @@ from grader.answers.pictures import (
     saved_pictures,
     saved_text,
     split_inline_pictures,
+    without_picture_links,
 )
 from grader.answers.sheets import Line, Sheet, SheetCell, read_blank, read_sheet
 from grader.errors import UnreadableError
@@ -230,7 +231,7 @@ def _read_answer(
     answer = Answer(
         state=AnswerState.GIVEN,
         digest="",
-        text=text,
+        text=without_picture_links(text) if pictures else text,
         code=code,
         output="".join(part for cell in cells for part in saved_text(cell))[:MAX_CHARACTERS],
         pictures=tuple(dict.fromkeys(pictures))[:MAX_PICTURES],

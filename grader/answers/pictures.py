@@ -23,6 +23,9 @@ _FILE_NAME = re.compile(
     rf"""[("'=]([^()"'=\n]{{1,200}}\.({"|".join(_TYPES)}))(?=[)"'\s>])""", re.IGNORECASE
 )
 _INLINE = re.compile(r"data:(image/(?:png|jpeg|gif|webp));base64,([\w+/=]+)")
+_LINK = re.compile(
+    r"!\[[^]\n]{0,200}\]\((?!https?:)[^)\n]{0,300}\)|<img\b(?![^>]{0,300}https?:)[^>]{0,300}>"
+)
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -54,6 +57,11 @@ def split_inline_pictures(text: str) -> tuple[str, list[Picture]]:
     """Colab pastes a picture into the text itself. Returns the text without their data."""
     pictures = [one for kind, data in _INLINE.findall(text) for one in _decoded(kind, data)]
     return _INLINE.sub("", text), pictures
+
+
+def without_picture_links(text: str) -> str:
+    """An answer's pictures are shown after its text, where these links would lead nowhere."""
+    return _LINK.sub("*(picture)*", text)
 
 
 def saved_text(cell: SheetCell) -> Iterator[str]:

@@ -102,6 +102,7 @@ def test_a_plot_is_its_saved_picture_also_in_a_further_cell_or_a_file():
     _, inline = answers(*start, markdown(pasted), LAST)
     for answer in (saved, named, inline):
         assert [base64.b64decode(picture.data) for picture in answer.pictures] == [PNG]
+    assert named.text == inline.text == "*(picture)*"
     assert saved.digest != answers(*start, PLOT, LAST)[1].digest
 
 
