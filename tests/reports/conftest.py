@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 from support import unavailable
 
@@ -38,6 +39,22 @@ def visit(browser):
     yield open_page
     context.close()
     assert incidents == []
+
+
+@pytest.fixture
+def accessible():
+    """Checks a page with all of it unfolded: light on a phone, and dark on a wide screen."""
+
+    def check(page):
+        page.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")
+        for scheme, width in [("light", 375), ("dark", 1920)]:
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 800})
+            found = Axe().run(page)
+            assert found.violations_count == 0, found.generate_report()
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+
+    return check
 
 
 @pytest.fixture

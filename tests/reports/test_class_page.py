@@ -6,8 +6,10 @@ import pytest
 from msgspec.structs import replace
 from support import write_tree
 
-from grader.reports import render_class_page, render_report, report_name
+from grader.reports import ClassPage, render_report, report_name
+from grader.reports.todo import KINDS, Todo
 from grader.result import (
+    Adjustment,
     CheckResult,
     Example,
     ExerciseOutline,
@@ -16,6 +18,7 @@ from grader.result import (
     FlagKind,
     Outcome,
     Outline,
+    Overruled,
     Status,
     SubmissionResult,
 )
@@ -69,8 +72,9 @@ def out(tmp_path):
 
 @pytest.fixture
 def class_page(visit, out):
-    def open_page(*results, width=1280, **options):
-        write_tree(out, {"index.html": render_class_page(OUTLINE, iter(results), **options)})
+    def open_page(*results, width=1280, outline=OUTLINE, shown=(), **options):
+        page = ClassPage(outline, iter(results), **options).render(shown=shown)
+        write_tree(out, {"index.html": page})
         return visit(out / "index.html", width=width)
 
     return open_page
@@ -89,19 +93,51 @@ def test_what_needs_a_person_comes_first(class_page):
         strays=["notes.txt"],
     )
     top = page.locator("main > :first-child")
-    assert words(top.locator(".count")) == ["1"] * 6
-    assert words(top.locator("li")) == [
-        *(f"{student} The cause." for student in "cab"),
-        *["d Off by 2e-7."] * 2,
+    assert words(top.locator(".count")) == ["1"] * 7
+    assert words(top.locator(".entry")) == [
+        *(f"{student} Work… The cause." for student in "cab"),
+        "absent The cause.",
+        "d Work… Off by 2e-7.",
         "notes.txt",
-        "cost Hard 0 of 6 pass",
+        "cost Hard: 0 of 6 pass Open",
     ]
+    assert "Set a score of 0, excuse the student" in page.inner_text("#missing summary")
+
+
+def test_a_flag_leaves_when_its_exercise_or_the_total_is_overruled(class_page):
+    flags = (Flag(FlagKind.NEAR_MISS, "Off by 2e-7.", exercise="cost"),)
+    total = Adjustment(label="Score set by the instructor", points=5)
+    page = class_page(
+        graded("a", 5, flags=flags),
+        graded("b", 10, flags=flags, overruled=Overruled(5, "Close enough.")),
+        replace(graded("c", 5, flags=flags), score=10, adjustments=(total,)),
+    )
+    assert words(page.locator("#attention li a")) == ["a"]
+
+
+def test_a_sentence_that_many_share_stands_once(class_page):
+    flags = (Flag(FlagKind.LATENESS_UNKNOWN, "No time of hand-in is on record."),)
+    page = class_page(*(graded(f"s{n}", 10, flags=flags) for n in range(123)))
+    assert page.text_content("main").count("No time of hand-in") == 1
+    assert page.inner_text("#attention .count") == "123"
+
+
+def test_a_settled_entry_comes_back_with_new_work():
+    def open_entries(work, settled):
+        more = [Todo("near_miss", ("a", "b"), "Alike.")]
+        results = [graded("a", 5), graded("b", 5)]
+        return ClassPage(OUTLINE, results, more=more, works={"b": work}, settled=settled).todos
+
+    [entry] = open_entries("first", {})
+    settled = dict.fromkeys(entry.keys, "Seen")
+    assert open_entries("first", settled) == []
+    assert len(open_entries("second", settled)) == 1
 
 
 def test_a_grader_error_is_listed_once_with_its_cause(class_page):
     fault = Flag(FlagKind.GRADER_FAULT, "test_hidden.py, line 3: KeyError")
     page = class_page(replace(ungraded("a", Status.GRADER_ERROR), flags=(fault,)))
-    assert words(page.locator("#attention li")) == [f"a {fault.text}"]
+    assert words(page.locator("#attention .entry")) == [f"a Work… {fault.text}"]
 
 
 def test_every_kind_of_flag_and_status_has_its_words(class_page):
@@ -109,6 +145,10 @@ def test_every_kind_of_flag_and_status_has_its_words(class_page):
     page = class_page(graded("a", 5, flags=flags), *(ungraded(s.name, s) for s in Status))
     assert len(set(words(page.locator("tbody .tag")))) == len(FlagKind)
     assert len(listed(page)) == 1 + len(Status)
+
+
+def test_no_remedy_speaks_to_the_student():
+    assert not [kind for kind in KINDS.values() if "your " in kind.remedy.lower()]
 
 
 def test_a_class_without_trouble_or_without_students_says_so(class_page):
@@ -146,9 +186,69 @@ def test_students_are_grouped_by_mistake_with_or_without_a_diagnosis(class_page)
     ]
     page.click("text=no diagnosis")
     opened = page.locator(".mistake[open]")
-    assert words(opened.locator("p"))[0] == "a, b"
+    assert words(opened.locator("li")) == ["a", "b"]
     assert words(opened.locator("pre")) == ["cost(1)", "17", "4"]
     assert words(page.locator(".more li")) == ["f cost Flip the sign."]
+
+
+def test_a_groups_heading_is_true_of_every_member(class_page):
+    def undefined(name):
+        return f"The name `{name}` is not defined. Check its spelling."
+
+    page = class_page(
+        *(graded(name, 0, mistake="NameError", diagnosis=undefined(name)) for name in "xyz"),
+        graded("a", 0, mistake="shape", diagnosis="It is a column."),
+        graded("b", 0, mistake="shape", diagnosis="Two entries are missing."),
+    )
+    assert words(page.locator(".mistake summary")) == [
+        "3cost The name … is not defined. Check its spelling.",
+        "2cost One kind of mistake, in 2 forms.",
+    ]
+    assert "The name y is not defined. Check its spelling. y" in words(page.locator(".entry"))
+
+
+def test_the_same_wrong_option_is_shared_after_different_earlier_ones(class_page):
+    def answered(student, first):
+        checks = tuple(
+            CheckResult(
+                name=name,
+                hidden=True,
+                outcome=Outcome.FAILED,
+                score=0,
+                max_score=5,
+                message=f"{name}: not {option}.",
+                mistake=option,
+            )
+            for name, option in [("First", first), ("Second", "b")]
+        )
+        result = graded(student, 0, mistake=first, diagnosis=checks[0].message)
+        return replace(result, exercises=(replace(result.exercises[0], checks=checks),))
+
+    page = class_page(*(answered(f"s{n}", f"option {n}") for n in range(10)))
+    assert words(page.locator(".mistake summary")) == ["10cost Second: not b."]
+
+
+def test_names_stand_apart_and_namesakes_have_their_ids(class_page):
+    names = {"s1": "Okafor, Ada", "s2": "Smith, Ben", "s3": "Smith, Ben"}
+    page = class_page(*(graded(s, 0, name=name, mistake="odd") for s, name in names.items()))
+    told_apart = ["Okafor, Ada", "Smith, Ben (s2)", "Smith, Ben (s3)"]
+    assert words(page.locator(".mistake li")) == listed(page) == told_apart
+
+
+def test_an_excused_students_row_is_as_empty_as_in_the_table_of_grades(class_page):
+    page = class_page(replace(graded("a", 5), status=Status.EXCUSED, score=None))
+    assert words(page.locator("tbody .number")) == ["–", "–"]
+
+
+def test_unmarked_answers_need_you(class_page):
+    waiting = ExerciseResult(name="cost", score=None, max_score=10, checks=(), by_hand=True)
+    page = class_page(
+        *(replace(ungraded(s, Status.UNMARKED), exercises=(waiting,)) for s in "ab"),
+        replace(graded("c", 10), exercises=(replace(waiting, score=10),)),
+    )
+    assert words(page.locator("#unmarked li")) == ["cost: 2 answers to mark"]
+    assert words(page.locator("tbody .status")) == ["Unmarked", "Unmarked", "Graded"]
+    assert words(page.locator(".rate")) == ["cost100%"]
 
 
 def test_sorting_is_by_value_with_the_ungraded_last(class_page):
@@ -167,12 +267,83 @@ def test_search_finds_names_ids_and_statuses(class_page):
     page = class_page(
         graded("s1", 1, name="Jörg Müller"), graded("s2", 2), ungraded("s3", Status.MISSING)
     )
-    for query, students in [("MULLER jo", ["s1"]), ("s2", ["s2"]), ("missing", ["s3"]), ("(", [])]:
+    for query, students in [
+        ("MULLER jo", ["Jörg Müller"]),
+        ("s2", ["s2"]),
+        ("missing", ["s3"]),
+        ("(", []),
+    ]:
         page.fill("#search", query)
         assert listed(page) == students
         assert page.inner_text("#found") == f"{len(students)} of 3"
     page.fill("#search", "")
-    assert listed(page) == ["s1", "s2", "s3"]
+    assert listed(page) == ["Jörg Müller", "s2", "s3"]
+
+
+def test_search_needs_no_special_letters(class_page):
+    names = {
+        "lukasz": "Łukasz",
+        "soren": "Søren",
+        "dang": "Đặng",
+        "yildiz": "Yıldız",
+        "o'brien": "O’Brien",
+        "Дарья": "Дарья",
+    }
+    page = class_page(*(graded(f"s{n}", 1, name=name) for n, name in enumerate(names.values())))
+    for query, name in names.items():
+        page.fill("#search", query)
+        assert listed(page) == [name]
+
+
+def test_back_keeps_the_sort_and_the_filter(class_page, out):
+    results = [graded("s1", 9), graded("s2", 3), graded("t", 5)]
+    write_tree(out / "reports", {"s1.html": render_report(OUTLINE, results[0])})
+    page = class_page(*results)
+    page.click("text=Total")
+    page.fill("#search", "s")
+    page.click("tbody >> text=s1")
+    page.go_back()
+    assert (listed(page), page.input_value("#search")) == (["s2", "s1"], "s")
+
+
+def wide_class(exercises, students):
+    names = [f"someLongExercise{n}" for n in range(exercises)]
+    outline = replace(OUTLINE, exercises=tuple(ExerciseOutline(name, 10) for name in names))
+    one = graded("", 0, mistake="odd")
+    scored = tuple(replace(one.exercises[0], name=name) for name in names)
+    results = [
+        replace(one, student=f"s{n}", name=f"Sample Student {n}", score=31.5, exercises=scored)
+        for n in range(students)
+    ]
+    return outline, results
+
+
+def right_edge(locator):
+    return locator.evaluate("element => element.getBoundingClientRect().right")
+
+
+def test_on_a_phone_the_total_shows_whole_and_names_and_headings_stay(class_page):
+    outline, results = wide_class(8, 100)
+    page = class_page(*results, outline=outline, width=375)
+    table = page.locator(".scroll")
+    assert right_edge(page.locator("td.total").first) <= right_edge(table)
+    table.scroll_into_view_if_needed()
+    table.evaluate("table => table.scrollTo(400, 2000)")
+    corner = table.bounding_box()
+    assert page.locator("thead").bounding_box()["y"] == corner["y"]
+    assert page.locator("tbody th").nth(60).bounding_box()["x"] == corner["x"]
+
+
+def test_a_wide_screen_and_paper_show_every_column(class_page):
+    outline, results = wide_class(12, 2)
+    page = class_page(*results, outline=outline, width=1920)
+    last = page.locator("tbody td").last
+    assert right_edge(last) <= right_edge(page.locator(".scroll")) <= 1920
+    page.set_viewport_size({"width": 700, "height": 800})
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") == 700
+    assert right_edge(last) <= 700
+    assert page.locator(".mistake li").first.evaluate("name => name.checkVisibility()")
 
 
 def test_a_large_class_is_sorted_and_searched_whole(class_page):
@@ -195,14 +366,27 @@ def test_a_row_leads_to_its_report(class_page, out, student):
 
 def test_a_row_leads_to_the_submission_or_gives_the_command(class_page, out):
     student = '-o\'x  $(id) `id`; "y"'
-    page = class_page(graded("a", 1), graded(student, 1), handed_in={"a": "work/a.html"})
-    assert page.get_attribute(".work a", "href") == "work/a.html"
-    page.click(".work button")
-    command = page.inner_text("dialog pre")
+    page = class_page(graded("a", 1), graded(student, 1), shown={"a"})
+    assert page.get_attribute("a.work", "href") == "submissions/a.html"
+    page.click("button.work")
+    command = page.inner_text("#show")
     assert shlex.split(command) == ["grade", "show", "--out", str(out), "--", student]
     assert command == shlex.join(shlex.split(command))
     page.click("text=Close")
     assert page.is_hidden("dialog")
+
+
+def test_the_page_is_accessible(class_page, accessible):
+    call = Example(code="cost(1)", returned="17", expected="4")
+    flags = (Flag(FlagKind.NEAR_MISS, "Off by `2e-7`."),)
+    page = class_page(
+        *(graded(s, 0, mistake="odd", example=call, flags=flags) for s in "ab"),
+        graded("c", 10, name="Sample Student"),
+        ungraded("d", Status.UNREADABLE),
+        strays=["notes.txt"],
+        settled={"key": "Missing: e"},
+    )
+    accessible(page)
 
 
 def test_every_text_stays_text_and_fits_a_phone(class_page, hostile):
