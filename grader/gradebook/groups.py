@@ -8,7 +8,7 @@ from grader.gradebook.model import Attempt
 from grader.intake import RosterEntry, RosterMatch
 
 # A larger group in which one student has handed in is a tutorial group, not a team.
-_LARGEST_TEAM = 10
+LARGEST_TEAM = 10
 
 
 class GroupWork(NamedTuple):
@@ -36,7 +36,7 @@ def _handed_in_by_members(attempts: Sequence[Attempt], match: RosterMatch) -> It
     for attempt in attempts:
         entry = match.entries.get(attempt.student)
         for name in entry.groups if entry else ():
-            if sizes[name] <= _LARGEST_TEAM:
+            if sizes[name] <= LARGEST_TEAM:
                 works[name].setdefault(attempt.work, attempt)
     # Where most groups have handed in several different pieces of work, the work is individual.
     if sum(len(own) > 1 for own in works.values()) * 2 > len(works):
