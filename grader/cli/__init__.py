@@ -3,7 +3,18 @@
 import click
 
 from grader import __version__
-from grader.cli import authoring, check, decisions, doctor, export, gradescope, records, run, serve
+from grader.cli import (
+    authoring,
+    check,
+    decisions,
+    doctor,
+    export,
+    gradescope,
+    records,
+    run,
+    serve,
+    similar,
+)
 from grader.cli.terminal import Commands
 
 
@@ -30,6 +41,8 @@ main.add_command(records.history)
 main.add_command(records.show)
 main.add_command(decisions.roster)
 main.add_command(decisions.forget)
+main.add_command(similar.similar)
+main.add_command(similar.dismiss)
 main.add_command(export.export)
 main.add_command(gradescope.gradescope)
 main.add_command(check.check)

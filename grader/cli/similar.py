@@ -41,7 +41,7 @@ def similar(
     """
     from grader.gradebook import open_gradebook
     from grader.outputs import publish
-    from grader.similar.cases import PAGE, Cases
+    from grader.similar.cases import SIMILAR_PAGE, Cases
     from grader.similar.search import search
 
     with open_gradebook(out) as book:
@@ -49,13 +49,16 @@ def similar(
         found = search(book, starter=starter, against=against)
     with open_gradebook(out, write=True) as book:
         book.store.save_setting(found)
-        cases = Cases(book)
+        cases = Cases(book, book.students())
     publish(book.folder)
     if as_json:
         click.echo(json.dumps(_as_json(cases), indent=2))
         return
     _print_groups(cases)
-    for line in (*cases.notes, f"See {book.folder / PAGE}. Likeness is no proof: read the work."):
+    for line in (
+        *cases.notes,
+        f"See {book.folder / SIMILAR_PAGE}. Likeness is no proof: read the work.",
+    ):
         click.echo(inert(line))
 
 

@@ -19,6 +19,7 @@ from grader.outputs.summary import Standing, Summary
 from grader.outputs.written import UpdateFile, WrittenFiles
 from grader.reports.names import REPORTS_FOLDER
 from grader.result import SubmissionResult
+from grader.similar.cases import SIMILAR_PAGE, Cases
 
 CLASS_PAGE = "index.html"
 GRADES = "grades.csv"
@@ -65,13 +66,16 @@ class Outputs:
                 for result in map(book.result, students):
                     sources.append(_update_report(update, book, result))
                     standings.append(convert(result, Standing, from_attributes=True))
-                source = digest(
-                    json.encode([book.outline, sources, book.strays, shown, book.settled()])
-                )
+                source = digest(json.encode([book.outline, sources]))
                 update(GRADES, source, lambda: grades_csv(book.outline, book.results()))
+                cases = Cases(book, students)
+                facts = [source, book.strays, shown, book.settled(), cases.source]
+                source = digest(json.encode(facts))
                 update(CLASS_PAGE, source, lambda: class_page(book).render(shown=shown))
+                if cases.is_searched:
+                    update(SIMILAR_PAGE, source, cases.page)
             wanted = {_page(REPORTS_FOLDER, student.student) for student in students}
-            files.remove_all_but({GRADES, CLASS_PAGE, *wanted, *shown.values()})
+            files.remove_all_but({GRADES, CLASS_PAGE, SIMILAR_PAGE, *wanted, *shown.values()})
             _remove_half_written(book.folder)
         return Summary(
             folder=book.folder,
@@ -105,6 +109,7 @@ def class_page(book: Gradebook) -> reports.ClassPage:
         book.outline,
         map(book.result, students),
         strays=book.strays,
+        more=Cases(book, students).todos(),
         settled=book.settled(),
         works={student.student: student.work for student in students},
     )
@@ -132,7 +137,7 @@ def submission_page(
 
 def _remove_half_written(folder: Path) -> None:
     pages = (f"{name}/.*.html" for name in (REPORTS_FOLDER, SUBMISSIONS_FOLDER))
-    for pattern in (f".{GRADES}", f".{CLASS_PAGE}", *pages):
+    for pattern in (f".{GRADES}", f".{CLASS_PAGE}", f".{SIMILAR_PAGE}", *pages):
         for path in folder.glob(pattern + PARTIAL_SUFFIX):
             with suppress(OSError):
                 path.unlink()

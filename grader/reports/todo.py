@@ -86,6 +86,11 @@ KINDS: dict[str, Kind] = {
     FlagKind.GRADER_FAULT: Kind(
         "Grader fault", "The score stands, but its feedback may be missing. Add a comment."
     ),
+    "similar": Kind(
+        "Similar work",
+        "They share what few others have. Read it side by side, then dismiss it or take it up.",
+        ("settle",),
+    ),
     "stray": Kind(
         "Stray files",
         "They belong to nobody. Grade any that is a student's with `grade run --student`.",

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from grader import reports
 from grader.errors import GraderError
-from grader.gradebook import Gradebook
+from grader.gradebook import Gradebook, Student
 from grader.gradebook.students import by_work
 from grader.reports.todo import Todo
 from grader.similar.model import Dismissals, Pair, SimilarWork
 from grader.text import with_name
 
-PAGE = "similar.html"
+SIMILAR_PAGE = "similar.html"
 _OUTDATED = "Submissions have come or changed since this search. Repeat `grade similar`."
 
 
@@ -26,25 +26,25 @@ class Group(NamedTuple):
 
 
 class Cases:
-    def __init__(self, book: Gradebook) -> None:
+    def __init__(self, book: Gradebook, students: Sequence[Student]) -> None:
         self._book = book
-        self._students = book.students()
+        self._students = students
         self._by_work = by_work(self._students)
         stored = book.store.setting(SimilarWork)
         self.is_searched = stored is not None
         self.found = stored or SimilarWork()
-        self.dismissals = book.store.setting(Dismissals) or Dismissals()
+        dismissals = book.store.setting(Dismissals) or Dismissals()
         self.pairs: list[Pair] = []
         self.dismissed: list[Pair] = []
         sets_of = defaultdict(list)
-        for students in self.dismissals.sets:
-            for student in students:
-                sets_of[student].append(students)
+        for dismissed in dismissals.sets:
+            for name in dismissed:
+                sets_of[name].append(dismissed)
         forgotten = self.found.compared.keys() - self._by_work.keys()
         for pair in self.found.pairs:
             if forgotten.isdisjoint(pair.students):
                 first, second = pair.students
-                is_dismissed = any(second in students for students in sets_of[first])
+                is_dismissed = any(second in dismissed for dismissed in sets_of[first])
                 (self.dismissed if is_dismissed else self.pairs).append(pair)
         self.groups = _groups([pair for pair in self.pairs if pair.is_strong])
 
@@ -52,6 +52,11 @@ class Cases:
     def is_outdated(self) -> bool:
         compared = self.found.compared
         return self.is_searched and any(compared.get(n) != s.work for n, s in self._by_work.items())
+
+    @property
+    def source(self) -> object:
+        """All that the page is made from, beside the students' names."""
+        return self.pairs, self.dismissed, self.notes, self.found.closest
 
     @property
     def notes(self) -> list[str]:
@@ -73,8 +78,8 @@ class Cases:
             outside = [f"Like {name}." for name in group.members if name not in behind]
             reasons = [likeness.reason for likeness in group.pairs[0].likenesses[:1]]
             students = tuple(student for name in group.members for student in behind.get(name, ()))
-            text, link = " ".join([*outside[:1], *reasons]), f"{PAGE}#case-{number}"
-            yield Todo("similar", students, text, link, subject=PAGE)
+            text, link = " ".join([*outside[:1], *reasons]), f"{SIMILAR_PAGE}#case-{number}"
+            yield Todo("similar", students, text, link, subject=SIMILAR_PAGE)
 
     def page(self, *, is_served: bool = False) -> str:
         title = self._book.outline.title

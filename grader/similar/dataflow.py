@@ -32,9 +32,13 @@ class Dataflow:
         self._helper = ""
         self._returned = _UNSET
 
-    def function(self, node: ast.FunctionDef | ast.Lambda, arguments: Iterable[Value] = ()) -> Value:
+    def function(
+        self, node: ast.FunctionDef | ast.Lambda, arguments: Iterable[Value] = ()
+    ) -> Value:
         outer, returned = self.variables, self._returned
-        names = [one.arg for one in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
+        names = [
+            one.arg for one in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)
+        ]
         self.variables = outer | {name: leaf(f"parameter {at}") for at, name in enumerate(names)}
         self.variables |= zip(names, arguments, strict=False)
         if isinstance(node, ast.Lambda):
@@ -106,18 +110,16 @@ class Dataflow:
         before = dict(self.variables)
         counted = _as_for_loop(node, self.variables) if isinstance(node, ast.While) else node
         each = counted and self._step(node, "each", [self._value(counted.iter)], _name(node))
-        changed = _changed_names(node)
-        for name in changed & before.keys():
-            if before[name] is not _LIBRARY:
-                self.variables[name] = combine("so far", before[name])
+        changed = [n for n in _changed_names(node) if before.get(n, _LIBRARY) is not _LIBRARY]
+        for name in changed:
+            self.variables[name] = combine("so far", before[name])
         if counted and each:
             self._assign(counted.target, each)
         elif isinstance(node, ast.While):
             self._step(node, "while", [self._value(node.test)])
         self.run((counted or node).body)
-        for name in changed & before.keys():
-            if before[name] is not _LIBRARY:
-                self.variables[name] = self._step(node, "in the end", [self.variables[name]])
+        for name in changed:
+            self.variables[name] = self._step(node, "in the end", [self.variables[name]])
         self.run(node.orelse)
 
     def _value(self, node: ast.AST) -> Value:
@@ -201,7 +203,7 @@ def _name(node: ast.AST) -> str:
     return type(node).__name__
 
 
-def _changed_names(loop: ast.AST) -> set[str]:
+def _changed_names(loop: ast.AST) -> list[str]:
     names = set()
     for node in ast.walk(loop):
         match node:
@@ -211,7 +213,7 @@ def _changed_names(loop: ast.AST) -> set[str]:
                 | ast.Expr(ast.Call(ast.Attribute(ast.Name(name))))
             ):
                 names.add(name)
-    return names
+    return sorted(names)
 
 
 def _as_for_loop(loop: ast.While, variables: Mapping[str, Value]) -> ast.For | None:

@@ -66,7 +66,9 @@ class _Reasons(NamedTuple):
                 sentences.append(f"{self._who(method)} wrote {what} this way.")
             else:
                 sentences.append(f"{self._who(method)} have all the marked steps of {what}.")
-        if lines := list({trait.key: trait for trait in common if trait.kind == Kind.TEXT}.values()):
+        if lines := list(
+            {trait.key: trait for trait in common if trait.kind == Kind.TEXT}.values()
+        ):
             same = counted(len(lines), "line")
             sentences.append(f"{self._who(lines)} have the same {same} of {what}, to the letter.")
         if mistakes := [trait for trait in common if trait.kind == Kind.MISTAKE]:

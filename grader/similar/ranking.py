@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from grader.similar.likenesses import Side, likenesses
@@ -59,10 +60,12 @@ def rank(works: Sequence[Work], outside: Sequence[Work], finder: TraitFinder) ->
         closest[first] = closest[second] = evidence[first, second]
     needed = _needed_evidence(profiles[: len(works)], closest)
 
+    @lru_cache(maxsize=20)
     def side(number: int) -> Side:
         return Side(number, *_read(everyone[number], finder))
 
-    pairs, explained, weak = [], set[int](), 0
+    pairs: list[Pair] = []
+    explained, weak = set[int](), 0
     for first, second in ranked:
         lines = min(profiles[first].lines, profiles[second].lines)
         is_strong = evidence[first, second] >= needed and lines >= _LINES_TO_TELL
@@ -79,7 +82,9 @@ def rank(works: Sequence[Work], outside: Sequence[Work], finder: TraitFinder) ->
                 students=(everyone[first].name, everyone[second].name),
                 score=_score(evidence[first, second], needed),
                 is_strong=is_strong,
-                likenesses=(*likenesses(rarity, side(first), side(second)),) if is_explained else (),
+                likenesses=(*likenesses(rarity, side(first), side(second)),)
+                if is_explained
+                else (),
             )
         )
     return SimilarWork(
@@ -109,7 +114,7 @@ def _needed_evidence(profiles: Sequence[Profile], closest: Iterable[float]) -> f
 
 def _score(evidence: float, needed: float) -> float:
     """One half is just enough to be strong."""
-    return round(1 - 0.5 ** (evidence / needed), 4)
+    return round(1 - math.exp2(-evidence / needed), 4)
 
 
 def _shortness(profiles: Sequence[Profile]) -> Iterator[str]:

@@ -20,6 +20,8 @@ Floats = NDArray[np.float64]
 # counts only for what it adds to the next commoner one of its bundle, plus this share of its
 # own weight, by which a long match outweighs a short one.
 SHARE_OF_BUNDLED = 0.06
+# Text leaves far more choice than code does, so each further word in a row says more.
+SHARE_OF_BUNDLED_WORDS = 0.2
 # So many of a trait's holders are asked what else they have in common.
 _ASKED_HOLDERS = 10
 # Each submission looks through so many holders of its rarest traits, and is compared with the
@@ -32,6 +34,8 @@ POWER = 1.0
 # Submissions with so many lines of code, all the same, count as one. Else a solution that went
 # round the whole class would pass for the usual one.
 _LINES_OF_TWINS = 15
+# A tiny class cannot show what is usual, so a few others are imagined who have none of its traits.
+_UNSEEN_OTHERS = 5
 
 
 class Profile(NamedTuple):
@@ -89,9 +93,10 @@ class Rarity:
         self._counts = np.bincount(numbers)
         self._starts = np.concatenate([[0], np.cumsum(self._counts)])
 
-        # One is added, so that what both of only two submissions have still weighs something.
-        alone = np.log((votes.sum() + 1) / np.maximum(held[order], 1))
-        self._weights = self._added_weights(alone) + SHARE_OF_BUNDLED * alone
+        alone = np.log((votes.sum() + _UNSEEN_OTHERS) / np.maximum(held[order], 1))
+        is_words = self._topic == topics.get(WORDS, -1)
+        share = np.where(is_words, SHARE_OF_BUNDLED_WORDS, SHARE_OF_BUNDLED)
+        self._weights = self._added_weights(alone) + share * alone
         self._method = np.where(kinds[first] == Kind.METHOD, alone, 0)
         self._methods = np.array([self._by_topic(own, self._method) for own in self._traits])
 
@@ -100,7 +105,9 @@ class Rarity:
 
     def holders_of_all(self, traits: Iterable[int]) -> int:
         rarest_first = sorted(map(self.holders, traits), key=len)
-        return len(reduce(lambda few, more: few if len(few) < 3 else _both(few, more), rarest_first))
+        return len(
+            reduce(lambda few, more: few if len(few) < 3 else _both(few, more), rarest_first)
+        )
 
     def shared_by_key(self, first: int, second: int) -> dict[int, int]:
         shared = _both(self._traits[first], self._traits[second])
@@ -133,7 +140,8 @@ class Rarity:
         covered = (self._by_topic(shared, self._method) + 1e-9) / (shorter + 1e-9)
         weight *= covered**POWER
         chance = CHANCE_OF_COPYING
-        return np.logaddexp(np.log(1 - chance), np.log(chance) + weight)
+        evidence: Floats = np.logaddexp(np.log(1 - chance), np.log(chance) + weight)
+        return evidence
 
     def _by_topic(self, traits: Integers, weights: Floats) -> Floats:
         return np.bincount(self._topic[traits], weights[traits], len(self.topics)).astype(float)

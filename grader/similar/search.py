@@ -42,7 +42,9 @@ def search(
                 other = stack.enter_context(open_gradebook(path))
                 handouts.append(other.handout())
                 outside += (Work(f"{path}: {w.name}", w.read_files) for w in _works(other))
-        given = {f"{at}/{p}": data for at, files in enumerate(handouts) for p, data in files.items()}
+        given = {
+            f"{at}/{p}": data for at, files in enumerate(handouts) for p, data in files.items()
+        }
         finder = TraitFinder(given, (exercise.name for exercise in book.outline.exercises))
         found = rank(list(_works(book)), outside, finder)
     return replace(

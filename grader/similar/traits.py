@@ -160,7 +160,7 @@ def _of_steps(
         if variable:
             yield Trait(hash(variable), hash(variable), Kind.TEXT, NAMES, passage, line, variable)
         else:
-            for key in set(value.keys):
+            for key in dict.fromkeys(value.keys):
                 yield Trait(key, hash((scope, key)), Kind.METHOD, topic, passage, line)
         if spelling:
             key = hash((spelling, value.keys[2]))

@@ -17,7 +17,7 @@ def show(values):
     print("from", lowest, "to", highest)
 """
 ASSIGNMENT = {
-    "solutions/lab/assignment.toml": 'seed = 4839201756123\nexercises = ["cost", "slope", "walk"]\n',
+    "solutions/lab/assignment.toml": 'seed = 48392017561\nexercises = ["cost", "slope", "walk"]\n',
     "solutions/lab/lab.py": f"""\
 # %%
 {HANDED_OUT}

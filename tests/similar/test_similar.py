@@ -92,7 +92,9 @@ def test_a_dismissed_pair_stays_dismissed_after_new_work_until_it_is_undone(cour
 
 
 def test_declared_partners_are_left_out(course):
-    course.write({"roster.csv": "id,name,group\nada,Ada,one\nben,Ben,one\ncy,Cy,two\ndi,Di,three\n"})
+    course.write(
+        {"roster.csv": "id,name,group\nada,Ada,one\nben,Ben,one\ncy,Cy,two\ndi,Di,three\n"}
+    )
     course.grade("roster", "roster.csv")
     assert strong(course) == [["cy", "di"]]
 
