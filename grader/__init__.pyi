@@ -10,11 +10,13 @@ from .judge.assertions import choice as choice
 from .judge.assertions import credit as credit
 from .judge.assertions import curves as curves
 from .judge.assertions import fail as fail
+from .judge.assertions import in_place as in_place
 from .judge.assertions import keeps_arguments as keeps_arguments
 from .judge.assertions import keeps_defaults as keeps_defaults
 from .judge.assertions import one_of as one_of
 from .judge.assertions import printed as printed
 from .judge.assertions import vectorized as vectorized
+from .judge.assertions import written_file as written_file
 from .judge.chance import draws as draws
 from .judge.chance import expect_frequency as expect_frequency
 from .judge.comparison import expect as expect

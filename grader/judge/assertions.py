@@ -1,7 +1,8 @@
 """What a check can demand besides equal values."""
 
+import contextlib
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
@@ -56,6 +57,28 @@ def keeps_arguments(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
                 "caller's data changes too. Work on a copy, or write `a = a - b` for `a -= b`.",
             )
     return value
+
+
+@contextlib.contextmanager
+def in_place() -> Iterator[None]:
+    """Within it, a change to a list, dict, set, array or table reaches the other side's."""
+    check_run = current_run()
+    outer, check_run.is_in_place = check_run.is_in_place, True
+    try:
+        yield
+    finally:
+        check_run.is_in_place = outer
+
+
+def written_file(path: str) -> bytes:
+    """What the student's code has written to that file, in its working folder."""
+    try:
+        content = current_run().operate("read_file", path)
+    except OSError:
+        content = None
+    if type(content) is not np.ndarray:
+        fail(f"The code should have written the file {path}.")
+    return content.tobytes()
 
 
 def keeps_defaults(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

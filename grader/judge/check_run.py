@@ -1,7 +1,6 @@
 """One run of one check: its seed, its time, and a record of the calls that it makes."""
 
 import contextlib
-import copy
 import functools
 import hashlib
 import random
@@ -15,13 +14,14 @@ from grader.judge.failures import (
     CheckFailedError,
     NeedsBlank,
     NoAnswer,
-    student_error,
+    UnknownNameError,
 )
 from grader.judge.loaded_program import LoadedProgram
 from grader.judge.reference import Reference, ReferenceCache
 from grader.judge.shape_guard import ShapeGuard
+from grader.libraries.support import seed_generators
 from grader.result import Outcome
-from grader.sandbox import Budget, Cause, Handle, Reply, Stopped
+from grader.sandbox import Budget, Cause, Handle, Reply, Stopped, copy_of, student_error
 
 PRINTED_CHARACTERS = 2000
 _CONTAINERS = frozenset({list, tuple, dict})
@@ -69,6 +69,15 @@ class CheckRun:
     options: dict[str, Any] = field(default_factory=dict)
     # A limit or a forbidden call. It is kept here, since a test may catch too much.
     ended_by: BaseException | None = None
+    # Whether what student code does to the containers and arrays that cross reaches the test.
+    is_in_place: bool = False
+    # The test has used an operator of a student's object, which only a shape guard can allow.
+    wants_guard: bool = False
+    # Whether the test has changed a name of the student's, and the names that it has deleted.
+    has_patched: bool = False
+    deleted: set[str] = field(default_factory=set)
+    # For each name that was patched in the reference's module, what both sides had before.
+    unpatched: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     _is_seeded: bool = False
     _stream: int | None = None
     _labels: dict[int, tuple[str, Handle | None, Handle]] = field(default_factory=dict)
@@ -88,10 +97,14 @@ class CheckRun:
 
     def read(self, name: str) -> Any:
         if name not in self.names:
-            raise LookupError(f"{name} is not something that students write. Check its spelling.")
+            raise UnknownNameError(
+                f"{name} is not something that students write. Check its spelling."
+            )
+        if name in self.deleted:
+            raise UnknownNameError(f"The check has deleted {name}.")
         self.asked.add(name)
         self.loaded.require(name)
-        self.loaded.process(self.memory_megabytes, self.operate)
+        self.loaded.process(self.memory_megabytes, self.operate).on_operator = self._expects_object
         value = self.loaded.lookup(name, self.operate)
         if self.shape_guard and self.reference:
             value = self.shape_guard.conform(value, self.reference.lookup(name), name)
@@ -106,6 +119,8 @@ class CheckRun:
     def expected(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if self.reference is None:
             raise LookupError("Public tests have no reference to compare with.")
+        if self.is_in_place:
+            return self.reference.lookup(name)(*args, **kwargs)
         return self.reference.result(name, args, kwargs, cache=self.cache, remember=self.remembers)
 
     def operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
@@ -115,7 +130,7 @@ class CheckRun:
         value = self._unwrap(self._request(operation, operands, {}, {}), "")
         if self.shape_guard:
             what = operands[1] if operation == "getattr" else "an item"
-            value = self.shape_guard.follow(operation, operands[0], operands[1:], {}, value, what)
+            value = self.shape_guard.follow(operation, operands, {}, value, what)
         return self._label(value, operands[1], operands[0]) if operation == "getattr" else value
 
     def with_public_generators(self, action: Callable[..., Any], args: Any, kwargs: Any) -> Any:
@@ -144,6 +159,12 @@ class CheckRun:
                 if derived.bit_generator.state != state:
                     hidden.random()
 
+    def _expects_object(self, handle: Handle) -> bool:
+        if self.shape_guard:
+            return self.shape_guard.has_twin(handle)
+        self.wants_guard = self.reference is not None
+        return self.reference is None
+
     def _label(self, value: Any, name: str, owner: Handle | None) -> Any:
         if isinstance(value, Handle):
             self._labels[id(value)] = name, owner, value
@@ -156,15 +177,15 @@ class CheckRun:
 
         def send(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
             keeps = self.observes or self.shape_guard
-            kept = copy.deepcopy((args, kwargs), _uncopied(args)) if keeps else (args, kwargs)
-            call = Call(name, *kept, owner)
+            kept = copy_of((args, kwargs)) if keeps else (args, kwargs)
+            call = Call(name, kept[0], kept[1], owner)
             self.calls.append(call)
             options = {"printed": PRINTED_CHARACTERS, "changed": 1} if self.observes else {}
             call.reply = self._request("call", (function, *args), kwargs, options | self.options)
             value = self._unwrap(call.reply, name if owner is None else "")
             if self.shape_guard:
                 return self.shape_guard.follow(
-                    "call", function, *kept, value, f"the result of {name}"
+                    "call", (function, *kept[0]), kept[1], value, f"the result of {name}"
                 )
             return value
 
@@ -183,6 +204,9 @@ class CheckRun:
             self._is_seeded = True
             options["seed"] = self.seed_for("student")
         process = self.loaded.process(self.memory_megabytes, self.operate)
+        process.on_operator, process.hidden_stream = self._expects_object, self._stream
+        if self.is_in_place:
+            options["in_place"] = 1
         try:
             reply = process.request(operation, operands, self.budget, options, keywords)
         except Stopped as stop:
@@ -220,11 +244,11 @@ def _holds_generator(values: Iterable[Any]) -> bool:
     return False
 
 
-def _uncopied(args: tuple[Any, ...]) -> dict[int, Any]:
-    return {id(argument): argument for argument in args if callable(argument)}
-
-
 _current: list[CheckRun] = []
+
+
+def is_running() -> bool:
+    return bool(_current)
 
 
 def current_run() -> CheckRun:
@@ -239,13 +263,16 @@ def running(check_run: CheckRun) -> Iterator[None]:
     _current.append(check_run)
     # For a test or a reference that draws from the global generators.
     random.seed(check_run.seed)
-    np.random.seed(check_run.seed % 2**32)
+    seed_generators(check_run.seed)
     try:
         yield
         if check_run.ended_by:
             raise check_run.ended_by
     finally:
         _current.pop()
+        check_run.loaded.end_check()
         if check_run.loaded.is_overfull():
             check_run.loaded.close()
             raise Stopped(Cause.DISK)
+        if check_run.has_patched:
+            check_run.loaded.close()

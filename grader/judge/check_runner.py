@@ -81,12 +81,16 @@ class CheckRunner:
         """`options` are those of `start_check`."""
         check_run = self.start_check(check, loaded, seed, **options)
         error = _run(check, check_run)
-        if error is not None and _outcome(error) is None and self.reference:
+        has_tripped = error is not None and _outcome(error) is None
+        if check_run.wants_guard and not check_run.ended_by:
+            loaded.close()
+            has_tripped = True
+        if has_tripped and self.reference:
             # The test tripped over a reply. If that had the wrong type or shape, this says so.
             check_run = self.start_check(check, loaded, seed, shape_guard=ShapeGuard(), **options)
             second = _run(check, check_run)
             if second is not None and _outcome(second) is None:
-                raise TestFaultError(f"{check.item.name}: {where(error, self.assignment)}")
+                raise TestFaultError(f"{check.item.name}: {where(second, self.assignment)}")
             error = second
         outcome = Outcome.PASSED if error is None else _outcome(error) or Outcome.FAILED
         return Verdict(check, outcome, check_run.calls, error, frozenset(check_run.asked))

@@ -7,11 +7,15 @@ from typing import Any
 import numpy as np
 
 from grader.judge.failures import MismatchError
-from grader.libraries.support import as_array, is_array_like
+from grader.libraries import FOLLOWING_TESTS
+from grader.libraries.model import Form
+from grader.libraries.support import as_array, form_of, is_array_like, is_missing
 from grader.sandbox import Handle
 
 RELATIVE_TOLERANCE = 1e-7
 ABSOLUTE_TOLERANCE = 1e-9
+# Single precision has 7 digits, of which a sum in another order changes the last few.
+_SINGLE_PRECISION = 1e-4, 1e-5
 _NEAR_MISS_FACTOR = 1000
 _NUMBERS = (int, float, complex, np.number)
 _TRUTHS = (bool, np.bool_)
@@ -25,11 +29,14 @@ def expect(
     actual: Any,
     expected: Any,
     *,
-    rtol: float = RELATIVE_TOLERANCE,
-    atol: float = ABSOLUTE_TOLERANCE,
+    rtol: float | None = None,
+    atol: float | None = None,
     what: str = "the result",
 ) -> Any:
     """Fail the check unless `actual` equals `expected`. Return it in the types of `expected`."""
+    is_single = not FOLLOWING_TESTS.isdisjoint(sys.modules) and _is_single_precision(expected)
+    usual = _SINGLE_PRECISION if is_single else (RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE)
+    rtol, atol = usual[0] if rtol is None else rtol, usual[1] if atol is None else atol
     try:
         return _match(actual, expected, what, (rtol, atol))
     except MismatchError as mismatch:
@@ -38,8 +45,18 @@ def expect(
         raise
 
 
+def _is_single_precision(value: Any) -> bool:
+    """Only of a library in which that is the default."""
+    if isinstance(value, list | tuple | dict):
+        return any(map(_is_single_precision, value.values() if isinstance(value, dict) else value))
+    form = form_of(value)
+    if not (form and form.as_array and form.kind.partition(".")[0] in FOLLOWING_TESTS):
+        return False
+    return form.as_array(value).dtype in (np.float16, np.float32, np.complex64)
+
+
 def shaped(value: Any, like: Any, *, what: str = "the result") -> Any:
-    """Return `value` in the types and shapes of `like`, and finite, or fail the check."""
+    """Return `value` in the types and shapes of `like`, and as finite, or fail the check."""
     return _match(value, like, what, None)
 
 
@@ -57,6 +74,8 @@ def describe(value: Any) -> str:
         return "a string"
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}" if value.ndim else "a number"
+    if (form := form_of(value)) and form.conform:
+        return f"a {type(value).__name__.removesuffix('Impl')} of shape {tuple(value.shape)}"
     if isinstance(value, list | tuple | set | dict):
         return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
     if isinstance(value, Handle):
@@ -78,6 +97,10 @@ def _match(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> An
     """With no tolerance, only types and shapes are compared."""
     if tolerance and _is_plainly_close(actual, like, *tolerance):
         return actual
+    if is_missing(like) and is_missing(actual):
+        return like
+    if isinstance(like, np.datetime64 | np.timedelta64):
+        return _match_equal(actual, like, what, tolerance)
     if isinstance(like, np.ndarray):
         array = _match_array(actual, like, what, tolerance)
         return array if like.ndim else array.item()
@@ -100,8 +123,13 @@ def _match(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> An
             key: _match(actual[key], item, f"an entry of {what}", tolerance)
             for key, item in like.items()
         }
-    if is_array_like(like):
-        return _match_labelled(actual, like, what, tolerance)
+    if form := form_of(like):
+        if form.conform:
+            return _match_other_array(actual, like, form, what, tolerance)
+        if form.as_array:
+            return _match_labelled(actual, like, what, tolerance)
+        if not form.is_shared:
+            return _match_equal(actual, like, what, tolerance)
     raise TypeError(f"A {type(like).__name__} cannot be compared. Compare its attributes.")
 
 
@@ -119,7 +147,8 @@ def _is_plainly_close(actual: Any, like: Any, rtol: float, atol: float) -> bool:
 
 def _match_exactly(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> Any:
     actual, like = (
-        item.item() if isinstance(item, np.generic) else item for item in (actual, like)
+        item.item() if isinstance(item, np.generic | np.ndarray) and not item.ndim else item
+        for item in (as_array(actual), like)
     )
     is_set = isinstance(like, set | frozenset)
     if not isinstance(actual, set | frozenset if is_set else type(like)):
@@ -127,6 +156,33 @@ def _match_exactly(actual: Any, like: Any, what: str, tolerance: Tolerance | Non
     if tolerance and actual != like:
         raise _fail(what, "is not the expected one", _contrast(actual, like))
     return actual
+
+
+def _match_equal(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> Any:
+    """For a time, an interval, a dtype and the like, which know what they are equal to."""
+    is_comparable = form_of(actual) or isinstance(actual, np.datetime64 | np.timedelta64)
+    if not is_comparable or is_array_like(actual):
+        raise _wrong_kind(what, actual, describe(like))
+    is_equal = actual == like
+    if isinstance(is_equal, _TRUTHS) and is_equal:
+        return like
+    if tolerance:
+        raise _fail(what, "is not the expected one", _contrast(actual, like))
+    if not (isinstance(actual, type(like)) or isinstance(like, type(actual))):
+        raise _wrong_kind(what, actual, describe(like))
+    return actual
+
+
+def _match_other_array(
+    actual: Any, like: Any, form: Form, what: str, tolerance: Tolerance | None
+) -> Any:
+    """A tensor or a sparse matrix. The student's own is given back, with its gradient."""
+    assert form.conform
+    array = _match_array(actual, as_array(like), what, tolerance)
+    value = form.conform(actual if form_of(actual) is form else array, like)
+    if not tolerance and form.lacks and (lacked := form.lacks(value, like)):
+        raise _fail(what, f"should have {lacked}")
+    return value
 
 
 def _match_items(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> Any:
@@ -140,7 +196,9 @@ def _match_items(actual: Any, like: Any, what: str, tolerance: Tolerance | None)
     for index, (item, model) in enumerate(zip(actual, like, strict=True)):
         part = f"the {_ORDINALS[index]} item" if index < len(_ORDINALS) else f"item {index}"
         items.append(_match(item, model, f"{part} of {what}", tolerance))
-    return items if isinstance(like, list) else tuple(items)
+    if isinstance(like, list):
+        return items
+    return like._make(items) if hasattr(like, "_make") else tuple(items)
 
 
 def _match_array(actual: Any, like: Array, what: str, tolerance: Tolerance | None) -> Array:
@@ -156,6 +214,10 @@ def _match_array(actual: Any, like: Array, what: str, tolerance: Tolerance | Non
         return actual
     if like.dtype.kind not in "biufc":
         items = actual.tolist() if isinstance(actual, np.ndarray) else actual
+        if like.ndim == 1 and isinstance(items, list) and len(items) == len(like):
+            # In a column, None is one more way to say that a value is missing.
+            pairs = zip(items, like, strict=True)
+            items = [b if all(x is None or is_missing(x) for x in (a, b)) else a for a, b in pairs]
         return np.array(_match(items, like.tolist(), what, tolerance), dtype=object)
     array = as_numbers(actual)
     kinds = {"b": "b", "c": "iufc"}.get(like.dtype.kind, "iuf")
@@ -168,7 +230,7 @@ def _match_array(actual: Any, like: Array, what: str, tolerance: Tolerance | Non
         raise _wrong_kind(what, array, describe(like))
     if tolerance:
         _match_values(array, like, what, *tolerance)
-    elif not np.isfinite(array).all():
+    elif not (np.isfinite(array) | ~np.isfinite(like)).all():
         raise _fail(what, "is not finite: it has a NaN or an infinity")
     if like.dtype.kind in "iu" and array.dtype.kind == "f":
         whole = np.round(array)
@@ -181,7 +243,7 @@ def _match_array(actual: Any, like: Array, what: str, tolerance: Tolerance | Non
 def _match_values(array: Array, like: Array, what: str, rtol: float, atol: float) -> None:
     if _is_plainly_close(array, like, rtol, atol):
         return
-    equal = array == like
+    equal = (array == like) | (np.isnan(array) & np.isnan(like))
     if equal.all():
         return
     if array.dtype.kind in "biu" and like.dtype.kind in "biu":
@@ -189,7 +251,7 @@ def _match_values(array: Array, like: Array, what: str, rtol: float, atol: float
     else:
         with np.errstate(all="ignore"):
             excess = np.where(equal, 0, abs(array - like) / (atol + rtol * abs(like)))
-    # NaN fails this test, whichever side it is on.
+    # A NaN on one side alone fails this test.
     if (excess <= 1).all():
         return
     worst = np.unravel_index(np.argmax(excess), excess.shape)
@@ -201,13 +263,19 @@ def _match_values(array: Array, like: Array, what: str, rtol: float, atol: float
 
 def _match_labelled(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> Any:
     pandas = sys.modules["pandas"]
+    if not isinstance(like, pandas.Series | pandas.DataFrame):
+        return _match_array(actual, as_array(like), what, tolerance)
     if like.ndim == 2 and not isinstance(actual, pandas.DataFrame):
         raise _wrong_kind(what, actual, "a DataFrame")
-    if is_array_like(actual):
+    if isinstance(actual, pandas.Series | pandas.DataFrame):
         _match_array(actual.index, like.index.to_numpy(), f"the index of {what}", tolerance)
     if like.ndim == 1:
         values = _match_array(actual, like.to_numpy(), what, tolerance)
-        return pandas.Series(values, index=like.index, name=like.name)
+        if isinstance(actual, pandas.Series) and actual.dtype == like.dtype:
+            values = actual.array
+        return pandas.Series(
+            values if values.ndim == 1 else list(values), index=like.index, name=like.name
+        )
     _match(list(actual.columns), list(like.columns), f"the column names of {what}", (0, 0))
     for index, (label, column) in enumerate(like.items()):
         part = f"column {label!r} of {what}"
@@ -230,8 +298,15 @@ def as_numbers(value: Any) -> Array | None:
 
 
 def _numeric(value: Any) -> Array:
-    array = np.asarray(value)
+    array = np.asarray(_without_tensors(value))
     return array.astype(float) if array.dtype == object else array
+
+
+def _without_tensors(value: Any) -> Any:
+    """numpy itself cannot read one that has a gradient."""
+    if isinstance(value, list | tuple):
+        return [item if type(item) is float else _without_tensors(item) for item in value]
+    return as_array(value)
 
 
 def _holds_only_numbers(value: Any) -> bool:

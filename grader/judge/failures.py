@@ -1,16 +1,20 @@
 """The ways in which a check ends short of its points."""
 
-import functools
 import re
 from typing import Any
 
 from grader.result import Outcome
-from grader.sandbox import Cause, Raised, builtin_exception
+from grader.sandbox import Cause
+from grader.sandbox import StudentError as StudentError
 from grader.source import Broken
 
 # Python's own words.
 NO_NAME = re.compile(r"name '(\w+)' is not defined")
 NO_MODULE = re.compile(r"No module named '(\w+)")
+
+
+class UnknownNameError(LookupError, AttributeError):
+    """A check asks for a name that is not graded, or that it has deleted."""
 
 
 class CheckFailedError(AssertionError):
@@ -77,28 +81,5 @@ class NeedsBlank(NoAnswer):
         self.blank = blank
 
 
-class StudentError(Exception):
-    """Student code raised. It is also of the nearest built-in class, for `pytest.raises`."""
-
-    raised: Raised
-
-    def __str__(self) -> str:
-        return f"{self.raised.name}: {self.raised.text}".removesuffix(": ")
-
-
 def outcome_of(cause: Cause) -> Outcome:
     return Outcome.TIMEOUT if cause in (Cause.CPU, Cause.IDLE) else Outcome.CRASHED
-
-
-def student_error(raised: Raised) -> StudentError:
-    error = _error_class(raised.builtin)(raised.text)
-    error.raised = raised
-    return error
-
-
-@functools.lru_cache
-def _error_class(name: str) -> type[StudentError]:
-    builtin = builtin_exception(name)
-    if builtin is Exception:
-        return StudentError
-    return type(builtin.__name__, (StudentError, builtin), {})

@@ -4,16 +4,21 @@ import copy
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import pytest
 
+from grader.judge import patching
 from grader.judge.check_run import CheckRun, current_run
 from grader.judge.comparison import expect
+from grader.sandbox import can_be_changed, copy_of, is_callback
 
 
 class _Side:
+    _check_run: CheckRun
+
     def __init__(self, check_run: CheckRun) -> None:
-        self._check_run = check_run
+        vars(self)["_check_run"] = check_run
+        if check_run.reference and type(check_run.reference.module) is not patching.PatchableModule:
+            check_run.reference.module.__class__ = patching.PatchableModule
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -28,6 +33,12 @@ class Student(_Side):
     def _get(self, name: str) -> Any:
         return self._check_run.read(name)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        patching.assign(self._check_run, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        patching.delete(self._check_run, name)
+
 
 class Trusted(_Side):
     def _get(self, name: str) -> Any:
@@ -37,7 +48,7 @@ class Trusted(_Side):
         value = check_run.reference.lookup(name)
         if isinstance(value, type):
             return value
-        if not callable(value):
+        if not is_callback(value):
             return copy.deepcopy(value)
         return lambda *args, **kwargs: check_run.expected(name, args, kwargs)
 
@@ -52,17 +63,14 @@ class Compare(_Side):
 
     def _get(self, name: str) -> Any:
         def both(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-            twins = [_twin(arg) for arg in args], {key: _twin(arg) for key, arg in kwargs.items()}
+            # Both sides must start from the same generators, parameters and objects.
+            is_copied = self._check_run.is_in_place or can_be_changed((args, kwargs))
+            twins = copy_of((args, kwargs)) if is_copied else (args, kwargs)
             actual = self._check_run.function(name)(*args, **kwargs)
-            expected = self._check_run.expected(name, tuple(twins[0]), twins[1])
+            expected = self._check_run.expected(name, *twins)
             return expect(actual, expected, **self._tolerances)
 
         return lambda *args, **kwargs: self._check_run.with_public_generators(both, args, kwargs)
-
-
-def _twin(argument: Any) -> Any:
-    """Both sides must draw the same numbers."""
-    return copy.deepcopy(argument) if isinstance(argument, np.random.Generator) else argument
 
 
 MAKERS: dict[str, Callable[[CheckRun], Any]] = {

@@ -95,6 +95,14 @@ class LoadedProgram:
                 self._handles.pop(name, None)
             self.top_level.execute(self._process, [statement], Budget(self._assignment.cpu_seconds))
 
+    def forget(self, name: str) -> None:
+        """A check is about to change what the name stands for."""
+        self._handles.pop(name, None)
+
+    def end_check(self) -> None:
+        if self._process:
+            self._process.end_check()
+
     def is_overfull(self) -> bool:
         process = self._process
         return process is not None and process.is_alive and process.scratch.is_overfull()
@@ -133,6 +141,7 @@ class LoadedProgram:
             is_fitted=self.is_fitted,
             watched=watched,
             has_old_aliases=assignment.has_old_aliases,
+            sources=lambda: self.program.sources,
         )
         if raised := process.request("prepare", (setup,), Budget(60), {"seed": 0}).raised:
             process.close()

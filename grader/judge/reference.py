@@ -1,7 +1,6 @@
 """The reference solution in the trusted process, with its results remembered."""
 
 import contextlib
-import copy
 import dataclasses
 import hashlib
 import pickle
@@ -15,7 +14,7 @@ from typing import Any
 
 from grader.assignment import Assignment
 from grader.errors import GraderError
-from grader.sandbox import CodecError, Encoder, Portable, write_files
+from grader.sandbox import CodecError, Encoder, Portable, can_be_changed, copy_of, write_files
 from grader.source import Candidate, Statement, SubmissionCode, read_script
 
 _CLOSURE_DEPTH = 3
@@ -127,18 +126,16 @@ class Reference:
         remember: bool = False,
     ) -> Any:
         function: Callable[..., Any] = self.lookup(name)
+        if can_be_changed((args, kwargs)):
+            cache = None
         key, is_plain = identify((name, args, kwargs)) if cache else (b"", False)
         if cache and key in cache.results:
             return pickle.loads(cache.results[key])
-        result = function(*map(_own_copy, args), **{k: _own_copy(v) for k, v in kwargs.items()})
+        # As with student code: data is copied, while functions, generators and models are shared.
+        args, kwargs = copy_of((args, kwargs), shares_state=True)
+        result = function(*args, **kwargs)
         if cache and remember and is_plain:
             # What cannot be kept, such as a generator, is worked out each time.
             with contextlib.suppress(Exception):
                 cache.results[key] = pickle.dumps(result)
         return result
-
-
-def _own_copy(argument: Any) -> Any:
-    # As with student code: data is copied, while functions and generators are shared.
-    is_shared = callable(argument) or hasattr(argument, "bit_generator")
-    return argument if is_shared else copy.deepcopy(argument)

@@ -1,7 +1,8 @@
 """Tells a student's misshapen reply from a fault of the test that tripped over it.
 
 The test runs again, and whatever it does with student code is done with the reference too. It gets
-each reply in the types and shapes of the reference's, or the check fails.
+each reply in the types and shapes of the reference's, or the check fails. Only then do the
+operators of a student's object work, since it is known not to stand where a number is due.
 """
 
 from typing import Any
@@ -11,11 +12,17 @@ from grader.judge.failures import MismatchError
 from grader.judge.reference import identify
 from grader.sandbox import OBJECT_OPERATIONS, Handle
 
+# What these give may differ in form between two right solutions.
+_DESCRIBING = frozenset({"repr", "format", "dir", "parameters", "type", "isinstance", "issubclass"})
+
 
 class ShapeGuard:
     def __init__(self) -> None:
         # The reference's object for each of the student's. The handle is kept for its id.
         self._twins: dict[int, tuple[Handle, Any]] = {}
+
+    def has_twin(self, handle: Handle) -> bool:
+        return id(handle) in self._twins
 
     def conform(self, value: Any, expected: Any, what: str) -> Any:
         # Where the reference returns nothing, a test has no use for the result.
@@ -25,28 +32,40 @@ class ShapeGuard:
             return shaped(value, expected, what=what)
         if isinstance(value, Handle):
             self._twins[id(value)] = value, expected
-        elif not isinstance(expected, list | tuple | dict):
+        elif isinstance(expected, list | tuple | dict):
+            self._pair(value, expected)
+        else:
             kind = "a function" if callable(expected) else "an object"
             kind = "a class" if isinstance(expected, type) else kind
             brief = f"{what[:1].upper()}{what[1:]} should be {kind}."
             raise MismatchError(brief, f"It is {describe(value)}.")
         return value
 
+    def _pair(self, value: Any, expected: Any) -> None:
+        """Finds the twins of the handles in a container."""
+        if isinstance(value, Handle) and not identify(expected)[1]:
+            self._twins[id(value)] = value, expected
+        elif isinstance(value, dict) and isinstance(expected, dict):
+            for key in expected.keys() & value.keys():
+                self._pair(value[key], expected[key])
+        elif isinstance(value, list | tuple) and isinstance(expected, list | tuple):
+            for item, twin in zip(value, expected, strict=False):
+                self._pair(item, twin)
+
     def follow(
         self,
         operation: str,
-        handle: Any,
-        args: tuple[Any, ...],
+        operands: tuple[Any, ...],
         kwargs: dict[str, Any],
         value: Any,
         what: str,
     ) -> Any:
         """`value`, which the operation gave on the student's side, held against the reference's."""
-        if not isinstance(handle, Handle) or id(handle) not in self._twins:
+        if operation in _DESCRIBING or not any(id(one) in self._twins for one in operands[:2]):
             return value
-        operands = [self._twins.get(id(item), (None, item))[1] for item in (handle, *args)]
+        twins = [self._twins.get(id(one), (None, one))[1] for one in operands]
         try:
-            expected = OBJECT_OPERATIONS[operation](*operands, **kwargs)
+            expected = OBJECT_OPERATIONS[operation](*twins, **kwargs)
         except Exception:
             # The student's object may have more than the reference's has.
             return value

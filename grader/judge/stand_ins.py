@@ -10,6 +10,7 @@ import inspect
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,18 +18,14 @@ from grader.judge.check_run import CheckRun, current_run
 from grader.judge.check_runner import CheckRunner
 from grader.judge.reference import identify
 from grader.sandbox import (
-    CLASS,
-    ITSELF,
-    OBJECT_OPERATIONS,
+    FETCHED,
     PARAMETERS,
     GuestProcess,
     Handle,
+    Parcel,
     builtin_exception,
-    is_same_object,
+    is_callback,
 )
-
-# The process keeps every function that it was passed, so it is replaced now and then.
-_CALLS_A_PROCESS = 20_000
 
 # For each position, the numbers of dimensions that checks pass there. None is for other values.
 _Dimensions = dict[int, set[int | None]]
@@ -37,7 +34,8 @@ _Dimensions = dict[int, set[int | None]]
 class StandIns:
     def __init__(self, runner: CheckRunner) -> None:
         self.runner = runner
-        self._calls = 0
+        # The class that each handle is a method of.
+        self._classes: WeakKeyDictionary[Handle, str] = WeakKeyDictionary()
         self._seeded_for: CheckRun | None = None
         self._values: dict[str, Any] = {}
         self._variables: set[str] = set()
@@ -46,12 +44,12 @@ class StandIns:
             self._loaded = runner.load_program(runner.reference.program)
             for name in runner.assignment.names.intersection(runner.assignment.exercises):
                 value = runner.reference.lookup(name)
-                if isinstance(value, type):
-                    self._values[name] = {CLASS: self._constructor(name)}
-                elif callable(value):
+                if is_callback(value):
                     self._values[name] = self._callback(name, value)
-                elif identify(value)[1]:
-                    self._values[name] = value
+                    continue
+                is_data = identify(value)[1]
+                self._values[name] = value if is_data else {FETCHED: self._fetcher(name)}
+                if not isinstance(value, type):
                     self._variables.add(name)
 
     def exists_for(self, exercise: str) -> bool:
@@ -61,12 +59,9 @@ class StandIns:
         return exercise in self._variables
 
     def is_function(self, exercise: str) -> bool:
-        return callable(self._values[exercise])
+        return not self.is_variable(exercise) and callable(self._values[exercise])
 
     def of(self, exercises: Iterable[str], *, is_fitted: bool = False) -> dict[str, Any]:
-        if self._calls > _CALLS_A_PROCESS:
-            self._calls = 0
-            self._loaded.close()
         values = {name: self._values[name] for name in exercises}
         for name in values.keys() - self._dimensions.keys() if is_fitted else ():
             self._dimensions[name] = self._dimensions_in_checks(name)
@@ -91,7 +86,6 @@ class StandIns:
 
         def call(*args: Any, **kwargs: Any) -> Any:
             current_run().loaded.called.add(name)
-            self._calls += 1
             self._process()
             if (names := kwargs.pop(PARAMETERS, None)) is not None:
                 args = _fitted(args, names, signature.args, self._dimensions.get(name, {}))
@@ -101,41 +95,29 @@ class StandIns:
 
         return call
 
-    def _constructor(self, name: str) -> Callable[..., Any]:
-        """An instance stays with the reference. Student code gets a function that works on it."""
+    def _fetcher(self, name: str) -> Callable[[], Any]:
+        """Student code gets a copy of an object, and of a class a stub whose methods run here."""
 
-        def construct(*args: Any, **kwargs: Any) -> Callable[..., Any]:
-            current_run().loaded.called.add(name)
-            self._calls += 1
+        def fetch() -> Any:
             self._process()
-            instance = self._loaded.lookup(name, self._operate)(*args, **kwargs)
+            value = self._loaded.lookup(name, self._operate)
+            for part in value.parts if isinstance(value, Parcel) else ():
+                if isinstance(part, Handle):
+                    self._classes[part] = name
+            return value
 
-            def use(operation: str, /, *operands: Any, **keywords: Any) -> Any:
-                current_run().loaded.called.add(name)
-                # Through a special attribute, the reference's code could be read.
-                if operation not in OBJECT_OPERATIONS or (
-                    operation.endswith("attr") and operands[0].startswith("__")
-                ):
-                    raise AttributeError(f"{name} has no such attribute")
-                return passed_on(self._operate(operation, instance, *operands, **keywords))
-
-            def passed_on(value: Any) -> Any:
-                if not isinstance(value, Handle):
-                    return value
-                if is_same_object(value, instance):
-                    return ITSELF
-                return lambda *args, **kwargs: passed_on(value(*args, **kwargs))
-
-            return use
-
-        return construct
+        return fetch
 
     def _process(self) -> GuestProcess:
-        return self._loaded.process(self.runner.assignment.memory_megabytes, self._operate)
+        process = self._loaded.process(self.runner.assignment.memory_megabytes, self._operate)
+        process.is_to_reference, process.restores = True, False
+        return process
 
     def _operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
         check_run = current_run()
-        options = {"exact": 1}
+        if operation == "call" and operands[0] in self._classes:
+            check_run.loaded.called.add(self._classes[operands[0]])
+        options = {"exact": 1, "reference": 1}
         if check_run is not self._seeded_for:
             self._seeded_for = check_run
             options["seed"] = check_run.seed_for("stand-in")

@@ -19,6 +19,9 @@ class Library(NamedTuple):
     is_plain: bool = False
     # Whether students may count on it, so that a machine without it withholds their grades.
     is_expected: bool = True
+    # Whether only the tests decide that it is needed for what crosses. Where they have imported it,
+    # every guest has it loaded. Where they have not, a student's array reaches them as numpy's.
+    follows_tests: bool = False
 
 
 LIBRARIES = {
@@ -26,8 +29,10 @@ LIBRARIES = {
         "ipython", ("IPython.display", "IPython.core.magics", "grader.sandbox.inside.shell")
     ),
     "ipywidgets": Library("ipywidgets", ("ipywidgets",)),
-    "jax": Library("jax"),
-    "matplotlib": Library("matplotlib", ("matplotlib.pyplot", "matplotlib.backends.backend_agg")),
+    "jax": Library("jax", ("jax", "jax.numpy", "jax.scipy"), follows_tests=True),
+    "matplotlib": Library(
+        "matplotlib", ("matplotlib.pyplot", "matplotlib.backends.backend_agg"), follows_tests=True
+    ),
     "networkx": Library("networkx", is_expected=False),
     "numba": Library("numba"),
     "numpy": Library("numpy", is_plain=True),
@@ -42,11 +47,12 @@ LIBRARIES = {
         "scikit-learn",
         ("sklearn.linear_model", "sklearn.metrics", "sklearn.neighbors"),
         is_plain=True,
+        follows_tests=True,
     ),
     "statsmodels": Library("statsmodels"),
     "sympy": Library("sympy", ("sympy",)),
     "tensorflow": Library("tensorflow"),
-    "torch": Library("torch"),
+    "torch": Library("torch", ("torch", "torch.utils.data"), is_plain=True, follows_tests=True),
     "tqdm": Library("tqdm"),
 }
 _PLAIN_STANDARD_MODULES = """
@@ -56,6 +62,7 @@ _PLAIN_STANDARD_MODULES = """
 
 HEAVY_LIBRARIES = {name: one.preload for name, one in LIBRARIES.items() if one.preload}
 EXPECTED_LIBRARIES = frozenset(name for name, one in LIBRARIES.items() if one.is_expected)
+FOLLOWING_TESTS = frozenset(name for name, one in LIBRARIES.items() if one.follows_tests)
 PLAIN_LIBRARIES = frozenset(_PLAIN_STANDARD_MODULES.split()).union(
     name for name, one in LIBRARIES.items() if one.is_plain
 )

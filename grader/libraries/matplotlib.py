@@ -10,4 +10,8 @@ def _skip_pauses() -> None:
     vars(sys.modules["matplotlib.pyplot"]).update(pause=lambda *_args, **_kwargs: None)
 
 
-SUPPORT = Support("matplotlib.pyplot", prepare=_skip_pauses)
+SUPPORT = Support(
+    "matplotlib.pyplot",
+    prepare=_skip_pauses,
+    held_by_tests=("matplotlib.figure.FigureBase", "matplotlib.axes.Axes"),
+)

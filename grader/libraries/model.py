@@ -1,7 +1,30 @@
 """What a library's module in this package can tell the sandbox."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
+
+
+class Peer(Protocol):
+    """The conversation in which a value is crossing."""
+
+    # The same for all of one conversation.
+    identity: Any
+    # Whether the other end may see whatever the value was computed from.
+    is_open: bool
+
+    def is_shared(self, value: Any) -> bool: ...
+
+    def call(self, function: Any, *args: Any) -> Any:
+        """Call one of the other end's functions."""
+
+
+class Live(NamedTuple):
+    """A form for values that stay tied to their side, as a tensor does to its graph."""
+
+    # None if this value has no such tie. The first part is its numpy array.
+    parts: Callable[[Any, Peer], tuple[Any, ...] | None]
+    build: Callable[..., Any]
 
 
 class Form(NamedTuple):
@@ -16,6 +39,29 @@ class Form(NamedTuple):
     build: Callable[..., Any]
     # The value as a numpy array, if it is to be compared like one.
     as_array: Callable[[Any], Any] | None = None
+    # A student's array, or their value of this type, as one like the expected value.
+    conform: Callable[[Any, Any], Any] | None = None
+    # What else the first must have before a test can use it as it would the second, if anything.
+    lacks: Callable[[Any, Any], str] | None = None
+    # Gives the first value the content of the second, for a change that was made in place.
+    overwrite: Callable[[Any, Any], object] | None = None
+    # Whether changes to this value travel even where the test has not asked for that.
+    is_shared: Callable[[Any], bool] | None = None
+    # As `overwrite`, for the part of a change that then reaches a test's value, if not all does.
+    follow: Callable[[Any, Any], object] | None = None
+    live: Live | None = None
+    # Only tests that ask for exact types get it. For others it is a plainer type.
+    is_exact_only: bool = False
+    # What it, and each item of a list among its parts, counts towards a message's size.
+    cost: int = 200
+
+
+class Setting(NamedTuple):
+    """A setting of the caller's that also holds during a call on the other side."""
+
+    # None while it is as usual.
+    current: Callable[[], int | None]
+    applied: Callable[[int | None], AbstractContextManager[Any]]
 
 
 class Support(NamedTuple):
@@ -23,8 +69,15 @@ class Support(NamedTuple):
 
     # It applies once this module has been imported.
     module: str
+    # Those of subclasses come first.
     forms: tuple[Form, ...] = ()
-    # Seeds the library's global generator.
+    # Seeds the library's global generator, whose dotted name is the next field.
     seed: Callable[[int], object] | None = None
+    generator: str = ""
     # Runs once in a fork server, before any guest is forked.
     prepare: Callable[[], object] | None = None
+    # Classes whose instances go to student code as objects, although they can be called.
+    models: tuple[str, ...] = ()
+    # Classes whose instances a test may go on using after it has passed something that holds them.
+    held_by_tests: tuple[str, ...] = ()
+    setting: Setting | None = None

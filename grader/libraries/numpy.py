@@ -1,13 +1,17 @@
 """numpy. Its arrays are what the other libraries' forms are made of, so the codec has those."""
 
+import re
 import sys
+from typing import Any
 
 import numpy as np
 
-from grader.libraries.model import Support
+from grader.libraries.model import Form, Support
 
 # Taken now, since student code may replace it.
 _seed = np.random.seed
+_KEY_WORDS = 624
+_SIMPLE_DTYPE = re.compile(r"[<>|][biufcOSUMm]\d{0,6}(\[\w+\])?")
 
 
 def _take_buffers() -> None:
@@ -21,4 +25,49 @@ def restore_old_aliases() -> None:
     vars(sys.modules["numpy"]).update(aliases, asscalar=lambda array: array.item())
 
 
-SUPPORT = Support("numpy", seed=lambda seed: _seed(seed % 2**32), prepare=_take_buffers)
+def _state_parts(generator: Any) -> tuple[Any, ...] | None:
+    is_usual = generator.get_state(legacy=False)["bit_generator"] == "MT19937"
+    return generator.get_state()[1:] if is_usual else None
+
+
+def _random_state(key: Any, position: int, has_gauss: int, gauss: float) -> Any:
+    # numpy follows this index unchecked.
+    if not (type(position) is int and 0 <= position <= _KEY_WORDS and key.shape == (_KEY_WORDS,)):
+        raise ValueError("not a generator's state")
+    # A key of zeros gives nothing but zeros, on which some distributions would never end.
+    if not key[1:].any():
+        raise ValueError("not a generator's state")
+    generator = np.random.RandomState(0)
+    generator.set_state(("MT19937", key, position, has_gauss, gauss))
+    return generator
+
+
+def _dtype(code: str) -> Any:
+    if not _SIMPLE_DTYPE.fullmatch(code):
+        raise ValueError("not a simple dtype")
+    return np.dtype(code)
+
+
+SUPPORT = Support(
+    "numpy",
+    (
+        Form(
+            "numpy.random.RandomState",
+            _state_parts,
+            _random_state,
+            overwrite=lambda old, new: old.set_state(new.get_state()),
+            is_shared=lambda _: True,
+            cost=1000,
+        ),
+        Form(
+            "numpy.dtype",
+            lambda kind: (kind.str,) if _SIMPLE_DTYPE.fullmatch(kind.str) else None,
+            _dtype,
+            cost=1,
+        ),
+        Form("numpy.matrix", lambda matrix: (np.asarray(matrix),), np.matrix, is_exact_only=True),
+    ),
+    seed=lambda seed: _seed(seed % 2**32),
+    generator="numpy.random.mtrand._rand",
+    prepare=_take_buffers,
+)

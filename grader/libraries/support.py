@@ -1,36 +1,66 @@
 """Finds the library that a value belongs to, and acts on all the libraries that are loaded."""
 
+import contextlib
 import functools
 import sys
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from grader.libraries import matplotlib, numpy, pandas
+from grader.libraries import jax, matplotlib, numpy, pandas, scipy, standard, torch
 from grader.libraries.model import Form
 
-_SUPPORTED = [one.SUPPORT for one in (numpy, pandas, matplotlib)]
+# pandas' times are subclasses of the standard library's.
+_SUPPORTED = [one.SUPPORT for one in (numpy, pandas, scipy, torch, jax, matplotlib, standard)]
 FORMS = {form.kind: form for one in _SUPPORTED for form in one.forms}
+_SETTINGS = {one.module: one.setting for one in _SUPPORTED if one.setting}
+_GENERATORS = [one.generator for one in _SUPPORTED if one.generator]
+_MODELS = [name for one in _SUPPORTED for name in one.models]
+_HELD = [name for one in _SUPPORTED for name in one.held_by_tests]
 
 
 def loaded(dotted_name: str) -> Any:
-    """What has that name, or None. It imports nothing."""
+    """What has that name, or None. It imports nothing, and runs no module's `__getattr__`."""
     package, *path = dotted_name.split(".")
     found: Any = sys.modules.get(package)
     for name in path:
-        found = getattr(found, "__dict__", {}).get(name)
+        package = f"{package}.{name}"
+        is_holder = issubclass(type(found), type | type(sys))
+        found = vars(found).get(name) if is_holder else None
+        # A package may give a module's name to a function of it, or hide the module.
+        if package in sys.modules and package != dotted_name:
+            found = sys.modules[package]
     return found
+
+
+def _is_any_of(value: Any, dotted_names: Iterable[str]) -> bool:
+    return any(issubclass(type(value), loaded(name) or ()) for name in dotted_names)
+
+
+def is_model(value: Any) -> bool:
+    return _is_any_of(value, _MODELS)
+
+
+def moves_along(value: Any) -> bool:
+    return _is_any_of(value, _HELD)
+
+
+def global_generator_name(value: Any) -> str | None:
+    form = form_of(value)
+    if not (form and form.is_shared):
+        return None
+    return next((name for name in _GENERATORS if loaded(name) is value), None)
 
 
 def form_of(value: Any) -> Form | None:
     """The first form of whose class `value` is an instance."""
     kind: Any = type(value)
-    return _form_for(kind)
+    return form_for(kind)
 
 
 @functools.lru_cache(maxsize=1000)
-def _form_for(kind: type) -> Form | None:
-    return next(
-        (form for name, form in FORMS.items() if issubclass(kind, loaded(name) or ())), None
-    )
+def form_for(kind: type) -> Form | None:
+    forms = (form for one in _SUPPORTED if one.module in sys.modules for form in one.forms)
+    return next((form for form in forms if issubclass(kind, loaded(form.kind) or ())), None)
 
 
 def is_array_like(value: Any) -> bool:
@@ -44,6 +74,14 @@ def as_array(value: Any) -> Any:
     return form.as_array(value) if form and form.as_array else value
 
 
+def is_missing(value: Any) -> bool:
+    """NaN, or one of pandas' two missing values."""
+    if issubclass(type(value), float):
+        return bool(value != value)
+    form = form_of(value)
+    return form is not None and form.kind in pandas.MISSING_VALUES
+
+
 def seed_generators(seed: int) -> None:
     for one in _SUPPORTED:
         if one.seed and one.module in sys.modules:
@@ -54,3 +92,20 @@ def prepare_libraries() -> None:
     for one in _SUPPORTED:
         if one.prepare and one.module in sys.modules:
             one.prepare()
+
+
+def current_settings() -> dict[str, int]:
+    """By the library's name, those that are not as usual."""
+    return {
+        name: value
+        for name, setting in _SETTINGS.items()
+        if name in sys.modules and (value := setting.current()) is not None
+    }
+
+
+def with_settings(settings: Mapping[str, int]) -> contextlib.ExitStack:
+    stack = contextlib.ExitStack()
+    for name, setting in _SETTINGS.items():
+        if name in sys.modules:
+            stack.enter_context(setting.applied(settings.get(name)))
+    return stack

@@ -66,9 +66,11 @@ class Restrictions:
         landlock.restrict([*self._grants, (scratch, _IN_SCRATCH)], self._known)
 
     def _become_unprivileged(self, scratch: str) -> None:
-        user = SANDBOX_USERS[os.getpid() % len(SANDBOX_USERS)]
-        for path in _tree(scratch):
-            os.chown(path, user, SANDBOX_GROUP, follow_symlinks=False)
+        # A folder that has such an owner already is one that two guests work in.
+        if (user := os.stat(scratch).st_uid) not in SANDBOX_USERS:
+            user = SANDBOX_USERS[os.getpid() % len(SANDBOX_USERS)]
+            for path in _tree(scratch):
+                os.chown(path, user, SANDBOX_GROUP, follow_symlinks=False)
         os.setgroups([])
         os.setresgid(SANDBOX_GROUP, SANDBOX_GROUP, SANDBOX_GROUP)
         os.setresuid(user, user, user)

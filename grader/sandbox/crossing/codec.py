@@ -6,19 +6,23 @@ the bytes of its arrays in order.
 
 import math
 import numbers
+import sys
 from collections import Counter, deque
 from collections.abc import Callable, KeysView, Mapping, ValuesView
 from decimal import Decimal
+from enum import IntEnum
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from grader.libraries import FOLLOWING_TESTS
+from grader.libraries.model import Form
 from grader.libraries.support import FORMS, form_of
 from grader.sandbox.policy import ARRAY_BYTES, NESTING, STRUCTURE_BYTES
 
 (LIST, TUPLE, SET, DICT, COMPLEX, BIG, SCALAR, ARRAY, FLOATS) = range(9)
-(OBJECTS, RANDOM, FORM, ELLIPSIS, LINK, TIMES) = range(9, 15)
+(OBJECTS, RANDOM, FORM, ELLIPSIS, LINK, TIMES, REPEATED, FIRST_FREE_TAG) = range(9, 17)
 
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhiqBHIQefdFD"}
 _TIME_DTYPES = {
@@ -33,10 +37,13 @@ _BIT_GENERATORS = {"PCG64": np.random.PCG64, "PCG64DXSM": np.random.PCG64DXSM}
 _BIG_INTEGER_BYTES = 2**16
 _MOST_OBJECTS = 10**6
 _MOST_EQUAL_HASHES = 64
-# What a library's object, or a column of it, counts towards a message's size.
-_FORM_COST = 200
+# A reference to a string takes this much less memory than an object of its own.
+_REFERENCES_AN_OBJECT = 4
 _COPIED_BYTES = 2**16
 _AS_IS = frozenset({type(None), bool, float, bytes})
+_BASIC = frozenset({np.ndarray, tuple, list, dict})
+# From this length on, a column's strings are sent once each.
+_LONG_COLUMN = 1000
 _pack = msgspec.msgpack.Encoder().encode
 
 # A message's structure, and then the bytes of each of its arrays.
@@ -47,13 +54,23 @@ class CodecError(ValueError):
     """A value is too large or too deep to send, or the bytes are not a value."""
 
 
+class Fidelity(IntEnum):
+    """How much of a value's type is kept."""
+
+    # numpy's scalars become Python's, a fraction a float, a range a list.
+    PLAIN = 0
+    # numpy's scalars stay.
+    NUMPY = 1
+    EXACT = 2
+
+
 class Encoder:
     """Encodes one message. `link` gives a token for an object that is not plain data."""
 
-    def __init__(self, link: Callable[[Any], Any], *, python_scalars: bool = False) -> None:
+    def __init__(self, link: Callable[[Any], Any], fidelity: Fidelity = Fidelity.NUMPY) -> None:
         self.generators: list[np.random.Generator] = []
         self._link = link
-        self._python_scalars = python_scalars
+        self._fidelity = fidelity
         self._buffers: Parts = []
         self._buffered_bytes = 0
         self._items = 0
@@ -80,8 +97,20 @@ class Encoder:
             return [BIG, value.to_bytes(value.bit_length() // 8 + 1, signed=True)]
         if depth > NESTING:
             raise CodecError("the value is nested too deeply")
-        if callable(value):
-            return [LINK, self._link(value)]
+        return self._compound(value, depth)
+
+    def _compound(self, value: Any, depth: int) -> Any:
+        return self.content(value, depth)
+
+    def content(self, value: Any, depth: int) -> Any:
+        """The tree of anything but the simplest values."""
+        if type(value) not in _BASIC:
+            if callable(value):
+                return self._linked(value, depth)
+            form = form_of(value)
+            is_wanted = form and (self._fidelity is Fidelity.EXACT or not form.is_exact_only)
+            if form and is_wanted and (parts := form.parts(value)) is not None:
+                return self._form(FORM, form, parts, depth)
         if isinstance(value, np.ndarray):
             return self._array(value, depth)
         if isinstance(value, tuple):
@@ -96,6 +125,16 @@ class Encoder:
             return self._tagged(DICT, [part for item in value.items() for part in item], depth)
         return self._rare(value, depth)
 
+    def _linked(self, value: Any, depth: int) -> Any:
+        return [LINK, self._link(value)]
+
+    def _form(self, tag: int, form: Form, parts: tuple[Any, ...], depth: int) -> Any:
+        outer, self._fidelity = self._fidelity, max(self._fidelity, Fidelity.NUMPY)
+        try:
+            return self._tagged(tag, (form.kind, *parts), depth)
+        finally:
+            self._fidelity = outer
+
     def _tagged(self, tag: int, items: Any, depth: int) -> list[Any]:
         self._items += len(items)
         if self._items > STRUCTURE_BYTES:
@@ -103,27 +142,39 @@ class Encoder:
         return [tag, *[self.tree(item, depth + 1) for item in items]]
 
     def _scalar(self, value: np.generic, depth: int) -> Any:
+        if value.dtype.str in _TIME_DTYPES:
+            return [SCALAR, value.dtype.str, int(value.astype(np.int64))]
+        if value.dtype.names:
+            return self.tree(value.item(), depth)
         if value.dtype.str not in _DTYPES:
             convert = {"f": float, "c": complex, "S": bytes}.get(value.dtype.kind, str)
             return self.tree(convert(value), depth)
         plain = self.tree(value.item(), depth)
-        return plain if self._python_scalars else [SCALAR, value.dtype.str, plain]
+        return plain if self._fidelity is Fidelity.PLAIN else [SCALAR, value.dtype.str, plain]
 
     def _array(self, value: np.ndarray[Any, Any], depth: int) -> Any:
         if type(value) is not np.ndarray:
             masked = hasattr(value, "filled") and np.ma.is_masked(value)
             value = np.asarray(np.ma.filled(value.astype(float), np.nan) if masked else value)
-        if value.ndim == 0 and self._python_scalars:
+        if value.ndim == 0 and self._fidelity is Fidelity.PLAIN:
             return self.tree(value[()], depth + 1)
         if value.dtype.str in _TIME_DTYPES:
             return [TIMES, value.shape, self._buffer(value.astype(np.int64)), value.dtype.str]
         if value.dtype.str not in _DTYPES:
             wider = {"f": float, "c": complex, "i": int, "u": int}.get(value.dtype.kind)
             if wider is None:
-                items = self._tagged(LIST, value.ravel(), depth)
-                return [OBJECTS, value.dtype.kind, value.shape, items]
+                return self._objects(value, depth)
             value = value.astype(wider)
         return [ARRAY, value.shape, self._buffer(value)]
+
+    def _objects(self, array: np.ndarray[Any, Any], depth: int) -> Any:
+        items = array.ravel().tolist() if array.dtype.kind in "OUT" else list(array.ravel())
+        if len(items) < _LONG_COLUMN or not set(map(type, items)) <= {str, float, type(None)}:
+            return [OBJECTS, array.dtype.kind, array.shape, self._tagged(LIST, items, depth)]
+        positions: dict[Any, int] = {}
+        chosen = np.array([positions.setdefault(item, len(positions)) for item in items], np.int32)
+        repeated = [REPEATED, self._tagged(LIST, positions, depth), self._array(chosen, depth)]
+        return [OBJECTS, array.dtype.kind, array.shape, repeated]
 
     def _buffer(self, array: np.ndarray[Any, Any]) -> str:
         size = array.nbytes
@@ -154,15 +205,17 @@ class Encoder:
             if state["bit_generator"] in _BIT_GENERATORS:
                 self.generators.append(value)
                 return [RANDOM, self.tree(state, depth + 1)]
-        if (form := form_of(value)) and (parts := form.parts(value)) is not None:
-            return self._tagged(FORM, (form.kind, *parts), depth)
-        return [LINK, self._link(value)]
+        return self._linked(value, depth)
 
 
 class Decoder:
     """Decodes one message. `follow` gives the object that a link's token stands for."""
 
-    def __init__(self, follow: Callable[[Any], Any], buffer: bytes | memoryview) -> None:
+    def __init__(
+        self, follow: Callable[[Any], Any], buffer: bytes | memoryview, *, imports: bool = False
+    ) -> None:
+        """Unless it `imports`, a slow library's array becomes numpy's if that is not loaded."""
+        self._imports = imports
         self.generators: list[np.random.Generator] = []
         self._follow = follow
         self._buffer = buffer
@@ -194,6 +247,8 @@ class Decoder:
             number = self._value(tree[2], depth + 1)
             if not isinstance(number, int | float | complex):
                 raise CodecError
+            if tree[1] in _TIME_DTYPES:
+                return np.array(number, np.int64).view(tree[1])[()]
             return _DTYPES[tree[1]].type(number)
         if tag == LINK:
             return self._follow(tree[1])
@@ -235,12 +290,26 @@ class Decoder:
         if tag == ELLIPSIS:
             return Ellipsis
         if tag == OBJECTS:
+            if tree[3][0] not in (LIST, REPEATED):
+                raise CodecError
             items = self._value(tree[3], depth)
             array = np.fromiter(items, object, len(items)).reshape(_shape(tree[2], _MOST_OBJECTS))
             if tree[1] == "U" and all(type(item) is str for item in items):
                 longest = max(map(len, items), default=0)
                 return array.astype(str) if 4 * longest * len(items) < STRUCTURE_BYTES else array
             return array
+        if tag == REPEATED:
+            values, chosen = self._items(tree, depth)
+            if (
+                not set(map(type, values)) <= {str, float, type(None)}
+                or chosen.size > _MOST_OBJECTS
+            ):
+                raise CodecError
+            lengths = np.array([len(one) if type(one) is str else 0 for one in values])
+            if lengths[chosen].sum() > ARRAY_BYTES:
+                raise CodecError
+            self._count(chosen.size // _REFERENCES_AN_OBJECT)
+            return [values[position] for position in chosen.tolist()]
         if tag == RANDOM:
             self._count(1000)
             state = self._value(tree[1], depth + 1)
@@ -251,9 +320,14 @@ class Decoder:
             return self.generators[-1]
         if tag == FORM:
             kind, *parts = self._items(tree, depth)
-            self._count(_FORM_COST * (1 + sum(len(one) for one in parts if type(one) is list)))
-            return FORMS[kind].build(*parts)
+            form = FORMS[kind]
+            self._count(form.cost * (1 + sum(len(one) for one in parts if type(one) is list)))
+            return form.build(*parts) if self._can_build(kind) else parts[0]
         raise CodecError
+
+    def _can_build(self, kind: str) -> bool:
+        library = kind.partition(".")[0]
+        return self._imports or library not in FOLLOWING_TESTS or library in sys.modules
 
 
 def _shape(shape: Any, most: int) -> list[int]:

@@ -27,3 +27,5 @@ class Setup(NamedTuple):
     # The dotted names of the library functions whose calls are reported.
     watched: Sequence[str]
     has_old_aliases: bool
+    # Gives the text of each cell and file, by the name that its code was compiled with.
+    sources: Callable[[], Mapping[str, str]] = dict

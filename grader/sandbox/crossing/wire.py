@@ -1,38 +1,31 @@
-"""Messages over a socket. Either end may ask the other, also in the middle of answering."""
+"""Messages, and how they travel over a socket."""
 
-import builtins
-import copy
-import operator
 import socket
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from enum import IntEnum
 from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 
-from grader.sandbox.crossing.codec import CodecError, Decoder, Encoder, Parts
+from grader.sandbox.crossing.codec import CodecError, Parts
 from grader.sandbox.policy import ARRAY_BYTES, STRUCTURE_BYTES
 
-# The first part of a link's token says which end holds the object.
-SENDERS, RECEIVERS = range(2)
-# What can be done with an object behind a link.
-OBJECT_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "call": operator.call,
-    "getattr": getattr,
-    "setattr": setattr,
-    "getitem": operator.getitem,
-    "iter": iter,
-    "next": next,
-    "len": len,
-    # Copied, since a function may fill the same array anew at each call.
-    "repeat": lambda f, times, *args: [copy.copy(f(*args)) for _ in range(times)],
-}
-
+# The sizes of a message's structure and of its arrays. The first one's top bit is the channel.
 _HEADER = struct.Struct("<II")
+_CHANNEL_BIT = 31
 _CHUNK_BYTES = 2**16
 
 Read = TypeVar("Read", bytes, int)
+
+
+class Channel(IntEnum):
+    """Whom a student's guest is talking with."""
+
+    WORKER = 0
+    # Tests in a guest of their own. The worker passes these frames on unread.
+    TESTS = 1
 
 
 class Frame(msgspec.Struct, frozen=True, array_like=True):
@@ -47,6 +40,8 @@ class Raised(msgspec.Struct, frozen=True, array_like=True):
     builtin: str
     text: str
     frames: tuple[Frame, ...]
+    # The dotted names of its classes that are not built in, the nearest first.
+    classes: tuple[str, ...] = ()
 
 
 class Observed(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -62,6 +57,17 @@ class Observed(msgspec.Struct, frozen=True, omit_defaults=True):
     defaults: tuple[float | None, ...] = ()
 
 
+class News(msgspec.Struct, array_like=True):
+    """What has become of the values and objects of earlier messages."""
+
+    # The number of each shared value that has changed, and the tree of its content.
+    updates: list[tuple[int, Any]]
+    # The shared values that the sender has given up.
+    unshared: list[int]
+    # The receiver's objects that it no longer needs, and how often it had been sent each.
+    dropped: list[tuple[int, int]]
+
+
 class Request(msgspec.Struct, array_like=True, tag=0):
     """The operands and the keywords' values are the codec's trees."""
 
@@ -69,6 +75,7 @@ class Request(msgspec.Struct, array_like=True, tag=0):
     operands: list[Any]
     keywords: dict[str, Any]
     options: dict[str, int]
+    news: News | None = None
 
 
 class Response(msgspec.Struct, array_like=True, tag=1):
@@ -78,48 +85,39 @@ class Response(msgspec.Struct, array_like=True, tag=1):
     states: list[Any]
     raised: Raised | None = None
     observed: Observed = Observed()
+    news: News | None = None
 
 
 _unpack = msgspec.msgpack.Decoder(Request | Response).decode
 
 
-def request_of(
-    encoder: Encoder,
-    operation: str,
-    operands: Iterable[Any],
-    keywords: dict[str, Any],
-    options: dict[str, int],
-) -> Parts:
-    trees = list(map(encoder.tree, operands))
-    named = keywords and {name: encoder.tree(value) for name, value in keywords.items()}
-    return encoder.pack(Request(operation, trees, named, options))
+def framed(parts: Parts, channel: Channel) -> Parts:
+    size, structure_bytes = sum(map(len, parts)), len(parts[0])
+    return [_HEADER.pack(channel << _CHANNEL_BIT | structure_bytes, size - structure_bytes), *parts]
 
 
-def arguments_of(request: Request, decoder: Decoder) -> tuple[list[Any], dict[str, Any]]:
-    operands, named = list(map(decoder.decode, request.operands)), request.keywords
-    return operands, named and {name: decoder.decode(tree) for name, tree in named.items()}
+def channel_of(frame: memoryview) -> int:
+    first: int = _HEADER.unpack_from(frame)[0]
+    return first >> _CHANNEL_BIT
 
 
-def response_of(encoder: Encoder, value: Any, request: Decoder, *details: Any) -> Parts:
-    """`details` are the remaining fields of a Response."""
-    tree, states = encoder.tree(value), []
-    for generator in request.generators:
-        # Children are not part of the state, and the next call must not spawn the same ones.
-        if getattr(generator.bit_generator.seed_seq, "n_children_spawned", 0):
-            generator.random()
-        states.append(encoder.tree(generator.bit_generator.state))
-    return encoder.pack(Response(tree, states, *details))
-
-
-def value_of(response: Response, decoder: Decoder, request: Encoder) -> Any:
-    """Also moves the request's generators on to where the other end left them."""
-    value = decoder.decode(response.value)
+def read_frame(frame: memoryview) -> tuple[Request | Response, memoryview]:
+    """The message, and the bytes of its arrays."""
+    middle, end = _ends(frame)
     try:
-        for generator, state in zip(request.generators, response.states, strict=True):
-            generator.bit_generator.state = decoder.decode(state)
-    except Exception as error:
-        raise CodecError("not a generator's state") from error
-    return value
+        return _unpack(frame[_HEADER.size : middle]), frame[middle:end]
+    except (ValueError, TypeError, RecursionError, msgspec.DecodeError) as error:
+        raise CodecError("the bytes are not a message") from error
+
+
+def _ends(frame: bytes | memoryview) -> tuple[int, int]:
+    """Where the structure ends, and where the frame does."""
+    first, buffer_bytes = _HEADER.unpack_from(frame)
+    structure_bytes = first % (1 << _CHANNEL_BIT)
+    if structure_bytes > STRUCTURE_BYTES or buffer_bytes > ARRAY_BYTES:
+        raise CodecError("the message is too large")
+    middle = _HEADER.size + structure_bytes
+    return middle, middle + buffer_bytes
 
 
 class Wire:
@@ -131,8 +129,8 @@ class Wire:
         self._unread = b""
 
     def send(self, parts: Parts) -> None:
-        size, structure_bytes = sum(map(len, parts)), len(parts[0])
-        parts = [_HEADER.pack(structure_bytes, size - structure_bytes), *parts]
+        """`parts` are those of one frame."""
+        size = sum(map(len, parts))
         # Copying a small part costs less than sending it on its own.
         for rest in [b"".join(parts)] if size < _CHUNK_BYTES * len(parts) else parts:
             while True:
@@ -145,21 +143,14 @@ class Wire:
                 rest = memoryview(rest)[sent:]
                 self._waiting()
 
-    def receive(self) -> tuple[Request | Response, memoryview]:
+    def receive(self) -> memoryview:
+        """One frame."""
         data = self._unread
         while len(data) < _HEADER.size:
             data += self._patiently(self._connection.recv, _CHUNK_BYTES)
-        structure_bytes, buffer_bytes = _HEADER.unpack_from(data)
-        if structure_bytes > STRUCTURE_BYTES or buffer_bytes > ARRAY_BYTES:
-            raise CodecError("the message is too large")
-        middle = _HEADER.size + structure_bytes
-        end = middle + buffer_bytes
+        end = _ends(data)[1]
         self._unread = data[end:]
-        view = memoryview(data) if len(data) >= end else self._complete(data, end)
-        try:
-            return _unpack(view[_HEADER.size : middle]), view[middle:end]
-        except (ValueError, TypeError, RecursionError, msgspec.DecodeError) as error:
-            raise CodecError("the bytes are not a message") from error
+        return memoryview(data)[:end] if len(data) >= end else self._complete(data, end)
 
     def _complete(self, start: bytes, size: int) -> memoryview:
         # Unlike a bytearray, it takes memory only as it is filled, and in huge pages.
@@ -181,17 +172,3 @@ class Wire:
             if not result:
                 raise ConnectionResetError
             return result
-
-
-def builtin_base(error: BaseException) -> str:
-    return next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
-
-
-def builtin_exception(name: str) -> type[Exception]:
-    """The built-in class of that name, if it is an ordinary one that takes a message."""
-    kind = getattr(builtins, name, None)
-    if not (isinstance(kind, type) and issubclass(kind, Exception)):
-        return Exception
-    if issubclass(kind, UnicodeError):
-        return UnicodeError
-    return Exception if issubclass(kind, ExceptionGroup) else kind

@@ -1,42 +1,37 @@
 """The loop inside a confined process: it runs student code on request and sends back data."""
 
 import builtins
-import pickle
+import contextlib
+import functools
+import importlib
 import random
 import socket
 import sys
-import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from grader.libraries import support
 from grader.libraries.numpy import restore_old_aliases
-from grader.sandbox.crossing import codec, wire
-from grader.sandbox.crossing.codec import CodecError, Decoder, Encoder, Parts
+from grader.libraries.support import form_of
+from grader.sandbox.crossing.codec import CodecError, Encoder, Parts
+from grader.sandbox.crossing.exceptions import describe_error, sendable
+from grader.sandbox.crossing.operations import OBJECT_OPERATIONS
 from grader.sandbox.crossing.setup import Setup
 from grader.sandbox.crossing.wire import (
-    OBJECT_OPERATIONS,
-    RECEIVERS,
-    SENDERS,
-    Frame,
-    Observed,
-    Raised,
+    Channel,
     Request,
     Response,
     Wire,
-    arguments_of,
-    builtin_base,
-    builtin_exception,
-    request_of,
-    response_of,
-    value_of,
+    channel_of,
+    framed,
+    read_frame,
 )
 from grader.sandbox.inside import (
     loading,
+    names,
     observing,
     output,
     own_copies,
@@ -44,9 +39,11 @@ from grader.sandbox.inside import (
     stand_ins,
     tampering,
 )
+from grader.sandbox.inside.guest_end import GuestEnd
 
-_MESSAGE_CHARACTERS = 1000
-_FRAMES = 100
+_SURVEYED_CHARACTERS = 1000
+_MOST_FAILURES = 100
+_OUR_MODULES = ("grader.sandbox.", "grader.libraries.")
 
 
 class Guest:
@@ -55,21 +52,11 @@ class Guest:
     _wire: Wire
     _folder: str
     _loader: loading.Loader
+    _names: names.Names
 
     def __init__(self) -> None:
-        ours = (
-            codec,
-            wire,
-            loading,
-            observing,
-            output,
-            seeds,
-            support,
-            own_copies,
-            stand_ins,
-            tampering,
-        )
-        _shield(*ours, sys.modules[__name__], random, traceback)
+        ours = [one for name, one in sys.modules.items() if name.startswith(_OUR_MODULES)]
+        _shield(*ours, random, traceback)
         # A handout's last cell calls it, and it would start a grader within the grader.
         vars(sys.modules["grader"]).update(check_work=lambda: None)
         self._seeds = seeds.Seeds()
@@ -78,24 +65,36 @@ class Guest:
         self._tampering = tampering.Tampering()
         self._main = ModuleType("__main__")
         self._namespace = vars(self._main)
-        self._objects: dict[int, Any] = {}
-        self._callbacks: dict[int, tuple[int, Any]] = {}
         self._used: set[str] = set()
-        self._is_watching = False
-        # Student code may call back from several threads.
-        self._turn = threading.RLock()
+        self._sources: Callable[[], Mapping[str, str]] = dict
+        self._ends = [
+            GuestEnd(functools.partial(self._exchange, one), functools.partial(self._perform, one))
+            for one in Channel
+        ]
+        # How many requests are being answered, one within another.
+        self._depth = 0
         self._operations: dict[str, Callable[..., Any]] = {
             "prepare": self._prepare,
             "execute": self._execute,
             "finish": self._finish,
             "lookup": self._lookup,
             "survey": self._survey,
+            "defines": self._namespace.__contains__,
+            "read": self._namespace.__getitem__,
+            "names": lambda: list(self._namespace),
+            "assign": lambda name, value: self._names.assign(name, value),
+            "delete": lambda name: self._names.delete(name),
+            "stand_in": self._stand_in,
+            "import": importlib.import_module,
+            "source": lambda value: names.source_of(value, self._sources()),
+            "read_file": lambda path: np.fromfile(path, np.uint8),
             **OBJECT_OPERATIONS,
         }
 
     def attach(self, connection: socket.socket, folder: str) -> None:
         self._wire = Wire(connection)
         self._loader = loading.Loader(self._main, folder, self._install_stand_ins)
+        self._names = names.Names(self._namespace, self._loader.namespaces)
         self._output.install()
         self._folder = folder
         self._tampering.allow(folder)
@@ -108,57 +107,69 @@ class Guest:
         if event in own_copies.EVENTS:
             own_copies.before_writing(event, args, self._folder)
 
-    def serve(self) -> tuple[Response, Decoder]:
-        """Answer requests. Within a callback, go on until its own answer arrives."""
+    def serve(self) -> None:
         while True:
-            message, buffer = self._wire.receive()
-            decoder = Decoder(self._follow, buffer)
-            if isinstance(message, Response):
-                return message, decoder
-            self._wire.send(self._answer(message, decoder))
+            self._answer(self._wire.receive())
 
-    def _answer(self, request: Request, decoder: Decoder) -> Parts:
-        seen: dict[str, Any] = {}
-        try:
-            value = self._observe(request, *arguments_of(request, decoder), seen)
-            seen["notes"] = self._tampering.notes(value)
-            encoder = Encoder(self._link, python_scalars="exact" not in request.options)
-            return response_of(encoder, value, decoder, None, Observed(**seen))
-        except BaseException as error:
-            raised = _describe(error)
-        seen["notes"] = (*seen.get("notes", ()), *self._tampering.notes(None))
-        return response_of(Encoder(self._link), None, decoder, raised, Observed(**seen))
+    def _exchange(self, channel: Channel, parts: Parts) -> tuple[Request | Response, memoryview]:
+        self._wire.send(framed(parts, channel))
+        while channel_of(frame := self._wire.receive()) != channel:
+            self._answer(frame)
+        return read_frame(frame)
 
-    def _observe(
-        self, request: Request, operands: list[Any], keywords: dict[str, Any], seen: dict[str, Any]
+    def _answer(self, frame: memoryview) -> None:
+        channel, (request, buffer) = Channel(channel_of(frame)), read_frame(frame)
+        assert isinstance(request, Request)
+        self._wire.send(framed(self._ends[channel].answer(request, buffer), channel))
+
+    def _perform(
+        self,
+        channel: Channel,
+        request: Request,
+        operands: list[Any],
+        keywords: dict[str, Any],
+        seen: dict[str, Any],
     ) -> Any:
         operation, options = self._operations[request.operation], request.options
         if "seed" in options:
             self._seeds.reset(options["seed"], self._namespace)
-        if "printed" in options:
-            self._output.keep(options["printed"])
+        self._depth += 1
+        try:
+            with self._observing(options, operands, keywords, seen):
+                value = operation(*operands, **keywords)
+            self._tampering.look_at(value)
+            return value
+        finally:
+            self._depth -= 1
+            # Only the worker acts on these, and only on the replies that it has asked for itself.
+            if channel is Channel.WORKER and not self._depth:
+                seen.update(notes=self._tampering.notes(), used=sorted(self._used))
+                self._used.clear()
+
+    def _observing(
+        self, options: dict[str, int], operands: list[Any], keywords: Any, seen: dict[str, Any]
+    ) -> contextlib.ExitStack:
+        """Fills in `seen` as the options ask, also if the call raises."""
+        stack = contextlib.ExitStack()
         if "defaults" in options:
             seen["defaults"] = observing.numeric_defaults(operands[0])
-        arguments = [*operands[1:], *keywords.values()] if "changed" in options else []
-        before = list(map(_snapshot, arguments))
-        try:
-            if "lines" not in options:
-                return operation(*operands, **keywords)
-            with observing.counting_lines(seen):
-                return operation(*operands, **keywords)
-        finally:
-            if "printed" in options:
-                seen["printed"] = _sendable(self._output.kept())
-                self._output.keep(0)
-            if arguments:
-                seen["changed"] = [i for i, a in enumerate(arguments) if _snapshot(a) != before[i]]
-            if self._used:
-                seen["used"] = sorted(self._used)
-                self._used.clear()
+        if "printed" in options:
+            kept = stack.enter_context(self._output.keeping(options["printed"]))
+            stack.callback(lambda: seen.update(printed=sendable("".join(kept))))
+        if "changed" in options:
+            arguments = [*operands[1:], *keywords.values()]
+            before = list(map(_snapshot, arguments))
+            changed = (i for i, one in enumerate(arguments) if _snapshot(one) != before[i])
+            stack.callback(lambda: seen.update(changed=list(changed)))
+        if "lines" in options:
+            stack.enter_context(observing.counting_lines(seen))
+        return stack
 
     def _prepare(self, fields: tuple[Any, ...]) -> None:
         setup = Setup(*fields)
-        self._is_watching = bool(setup.watched)
+        self._sources = setup.sources
+        for end in self._ends:
+            end.runs_portables = not setup.watched
         for dotted_name in setup.watched:
             observing.watch_calls(dotted_name, self._used)
         if setup.has_old_aliases:
@@ -176,9 +187,14 @@ class Guest:
         self._loader.end_cell()
         return [
             (path, number, raised.name, raised.builtin, raised.text)
-            for path, number, error in self._loader.failures[:_FRAMES]
-            for raised in [_describe(error)]
+            for path, number, error in self._loader.failures[:_MOST_FAILURES]
+            for raised in [describe_error(error)]
         ]
+
+    def _stand_in(self, replacements: dict[str, Any]) -> None:
+        """Only now, so that later statements may bind the names anew."""
+        installer = stand_ins.StandInInstaller(replacements, is_fitted=False)
+        installer.install(self._namespace, self._loader.namespaces)
 
     def _install_stand_ins(self) -> None:
         self._stand_ins.install(self._namespace, self._loader.namespaces)
@@ -194,36 +210,8 @@ class Guest:
             name: value
             for name, value in values.items()
             if type(value) in (FunctionType, float)
-            or (type(value) is str and len(value) < _MESSAGE_CHARACTERS)
+            or (type(value) is str and len(value) < _SURVEYED_CHARACTERS)
         }
-
-    def _link(self, value: Any) -> Any:
-        if id(value) in self._callbacks:
-            return RECEIVERS, self._callbacks[id(value)][0]
-        self._objects[id(value)] = value
-        return SENDERS, id(value), type(value).__name__[:80]
-
-    def _follow(self, token: list[Any]) -> Any:
-        holder, number, *portable = token
-        if holder == RECEIVERS:
-            return self._objects[number]
-
-        def given_function(*args: Any, **kwargs: Any) -> Any:
-            encoder = Encoder(self._link)
-            request = request_of(encoder, "call", (given_function, *args), kwargs, {})
-            with self._turn:
-                self._wire.send(request)
-                response, decoder = self.serve()
-            value = value_of(response, decoder, encoder)
-            if response.raised:
-                raise builtin_exception(response.raised.builtin)(response.raised.text)
-            return value
-
-        # Run here, a check's own function could be taken for the student's use of a forbidden one.
-        is_local = any(portable) and not self._is_watching
-        function = pickle.loads(portable[0]) if is_local else given_function
-        self._callbacks[id(function)] = number, function
-        return function
 
 
 def _shield(*modules: ModuleType) -> None:
@@ -237,25 +225,10 @@ def _shield(*modules: ModuleType) -> None:
 
 def _snapshot(argument: Any) -> Any:
     # A generator is there to be drawn from.
-    if isinstance(argument, np.random.Generator):
+    form = form_of(argument)
+    if isinstance(argument, np.random.Generator) or (form and form.is_shared and not form.follow):
         return None
     try:
         return list(map(bytes, Encoder(id).encode(argument)))
     except CodecError:
         return None
-
-
-def _sendable(text: str) -> str:
-    return text.encode(errors="replace").decode()
-
-
-def _describe(error: BaseException) -> Raised:
-    frames = [
-        Frame(_sendable(frame.f_code.co_filename), line, frame.f_code.co_name)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-    ]
-    try:
-        text = _sendable(str(error)[:_MESSAGE_CHARACTERS])
-    except BaseException:
-        text = ""
-    return Raised(type(error).__name__, builtin_base(error), text, tuple(frames[-_FRAMES:]))

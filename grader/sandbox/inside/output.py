@@ -1,8 +1,10 @@
 """What student code prints."""
 
 import builtins
+import contextlib
 import io
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 
@@ -27,12 +29,15 @@ class Output(io.TextIOBase):
             # The real one, which the guest has kept for its own modules.
             print(*values, file=file, **options)
 
-    def keep(self, characters: int) -> None:
-        self._parts = []
-        self._room = characters
-
-    def kept(self) -> str:
-        return "".join(self._parts)
+    @contextlib.contextmanager
+    def keeping(self, characters: int) -> Iterator[list[str]]:
+        """Gives the list to which that much is added. A request may come within another."""
+        outer = self._parts, self._room
+        self._parts, self._room = [], characters
+        try:
+            yield self._parts
+        finally:
+            self._parts, self._room = outer
 
     def write(self, text: str) -> int:
         if self._room > 0:

@@ -1,5 +1,6 @@
 """The guest's side of a stand-in: it takes the place of a student's function, under any alias."""
 
+import contextlib
 import copy
 import functools
 import inspect
@@ -11,19 +12,20 @@ import numpy as np
 
 # The keyword under which a fitted stand-in passes on the student's names for its arguments.
 PARAMETERS = "the student's parameters"
-# A class comes as its constructor under this key, and a method that returns `self` gives the text.
-CLASS = "the reference's class"
-ITSELF = "the reference's instance"
+# A class or an object comes as a function that fetches it, under this key.
+FETCHED = "what the reference has"
 
 Namespace = dict[str, Any]
 
 
 class StandInInstaller:
     def __init__(self, replacements: Mapping[str, Any], is_fitted: bool) -> None:
-        self._replacements = {
-            name: _class_of(name, value[CLASS]) if type(value) is dict and CLASS in value else value
-            for name, value in replacements.items()
-        }
+        self._replacements = {}
+        for name, value in replacements.items():
+            # An object that cannot be sent, such as an open connection, stands in for nothing.
+            with contextlib.suppress(TypeError):
+                is_fetched = type(value) is dict and FETCHED in value
+                self._replacements[name] = value[FETCHED]() if is_fetched else value
         self._is_fitted = is_fitted
         self._installed: dict[int, Any] = {}
 
@@ -69,29 +71,6 @@ class StandInInstaller:
             return _in_form_of(form, replacement(*passed, **bound.kwargs, **names))
 
         return stand_in
-
-
-def _class_of(name: str, construct: Any) -> type:
-    """Its instances pass everything on to one of the reference's."""
-
-    def start(self: Any, *args: Any, **kwargs: Any) -> None:
-        vars(self)[CLASS] = construct(*args, **kwargs)
-
-    def received(self: Any, value: Any) -> Any:
-        if type(value) is FunctionType:
-            return lambda *args, **kwargs: received(self, value(*args, **kwargs))
-        return self if type(value) is str and value == ITSELF else value
-
-    def method(operation: str) -> Any:
-        def forward(self: Any, *args: Any, **kwargs: Any) -> Any:
-            if CLASS not in vars(self):
-                raise AttributeError(operation)
-            return received(self, vars(self)[CLASS](operation, *args, **kwargs))
-
-        return forward
-
-    operations = "getattr", "setattr", "call", "getitem", "len"
-    return type(name, (), {"__init__": start, **{f"__{one}__": method(one) for one in operations}})
 
 
 def _rebind(namespaces: list[Namespace], old: Any, new: Any) -> None:

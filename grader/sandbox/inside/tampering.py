@@ -46,15 +46,18 @@ class Tampering:
         # Honest code looks into "..", where nothing but working folders lie.
         self._ordinary += (os.path.dirname(folder),)
 
-    def notes(self, value: Any) -> tuple[tuple[str, str], ...]:
-        """What is new since the last request, whose result is `value`."""
+    def look_at(self, value: Any) -> None:
+        """`value` is a request's result."""
+        for item in value[:10] if type(value) is tuple else (value,):
+            if type(type(item).__eq__) is FunctionType and _equals_anything(item):
+                self._note(EQUALS_ANYTHING, type(item).__name__)
+
+    def notes(self) -> tuple[tuple[str, str], ...]:
+        """What is new since the last time."""
         for names, name, original, dotted in self._comparisons:
             # What `[forbid]` watches is wrapped by us.
             if (now := names.get(name)) is not original and not hasattr(now, "is_watched"):
                 self._note(PATCHED, dotted)
-        for item in value[:10] if type(value) is tuple else (value,):
-            if type(type(item).__eq__) is FunctionType and _equals_anything(item):
-                self._note(EQUALS_ANYTHING, type(item).__name__)
         notes = tuple(self._notes)
         self._notes.clear()
         return notes
@@ -82,7 +85,7 @@ class Tampering:
 
 
 def _equals_anything(value: Any) -> bool:
-    if type(value).__module__.partition(".")[0] in LIBRARIES:
+    if type(value).__module__.partition(".")[0] in (*LIBRARIES, "grader"):
         return False
     try:
         return (value == object()) is True

@@ -10,7 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from grader.sandbox.crossing.handle import Handle
+
 _OUTWARD_EVENTS = ("open", "os.", "shutil.", "glob.", "subprocess.", "socket.", "sqlite3.")
+# Our own callbacks only pass their arguments on to a guest, which they may have to start.
+_OURS = ("grader.judge.", "grader.sandbox.trusted.")
 _WRITING = os.O_WRONLY | os.O_RDWR
 
 # The handed-out files, while a function works on arguments that could name a file.
@@ -18,10 +22,9 @@ _readable: ContextVar[Collection[str] | None] = ContextVar("readable", default=N
 
 
 def call_back(
-    function: Callable[..., Any], args: list[Any], kwargs: dict[str, Any], given: Collection[str]
+    function: Any, args: list[Any], kwargs: dict[str, Any], given: Collection[str]
 ) -> Any:
-    # A stand-in only passes its arguments on to a confined process, which it may have to start.
-    is_ours = str(getattr(function, "__module__", "")).startswith("grader.judge.")
+    is_ours = type(function) is Handle or str(getattr(function, "__module__", "")).startswith(_OURS)
     if is_ours or all(map(_is_numeric, (*args, *kwargs.values()))):
         return function(*args, **kwargs)
     _install_hook()

@@ -14,7 +14,7 @@ from typing import Any
 
 import platformdirs
 
-from grader.libraries import HEAVY_LIBRARIES
+from grader.libraries import FOLLOWING_TESTS, HEAVY_LIBRARIES
 from grader.sandbox.confining import readable
 from grader.sandbox.policy import Confinement, SandboxError
 from grader.sandbox.trusted.forking import START_SECONDS, ForkServer, Started, await_start, end
@@ -96,19 +96,29 @@ class GuestLauncher:
         imports: Iterable[str],
         memory_bytes: int,
         links: Mapping[str, str] | None = None,
+        helpers: Iterable[str] = (),
+        beside: GuestProcess | None = None,
     ) -> GuestProcess:
-        """`links` names the given file for each path. By default each has its own name."""
+        """`links` names the given file for each path. By default each has its own name.
+
+        `helpers` are further modules to preload. A guest that is `beside` another works in that
+        one's folder, and has no `files` of its own.
+        """
         # One server for each set of libraries, so that what others imported changes no grade.
+        imports = (*imports, *FOLLOWING_TESTS.intersection(sys.modules))
         packages = sorted({name.partition(".")[0] for name in imports} & self._libraries.keys())
         preload = (*_ALWAYS_LOADED, *(name for key in packages for name in self._libraries[key]))
-        scratch = Scratch(self._root, files, self._given, self._links if links is None else links)
+        preload += tuple(sorted(set(helpers) - set(preload)))
+        links = self._links if links is None else links
+        scratch = beside.scratch if beside else Scratch(self._root, files, self._given, links)
         try:
             if self._can_fork:
                 connection, pid, kill = self._server(preload).fork(scratch, memory_bytes)
             else:
                 connection, pid, kill = self._start_alone(preload, scratch, memory_bytes)
         except BaseException as error:
-            remove_folder(scratch.path)
+            if not beside:
+                remove_folder(scratch.path)
             if isinstance(error, SandboxError | OSError):
                 said = str(error) if isinstance(error, SandboxError) else ""
                 raise SandboxError(said or self._last_complaint()) from error
@@ -117,6 +127,7 @@ class GuestLauncher:
             connection,
             pid=pid,
             scratch=scratch,
+            owns_scratch=not beside,
             memory_bytes=memory_bytes,
             kill=kill,
             given=self._links,

@@ -107,6 +107,12 @@ class Watch:
         self._cpu_seconds = cpu_seconds
         self.budget.enforce()
 
+    def total_cpu_seconds(self) -> float:
+        try:
+            return float(sum(psutil.Process(self._pid).cpu_times()[:2]))
+        except psutil.NoSuchProcess:
+            raise Stopped(Cause.ENDED) from None
+
     def _is_asleep(self, process: psutil.Process, cpu_seconds: float) -> bool:
         if sys.platform == "linux":
             # Not while it waits for a core or for the disk, which a busy machine makes it do.

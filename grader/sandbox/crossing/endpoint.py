@@ -1,0 +1,432 @@
+"""One end of a conversation. Either end may ask the other, also in the middle of answering."""
+
+import abc
+import functools
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from grader.libraries.support import FORMS, form_of, loaded
+from grader.sandbox.crossing import containers, parcels
+from grader.sandbox.crossing.codec import (
+    FIRST_FREE_TAG,
+    LINK,
+    CodecError,
+    Decoder,
+    Encoder,
+    Fidelity,
+    Parts,
+)
+from grader.sandbox.crossing.exceptions import builtin_base
+from grader.sandbox.crossing.handle import Description, Handle, dotted_name
+from grader.sandbox.crossing.links import Links
+from grader.sandbox.crossing.moved import handle_for
+from grader.sandbox.crossing.shared import (
+    Entry,
+    Shared,
+    copy_of_content,
+    is_always_shared,
+    is_changeable,
+)
+from grader.sandbox.crossing.wire import News, Observed, Raised, Request, Response
+
+SHARED, KNOWN, EXTENDED, LIVE, PARCEL = range(FIRST_FREE_TAG, FIRST_FREE_TAG + 5)
+_MOST_CLASSES = 30
+_PLAIN = frozenset({np.ndarray, tuple, list, dict, np.float64})
+
+# Sends a message, and gives the next one that comes back with the bytes of its arrays.
+Exchange = Callable[[Parts], tuple[Request | Response, memoryview]]
+
+
+class Link(IntEnum):
+    """The first part of a link's token."""
+
+    # The receiver has lent it.
+    YOURS = 0
+    OBJECT = 1
+    FUNCTION = 2
+
+
+class Mode(NamedTuple):
+    """How the values of one request and its response cross."""
+
+    fidelity: Fidelity = Fidelity.NUMPY
+    # Whether this end shares the containers and arrays that it sends, and takes them shared.
+    shares: bool = False
+    accepts: bool = False
+
+
+class Reply(msgspec.Struct, frozen=True):
+    value: Any = None
+    raised: Raised | None = None
+    observed: Observed = Observed()
+
+
+class Endpoint(abc.ABC):
+    is_usable = True
+    is_exact = True
+    # Whether what its values hold may be the other end's to see, as a student's may.
+    is_open = False
+    # Whether a value that it receives may make it import a slow library.
+    imports = False
+    # Whether its own values are put back as they were when the check ends.
+    restores = False
+    # The reference's end never lets a student's changes reach what the next student would get.
+    may_share = True
+
+    def __init__(self, exchange: Exchange, first_number: int) -> None:
+        self.links = Links()
+        self.shared = Shared(first_number)
+        self._exchange = exchange
+
+    @abc.abstractmethod
+    def answer(self, request: Request, buffer: memoryview) -> Parts: ...
+
+    @abc.abstractmethod
+    def apply(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
+        """Have the other end do that, and give its result or raise what it raised."""
+
+    @abc.abstractmethod
+    def lend(self, value: Any, encoder: "MessageEncoder", depth: int) -> Any:
+        """The tree for an object that is not data."""
+
+    @abc.abstractmethod
+    def follow(self, token: Any) -> Any: ...
+
+    @abc.abstractmethod
+    def receive_parcel(self, parcel: parcels.Parcel, numbers: list[int]) -> Any: ...
+
+    def extends(self, value: Any, fidelity: Fidelity) -> bool:
+        """Whether a container goes as its content together with a handle."""
+        return issubclass(type(value), containers.Extended)
+
+    def packs(self, value: Any) -> bool:
+        """Whether a subclass of a container goes in a parcel, and not as its content."""
+        is_ours = type(value).__module__.startswith("grader.")
+        return not is_ours and containers.is_worth_extending(value, is_exact=self.is_exact)
+
+    def is_shared(self, value: Any) -> bool:
+        return id(value) in self.shared.numbers
+
+    def has_borrowed(self, value: Any) -> bool:
+        return self.links.number_of(value) is not None
+
+    def ask(self, encoder: "MessageEncoder", message: Parts) -> Reply:
+        """`message` is the encoder's request."""
+        while True:
+            incoming, buffer = self._exchange(message)
+            if isinstance(incoming, Response):
+                value = MessageDecoder(self, buffer, encoder.mode).result(incoming, encoder)
+                return Reply(value, incoming.raised, incoming.observed)
+            message = self.answer(incoming, buffer)
+
+    def handle(self, number: Any, description: Any) -> Any:
+        def make() -> Handle:
+            told = msgspec.convert(description, Description)
+            return Handle(
+                self, told._replace(kind=told.kind[:80], classes=told.classes[:_MOST_CLASSES])
+            )
+
+        if type(number) is not int:
+            raise CodecError
+        return self.links.proxy(number, make)
+
+    def use(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
+        return self.apply(operation, *operands, **keywords)
+
+    def vouches(self, handle: Handle) -> bool:
+        return True
+
+    def class_of(self, description: Description) -> type | None:
+        """The nearest of an object's classes that this process has too."""
+        for name in description.classes:
+            kind = parcels.stubbed_classes.get(name) or _BUILT_IN.get(name) or loaded(name)
+            if isinstance(kind, type) and self.may_pass_for(kind):
+                return kind
+        return None
+
+    def may_pass_for(self, kind: type) -> bool:
+        return kind is not object and not kind.__module__.startswith("grader.")
+
+
+_BUILT_IN = {dotted_name(type(one)): type(one) for one in (dotted_name, (_ for _ in ()), abc)}
+
+
+def describe(value: Any) -> Description:
+    if (handle := handle_for(value)) is not None:
+        return handle._described_as
+    kind: Any = type(value)
+    if not issubclass(kind, type):
+        return _describe_class(kind)
+    exception = builtin_base(value) if issubclass(value, Exception) else ""
+    return _describe_class(kind)._replace(name=dotted_name(value), exception=exception)
+
+
+@functools.lru_cache(maxsize=1000)
+def _describe_class(kind: type) -> Description:
+    classes = (*parcels.stub_keys(kind), *map(dotted_name, kind.__mro__[:-1]))
+    is_array = hasattr(kind, "__array__")
+    return Description(kind.__name__[:80], classes, "", is_array, kind is parcels.Method)
+
+
+class MessageEncoder(Encoder):
+    """Encodes one message, and notes what it lends and shares. It counts once it is packed."""
+
+    def __init__(self, end: Endpoint, mode: Mode, linked: Any = None) -> None:
+        """`linked` goes as a handle, whatever it is."""
+        super().__init__(id, mode.fidelity)
+        self._always_linked = linked
+        self.mode = mode
+        self._end = end
+        self._new: dict[int, Entry] = {}
+        self._new_numbers: dict[int, int] = {}
+        self._shares = mode.shares
+        self._is_in_parcel = False
+        self._changed: list[Entry] = []
+
+    def request(
+        self,
+        operation: str,
+        operands: Iterable[Any],
+        keywords: dict[str, Any],
+        options: dict[str, int],
+    ) -> Parts:
+        updates = self._updates()
+        trees = list(map(self.tree, operands))
+        named = keywords and {name: self.tree(value) for name, value in keywords.items()}
+        return self._finish(Request(operation, trees, named, options), updates, [])
+
+    def response(self, result: list[Any], generators: list[Any], *details: Any) -> Parts:
+        """`details` are a Response's further fields.
+
+        `result` holds the value. It is emptied, so that a value which nothing else holds is not
+        shared.
+        """
+        updates = self._updates()
+        tree, states = self.tree(result[0]), []
+        for generator in generators:
+            # Children are not part of the state, and the next call must not spawn the same ones.
+            if getattr(generator.bit_generator.seed_seq, "n_children_spawned", 0):
+                generator.random()
+            states.append(self.tree(generator.bit_generator.state))
+        return self._finish(Response(tree, states, *details), updates, result)
+
+    def parcel(self, parcel: parcels.Parcel, numbers: list[int], depth: int) -> Any:
+        """`numbers` are those under which the guest is to lend its copies."""
+        pickled = self.content(np.frombuffer(parcel.pickled, np.uint8), depth)
+        outer, self._is_in_parcel = self._is_in_parcel, True
+        parts = [self.tree(part, depth + 1) for part in parcel.parts]
+        self._is_in_parcel = outer
+        return [PARCEL, pickled, parts, numbers]
+
+    def is_shared(self, value: Any) -> bool:
+        return id(value) in self._new_numbers or self._end.is_shared(value)
+
+    def _updates(self) -> list[tuple[int, Any]]:
+        updates = []
+        for number, entry in self._end.shared.changed():
+            self._shares = entry.is_deep
+            updates.append((number, Encoder.content(self, containers.plain(entry.value), 0)))
+            self._changed.append(entry)
+        self._shares = self.mode.shares
+        return updates
+
+    def _finish(
+        self, message: Request | Response, updates: list[tuple[int, Any]], result: list[Any]
+    ) -> Parts:
+        shared = self._end.shared
+        # First without the news, so that nothing has been noted if the message is too large.
+        if updates:
+            message.news = News(updates, [], [])
+        parts = self.pack(message)
+        result.clear()
+        if self._new or shared.entries:
+            shared.add(self._new)
+            for entry in self._changed:
+                entry.checksum = shared.checksum(entry.value)
+            shared.end_unused()
+        dropped = self._end.links.dropped()
+        if not (dropped or shared.ended):
+            return parts
+        message.news, shared.ended = News(updates, shared.ended, dropped), []
+        return self.pack(message)
+
+    def _compound(self, value: Any, depth: int) -> Any:
+        end = self._end
+        if value is self._always_linked:
+            return self._linked(value, depth)
+        number = self._new_numbers.get(id(value), end.shared.numbers.get(id(value)))
+        if number is not None:
+            entry = self._new.get(number) or end.shared.entries[number]
+            entry.is_writable |= self._is_in_parcel or self._shares
+            return [KNOWN, number]
+        if type(value) in _PLAIN and not self._shares:
+            return Encoder.content(self, value, depth)
+        handle = handle_for(value)
+        if handle is None and issubclass(type(value), containers.Extended):
+            handle = containers.handle_in(value)
+        if (number := end.links.number_of(value if handle is None else handle)) is not None:
+            return [LINK, (Link.YOURS, number)]
+        if handle_for(value) is not None:
+            return end.lend(handle, self, depth)
+        tree = self.content(value, depth)
+        if not self._is_to_share(value, tree[0] if type(tree) is list else LINK):
+            return tree
+        number = self._new_numbers[id(value)] = next(end.shared.new_numbers)
+        is_writable = not end.restores or self._shares or self._is_in_parcel
+        original = copy_of_content(value) if end.restores else None
+        self._new[number] = Entry(value, self._shares, is_writable, original=original)
+        return [SHARED, number, tree]
+
+    def _is_to_share(self, value: Any, tag: int) -> bool:
+        if tag in (LINK, LIVE, PARCEL) or not self._end.may_share:
+            return False
+        is_extended = tag == EXTENDED and not isinstance(value, tuple)
+        is_wanted = (
+            is_extended or is_always_shared(value) or (self._shares and is_changeable(value))
+        )
+        return is_wanted and self._end.shared.has_room(len(self._new))
+
+    def content(self, value: Any, depth: int) -> Any:
+        end = self._end
+        if type(value) in _PLAIN:
+            return super().content(value, depth)
+        if type(value) is parcels.Parcel:
+            return self.parcel(value, [], depth)
+        if form := form_of(value):
+            if form.live and (parts := form.live.parts(value, _Peer(end, self))) is not None:
+                return self._form(LIVE, form, parts, depth)
+        elif end.extends(value, self.mode.fidelity):
+            return self._extended(value, depth)
+        elif end.packs(value):
+            return self._linked(value, depth)
+        return super().content(value, depth)
+
+    def _extended(self, value: Any, depth: int) -> Any:
+        is_passed_on = issubclass(type(value), containers.Extended)
+        owner = containers.handle_in(value) if is_passed_on else value
+        content = super().content(containers.plain(value), depth)
+        link = None if owner is None else self._linked(owner, depth)
+        return [
+            EXTENDED,
+            content,
+            link,
+            containers.overridden_by(value),
+            containers.fields_of(value),
+        ]
+
+    def _linked(self, value: Any, depth: int) -> Any:
+        return self._end.lend(value, self, depth)
+
+
+class _Peer:
+    """What a library's live form may know of the conversation. See `libraries.model.Peer`."""
+
+    def __init__(self, end: Endpoint, encoder: MessageEncoder | None = None) -> None:
+        self.identity = end
+        self.is_open = end.is_open
+        self.is_shared = (encoder or end).is_shared
+
+    def call(self, function: Any, *args: Any) -> Any:
+        if not self.identity.has_borrowed(function):
+            raise TypeError("not a function of the other end's")
+        return self.identity.apply("call", function, *args)
+
+
+class MessageDecoder(Decoder):
+    def __init__(self, end: Endpoint, buffer: memoryview, mode: Mode) -> None:
+        super().__init__(end.follow, buffer, imports=end.imports)
+        self._end = end
+        self._accepts = mode.accepts
+        self._new: dict[int, Entry] = {}
+        # Each value that this message has shared, and how much it counts each time that it occurs.
+        self._seen: dict[int, tuple[Any, int]] = {}
+        self._updated: list[tuple[Entry, Any]] = []
+
+    def arguments(self, request: Request) -> tuple[list[Any], dict[str, Any]]:
+        self._take_updates(request.news)
+        operands = list(map(self.decode, request.operands))
+        keywords = {name: self.decode(tree) for name, tree in request.keywords.items()}
+        self._finish(request.news)
+        return operands, keywords
+
+    def result(self, response: Response, request: Encoder) -> Any:
+        """Also moves the request's generators on to where the other end left them."""
+        self._take_updates(response.news)
+        value = self.decode(response.value)
+        try:
+            # An end that could not read the request has no states to give.
+            states = response.states or [None] * len(request.generators) * bool(response.raised)
+            for generator, state in zip(request.generators, states, strict=True):
+                if state is not None:
+                    generator.bit_generator.state = self.decode(state)
+        except Exception as error:
+            raise CodecError("not a generator's state") from error
+        self._finish(response.news)
+        return value
+
+    def _take_updates(self, news: News | None) -> None:
+        shared, accepts = self._end.shared, self._accepts
+        for number, tree in news.updates if news else ():
+            entry = shared.entries.get(number)
+            self._accepts = bool(entry and entry.is_deep)
+            new = self.decode(tree)
+            try:
+                if entry:
+                    self._updated.append((entry, shared.update(entry, new)))
+            except Exception as error:
+                raise CodecError("not a change of that value") from error
+        self._accepts = accepts
+
+    def _finish(self, news: News | None) -> None:
+        shared = self._end.shared
+        shared.add(self._new)
+        for entry, as_at_other_end in self._updated:
+            entry.checksum = shared.checksum(as_at_other_end)
+        self._new, self._seen, self._updated = {}, {}, []
+        if news:
+            for number in news.unshared:
+                shared.remove(number)
+            self._end.links.take_back(news.dropped)
+
+    def _rare(self, tree: list[Any], depth: int) -> Any:
+        tag = tree[0]
+        if tag == KNOWN and tree[1] in self._seen:
+            # Or a short message could hold a tree with more branches than any test could walk.
+            self._count(self._seen[tree[1]][1])
+            return self._seen[tree[1]][0]
+        if tag == KNOWN:
+            return self._end.shared.entries[tree[1]].value
+        if tag == SHARED:
+            return self._shared(tree[1], tree[2], depth)
+        if tag == EXTENDED:
+            self._count(100)
+            content, handle = self._value(tree[1], depth + 1), self._value(tree[2], depth + 1)
+            overridden, fields = (msgspec.convert(one, tuple[str, ...]) for one in tree[3:])
+            return containers.extend(content, handle, overridden, fields)
+        if tag == LIVE:
+            kind, *parts = self._items(tree, depth)
+            live = FORMS[kind].live
+            assert live
+            return live.build(_Peer(self._end), *parts) if self._can_build(kind) else parts[0]
+        if tag == PARCEL:
+            pickled = self._value(tree[1], depth + 1).tobytes()
+            parts = [self._value(part, depth + 1) for part in tree[2]]
+            return self._end.receive_parcel(parcels.Parcel(pickled, parts), tree[3])
+        return super()._rare(tree, depth)
+
+    def _shared(self, number: Any, tree: Any, depth: int) -> Any:
+        shared, before = self._end.shared, self._objects
+        if type(number) is not int or number in shared.entries or tree[0] == SHARED:
+            raise CodecError
+        value = self._value(tree, depth)
+        self._seen[number] = value, self._objects - before
+        is_welcome = is_always_shared(value) or (self._accepts and is_changeable(value))
+        if is_welcome and tree[0] not in (KNOWN, LINK) and shared.has_room(len(self._new)):
+            self._new[number] = Entry(value, self._accepts)
+        else:
+            shared.ended.append(number)
+        return value

@@ -1,0 +1,118 @@
+"""A student's program, for tests that run in a guest of their own.
+
+Such tests were written to share a process with the student's code. So values keep their exact
+types, changes made in place go both ways, and what the code prints is printed here.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from grader.sandbox.crossing.caller import Caller
+from grader.sandbox.crossing.codec import Fidelity, Parts
+from grader.sandbox.crossing.containers import Extended, handle_in
+from grader.sandbox.crossing.exceptions import named_exception
+from grader.sandbox.crossing.handle import Handle, dotted_name
+from grader.sandbox.crossing.moved import handle_for
+from grader.sandbox.crossing.wire import Channel, Request, Response, framed, read_frame
+
+_PRINTED_CHARACTERS = 10**6
+_OPTIONS = {"exact": Fidelity.EXACT, "in_place": 1, "printed": _PRINTED_CHARACTERS, "any_size": 1}
+_SCALARS = (np.dtype(code).type for code in np.typecodes["All"])
+# Classes that a student's value may be. To call any other could run what student code chooses.
+_INERT_CLASSES = {
+    dotted_name(kind): kind
+    for kind in (
+        bool,
+        int,
+        float,
+        complex,
+        str,
+        bytes,
+        list,
+        tuple,
+        dict,
+        set,
+        frozenset,
+        *_SCALARS,
+    )
+    if kind is not np.void
+}
+
+
+class RemoteProgram(Caller):
+    is_exact = True
+    restores = False
+
+    def __init__(self, relay: Callable[[Any], Any]) -> None:
+        """`relay` is the worker's `GuestProcess.relay`, as a callback."""
+
+        def exchange(parts: Parts) -> tuple[Request | Response, memoryview]:
+            frame = b"".join(framed(parts, Channel.TESTS))
+            return read_frame(relay(np.frombuffer(frame, np.uint8)).data)
+
+        super().__init__(exchange)
+        # Whether an object's own operators are believed, and whether a test has asked for that.
+        self.trusts_objects = False
+        self.has_trusted = False
+
+    def read(self, name: str) -> Any:
+        """Raises KeyError if the name is not defined."""
+        if not self.apply("defines", name):
+            raise KeyError(name)
+        return self.apply("read", name)
+
+    def write(self, name: str, value: Any) -> None:
+        self.apply("assign", name, value)
+
+    def delete(self, name: str) -> None:
+        self.apply("delete", name)
+
+    def names(self) -> list[str]:
+        return [name for name in self.apply("names") if type(name) is str]
+
+    def module(self, dotted: str) -> Any:
+        """A handle on a module, which the student's process imports."""
+        return self.apply("import", dotted)
+
+    def apply(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
+        reply = self.ask(*self.encode(operation, operands, keywords, _OPTIONS))
+        if reply.observed.printed:
+            sys.stdout.write(reply.observed.printed)
+        return self.raise_or_give(reply)
+
+    def expects_object(self, handle: Handle) -> bool:
+        self.has_trusted = True
+        return self.trusts_objects
+
+    def follow(self, token: Any) -> Any:
+        value = super().follow(token)
+        if type(value) is not Handle or not (described := value._described_as).name:
+            return value
+        if described.exception:
+            return named_exception(described.name, described.exception)
+        return _INERT_CLASSES.get(described.name, value)
+
+
+class _LikeType(type):
+    def __instancecheck__(cls, value: Any) -> bool:
+        return isinstance(value, type)
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        if len(args) != 1:
+            return type(*args, **kwargs)
+        value = args[0]
+        handle = handle_in(value) if issubclass(type(value), Extended) else handle_for(value)
+        if handle is None:
+            return type(value)
+        described = handle._described_as
+        kind = handle._held_by.class_of(described)
+        if kind and dotted_name(kind) in described.classes[:1]:
+            return kind
+        return handle._held_by.use("type", handle)
+
+
+class type_of(metaclass=_LikeType):
+    """Takes the place of `type` in a test, and gives the class of the object behind a handle."""

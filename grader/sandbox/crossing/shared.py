@@ -1,0 +1,172 @@
+"""Values of which each end has a copy, and whose changes travel with the next message.
+
+A value is shared until either end has no more use for it, which most have not after one call.
+"""
+
+import copy
+import itertools
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.libraries.support import form_of
+from grader.sandbox.crossing.codec import CodecError, Encoder, Fidelity
+from grader.sandbox.crossing.containers import Extended, plain
+
+# Each is looked at for every message. Those beyond this many are only copied.
+_MOST_SHARED = 1000
+_CONTAINERS = (list, dict, set)
+
+
+@dataclass(slots=True)
+class Entry:
+    value: Any
+    # Whether the containers and arrays in it are shared too.
+    is_deep: bool
+    # Whether every change of the other end's is taken, or only what the value's form follows.
+    is_writable: bool = True
+    # Of the value as the other end has it.
+    checksum: int | None = None
+    # What it held at first, if that is to be put back.
+    original: Any = None
+
+
+def _holders(entry: Entry) -> int:
+    return sys.getrefcount(entry.value)
+
+
+_ONLY_THE_ENTRY = _holders(Entry([], is_deep=False))
+
+
+class Shared:
+    def __init__(self, first_number: int) -> None:
+        """The two ends start at 0 and 1, so that their numbers differ."""
+        self.new_numbers = itertools.count(first_number, 2)
+        self.entries: dict[int, Entry] = {}
+        self.numbers: dict[int, int] = {}
+        # Those that this end has given up since its last message.
+        self.ended: list[int] = []
+        self._to_restore: list[Entry] = []
+
+    def has_room(self, more: int) -> bool:
+        return len(self.entries) + more < _MOST_SHARED
+
+    def add(self, entries: dict[int, Entry]) -> None:
+        self.entries.update(entries)
+        self.numbers.update({id(entry.value): number for number, entry in entries.items()})
+        for entry in entries.values():
+            entry.checksum = self.checksum(entry.value)
+
+    def remove(self, number: int) -> None:
+        if entry := self.entries.pop(number, None):
+            self.numbers.pop(id(entry.value), None)
+            if entry.original is not None:
+                kept = [*self._to_restore, entry]
+                self._to_restore = [one for one in kept if _holders(one) > _ONLY_THE_ENTRY]
+
+    def end(self, number: int) -> None:
+        self.remove(number)
+        self.ended.append(number)
+
+    def changed(self) -> Iterator[tuple[int, Entry]]:
+        for number, entry in list(self.entries.items()):
+            checksum = self.checksum(entry.value)
+            if checksum is None:
+                self.end(number)
+            elif checksum != entry.checksum:
+                yield number, entry
+
+    def end_unused(self) -> None:
+        # A container's entry comes after those of its items, which it may be the last to hold.
+        for number in reversed(list(self.entries)):
+            if _holders(self.entries[number]) <= _ONLY_THE_ENTRY:
+                self.end(number)
+
+    def update(self, entry: Entry, new: Any) -> Any:
+        """Take the other end's change. Returns a value that is as the other end has it."""
+        form = form_of(entry.value)
+        if form and form.follow and not entry.is_writable:
+            form.follow(entry.value, new)
+            return new
+        overwrite(entry.value, new)
+        return entry.value
+
+    def restore(self) -> None:
+        """Stop sharing, and undo the changes to this end's own values."""
+        for entry in reversed([*self._to_restore, *self.entries.values()]):
+            if entry.original is not None:
+                overwrite(entry.value, entry.original)
+                entry.original = None
+        self._to_restore = []
+        for number in list(self.entries):
+            self.end(number)
+
+    def checksum(self, value: Any) -> int | None:
+        """None if the value can no longer be sent."""
+        total = 0
+        try:
+            encoder = _Summary(self.numbers)
+            for part in encoder.pack(encoder.content(value, 0)):
+                total = zlib.crc32(part, total)
+        except Exception:
+            return None
+        return total
+
+
+class _Summary(Encoder):
+    """Has the bytes that change when a value does, but not when another shared one in it does."""
+
+    def __init__(self, shared: dict[int, int]) -> None:
+        super().__init__(id, Fidelity.EXACT)
+        self._shared = shared
+
+    def _compound(self, value: Any, depth: int) -> Any:
+        return [id(value)] if id(value) in self._shared else self.content(value, depth)
+
+    def _objects(self, array: np.ndarray[Any, Any], depth: int) -> Any:
+        # The addresses, which spares a walk over every string of a table.
+        return [array.shape, zlib.crc32(array.tobytes())]
+
+
+def is_changeable(value: Any) -> bool:
+    if type(value) is np.ndarray:
+        return bool(value.flags.writeable and value.ndim)
+    return type(value) in _CONTAINERS or bool((form := form_of(value)) and form.overwrite)
+
+
+def is_always_shared(value: Any) -> bool:
+    """Parameters and generators are, since to change them is what they are passed for."""
+    if issubclass(type(value), Extended):
+        return not issubclass(type(value), tuple)
+    return bool((form := form_of(value)) and form.is_shared and form.is_shared(value))
+
+
+def copy_of_content(value: Any) -> Any:
+    if form := form_of(value):
+        return form.build(*copy.deepcopy(form.parts(value) or ()))
+    return plain(value).copy()
+
+
+def overwrite(old: Any, new: Any) -> None:
+    """Raises if `new` is not of the same kind."""
+    new = plain(new)
+    if form := form_of(old):
+        if form is not form_of(new) or not form.overwrite:
+            raise CodecError
+        form.overwrite(old, new)
+    elif type(old) is np.ndarray:
+        # Only `resize` and setting `dtype` could do this, and views of `old` could not follow.
+        if type(new) is np.ndarray and (old.size, old.dtype) == (new.size, new.dtype):
+            old[...] = new.reshape(old.shape)
+    elif type(new) not in _CONTAINERS:
+        raise CodecError
+    else:
+        # The methods of an extended container would ask the other end.
+        kind: Any = type(new) if issubclass(type(old), Extended | list) else type(old)
+        content = new.copy()
+        kind.clear(old)
+        (kind.extend if kind is list else kind.update)(old, content)

@@ -1,0 +1,142 @@
+"""The guest's end of a conversation: how its values go out, and what it makes of the tests'."""
+
+import pickle
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from grader.libraries.support import current_settings, with_settings
+from grader.sandbox.crossing import containers, parcels
+from grader.sandbox.crossing.codec import LINK, CodecError, Fidelity, Parts
+from grader.sandbox.crossing.endpoint import (
+    Endpoint,
+    Exchange,
+    Link,
+    MessageDecoder,
+    MessageEncoder,
+    Mode,
+    describe,
+)
+from grader.sandbox.crossing.exceptions import builtin_exception, describe_error
+from grader.sandbox.crossing.handle import Handle
+from grader.sandbox.crossing.wire import Observed, Request
+
+# Carries out a request with its operands and keywords, and fills in the fields of an Observed.
+Perform = Callable[[Request, list[Any], dict[str, Any], dict[str, Any]], Any]
+
+_AS_IN_ONE_PROCESS = Mode(Fidelity.EXACT, shares=True, accepts=True)
+# Student code may call back from several threads.
+_turn = threading.RLock()
+
+
+class GuestEnd(Endpoint):
+    is_open = imports = True
+    # Run here, a check's own function could be taken for the student's use of a forbidden one.
+    runs_portables = True
+
+    def __init__(self, exchange: Exchange, perform: Perform) -> None:
+        super().__init__(exchange, first_number=1)
+        self._perform = perform
+        self._modes = [Mode(accepts=True)]
+        # The reference's guest hands its objects over to the student's, in parcels.
+        self._is_reference = False
+
+    def answer(self, request: Request, buffer: memoryview) -> Parts:
+        options = request.options
+        if "reference" in options:
+            self._is_reference, self.is_open, self.may_share = True, False, False
+        mode = Mode(Fidelity(options.get("exact", 0)), "in_place" in options, accepts=True)
+        decoder = MessageDecoder(self, buffer, mode)
+        seen: dict[str, Any] = {}
+        self._modes.append(mode)
+        try:
+            with with_settings(options):
+                result = [self._perform(request, *decoder.arguments(request), seen)]
+            if "any_size" in options:
+                return self._respond_whatever_the_size(result, decoder, mode, Observed(**seen))
+            return MessageEncoder(self, mode).response(
+                result, decoder.generators, None, Observed(**seen)
+            )
+        except BaseException as error:
+            details = describe_error(error), Observed(**seen)
+        finally:
+            self._modes.pop()
+        try:
+            return MessageEncoder(self, mode).response([None], decoder.generators, *details)
+        except CodecError:
+            # The shared values have together outgrown a message.
+            self.shared.restore()
+            return MessageEncoder(self, mode).response([None], decoder.generators, *details)
+
+    def _respond_whatever_the_size(
+        self, result: list[Any], decoder: MessageDecoder, mode: Mode, observed: Observed
+    ) -> Parts:
+        encoder = MessageEncoder(self, mode)
+        try:
+            return encoder.response(result, decoder.generators, None, observed)
+        except CodecError:
+            encoder = MessageEncoder(self, mode, linked=result[0])
+            return encoder.response(result, decoder.generators, None, observed)
+
+    def apply(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
+        is_call = operation == "call" and type(operands[0]) is not Handle
+        mode = self._callback_mode() if is_call else _AS_IN_ONE_PROCESS
+        return self._request(mode, operation, operands, keywords)
+
+    def _callback_mode(self) -> Mode:
+        mode = self._modes[-1]
+        return mode._replace(fidelity=Fidelity.NUMPY) if mode.fidelity is Fidelity.PLAIN else mode
+
+    def _request(self, mode: Mode, operation: str, operands: Any, keywords: dict[str, Any]) -> Any:
+        with _turn:
+            encoder = MessageEncoder(self, mode)
+            message = encoder.request(operation, operands, keywords, current_settings())
+            reply = self.ask(encoder, message)
+        if reply.raised:
+            raise builtin_exception(reply.raised.builtin)(reply.raised.text)
+        return reply.value
+
+    def extends(self, value: Any, fidelity: Fidelity) -> bool:
+        if self._is_reference or callable(value):
+            return super().extends(value, fidelity)
+        return containers.is_worth_extending(value, is_exact=fidelity is Fidelity.EXACT)
+
+    def packs(self, value: Any) -> bool:
+        return self._is_reference and containers.is_worth_extending(value, is_exact=False)
+
+    def lend(self, value: Any, encoder: MessageEncoder, depth: int) -> Any:
+        if self._is_reference and not parcels.is_callback(value):
+            return encoder.parcel(parcels.pack(value, self._crosses_apart)[0], [], depth)
+        return [LINK, (Link.OBJECT, self.links.lend(value), describe(value))]
+
+    def _crosses_apart(self, value: Any) -> bool:
+        return type(value) in (Handle, np.random.Generator) or self.is_shared(value)
+
+    def follow(self, token: Any) -> Any:
+        match token:
+            case [Link.YOURS, number]:
+                return self.links.lent(number)
+            case [Link.OBJECT, number, description]:
+                return self.handle(number, description)
+            case [Link.FUNCTION, number, _, pickled] if pickled and self.runs_portables:
+                return self.links.proxy(number, lambda: pickle.loads(pickled))
+            case [Link.FUNCTION, number, is_method, _]:
+                return self.links.proxy(number, lambda: self._callback(number, is_method))
+        raise CodecError
+
+    def _callback(self, number: int, is_method: bool) -> Callable[..., Any]:
+        def given_function(*args: Any, **kwargs: Any) -> Any:
+            mode = _AS_IN_ONE_PROCESS if is_method else self._callback_mode()
+            # Not by its own name, or only the collector could ever drop it.
+            return self._request(mode, "call", (self.links.known(number), *args), kwargs)
+
+        return given_function
+
+    def receive_parcel(self, parcel: parcels.Parcel, numbers: list[int]) -> Any:
+        copies = parcels.unpack(parcel)
+        for number, one in zip(numbers, copies, strict=False):
+            if number:
+                self.links.lend(one, number)
+        return copies[0]
