@@ -1,5 +1,6 @@
 """What many tests share."""
 
+import importlib.util
 import os
 import subprocess
 import sys
@@ -35,3 +36,9 @@ def write_tree(folder, files):
 def unavailable(reason):
     """Skip on a machine that lacks something, except in CI, which must run everything."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def require_library(name):
+    """Without importing it, which would slow every guest that this process starts later."""
+    if importlib.util.find_spec(name) is None:
+        unavailable(f"{name} is not installed")

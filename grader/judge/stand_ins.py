@@ -91,7 +91,7 @@ class StandIns:
                 args = _fitted(args, names, signature.args, self._dimensions.get(name, {}))
             # Parameters that a student added to their own version mean nothing to the reference.
             kwargs = {k: value for k, value in kwargs.items() if signature.varkw or k in keywords}
-            return self._loaded.lookup(name, self._operate)(*args[:most], **kwargs)
+            return self._loaded.lookup(name, self._find_function)(*args[:most], **kwargs)
 
         return call
 
@@ -113,11 +113,19 @@ class StandIns:
         process.is_to_reference, process.restores = True, False
         return process
 
+    def _find_function(self, operation: str, *names: str) -> Any:
+        return self._request(operation, names, {}, {"function": 1})
+
     def _operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
+        return self._request(operation, operands, keywords, {})
+
+    def _request(
+        self, operation: str, operands: Any, keywords: Any, options: dict[str, int]
+    ) -> Any:
         check_run = current_run()
         if operation == "call" and operands[0] in self._classes:
             check_run.loaded.called.add(self._classes[operands[0]])
-        options = {"exact": 1, "reference": 1}
+        options |= {"exact": 1, "reference": 1}
         if check_run is not self._seeded_for:
             self._seeded_for = check_run
             options["seed"] = check_run.seed_for("stand-in")

@@ -1,11 +1,16 @@
-"""JAX's arrays and random keys. It has no global generator."""
+"""JAX's arrays and random keys, and its transformations of a function on the other side.
 
+It has no global generator.
+"""
+
+import functools
 import importlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from grader.libraries.model import Form, Support
+from grader.libraries.model import Form, Support, Tracing
 
 _KEY = "key"
 
@@ -49,4 +54,76 @@ def _conform(value: Any, like: Any) -> Any:
     return _jax().numpy.asarray(value)
 
 
-SUPPORT = Support("jax", (Form("jax.Array", _parts, _build, _as_array, _conform),))
+def _is_traced(values: Any) -> bool:
+    jax = _jax()
+    return any(issubclass(type(one), jax.core.Tracer) for one in jax.tree.leaves(values))
+
+
+def _split(values: Any, is_chosen: Callable[[Any], bool]) -> tuple[list[Any], Callable[..., Any]]:
+    """The chosen leaves, and a function that gives `values` with others in their places."""
+    leaves, structure = _jax().tree.flatten(values)
+    choices = list(map(is_chosen, leaves))
+
+    def join(chosen: Any) -> Any:
+        others = iter(chosen)
+        pairs = zip(leaves, choices, strict=True)
+        return structure.unflatten([next(others) if is_new else leaf for leaf, is_new in pairs])
+
+    return [leaf for leaf, is_new in zip(leaves, choices, strict=True) if is_new], join
+
+
+def _is_array(value: Any) -> bool:
+    return isinstance(value, _jax().Array)
+
+
+def _has_derivative(value: Any) -> bool:
+    jax = _jax()
+    return _is_array(value) and bool(jax.dtypes.issubdtype(value.dtype, jax.numpy.inexact))
+
+
+def _call(ask: Callable[[int, Any], Any], values: Any, order: int = 0) -> Any:
+    """The next order's values are these and the cotangents of their result."""
+    jax = _jax()
+    arrays, join = _split(values, _is_array)
+
+    def forward(*arrays: Any) -> Any:
+        if not _is_traced(arrays):
+            return ask(order, join(arrays))
+        # `jit` and `vmap` need the result's shapes before there are any numbers.
+        with jax.ensure_compile_time_eval():
+            probe = ask(order, join([jax.numpy.ones(one.shape, one.dtype) for one in arrays]))
+        like = jax.eval_shape(lambda: probe)
+        return jax.pure_callback(
+            lambda *numbers: ask(order, join(numbers)), like, *arrays, vmap_method="sequential"
+        )
+
+    def backward(arrays: Any, cotangents: Any) -> tuple[Any, ...]:
+        upstream = _split(cotangents, _has_derivative)[0]
+        found = iter(_call(ask, (join(arrays), upstream), order + 1))
+        return tuple(next(found) if _has_derivative(one) else None for one in arrays)
+
+    function = jax.custom_vjp(forward)
+    function.defvjp(lambda *arrays: (function(*arrays), arrays), backward)
+    return function(*arrays)
+
+
+def _derivative(function: Callable[..., Any], order: int, values: Any) -> Any:
+    if not order:
+        return function(*values[0], **values[1])
+    lower = functools.partial(_derivative, function, order - 1)
+    inputs, join = _split(values[0], _has_derivative)
+    _, pull_back = _jax().vjp(lambda *new: _split(lower(join(new)), _has_derivative)[0], *inputs)
+    return list(pull_back(list(values[1])))
+
+
+def _dispatch_at_once() -> None:
+    """A callback must not start from another thread while this one is writing a message."""
+    _jax().config.update("jax_cpu_enable_async_dispatch", False)
+
+
+SUPPORT = Support(
+    "jax",
+    (Form("jax.Array", _parts, _build, _as_array, _conform),),
+    prepare=_dispatch_at_once,
+    tracing=Tracing(_is_traced, _call, _derivative),
+)

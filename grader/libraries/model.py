@@ -64,6 +64,17 @@ class Setting(NamedTuple):
     applied: Callable[[int | None], AbstractContextManager[Any]]
 
 
+class Tracing(NamedTuple):
+    """For a library that calls functions with placeholders, to compile or differentiate them."""
+
+    # Whether a call's arguments and keywords, as a pair, hold any placeholder.
+    is_traced: Callable[[Any], bool]
+    # Makes such a call by a function that takes the order of a derivative, and plain values.
+    call: Callable[[Callable[[int, Any], Any], Any], Any]
+    # On the function's own side, that derivative of it at those values.
+    derivative: Callable[[Callable[..., Any], int, Any], Any]
+
+
 class Support(NamedTuple):
     """Nothing here may import the library before it is called."""
 
@@ -81,3 +92,4 @@ class Support(NamedTuple):
     # Classes whose instances a test may go on using after it has passed something that holds them.
     held_by_tests: tuple[str, ...] = ()
     setting: Setting | None = None
+    tracing: Tracing | None = None

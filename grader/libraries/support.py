@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from grader.libraries import jax, matplotlib, numpy, pandas, scipy, standard, torch
@@ -13,6 +13,7 @@ from grader.libraries.model import Form
 _SUPPORTED = [one.SUPPORT for one in (numpy, pandas, scipy, torch, jax, matplotlib, standard)]
 FORMS = {form.kind: form for one in _SUPPORTED for form in one.forms}
 _SETTINGS = {one.module: one.setting for one in _SUPPORTED if one.setting}
+_TRACINGS = {one.module: one.tracing for one in _SUPPORTED if one.tracing}
 _GENERATORS = [one.generator for one in _SUPPORTED if one.generator]
 _MODELS = [name for one in _SUPPORTED for name in one.models]
 _HELD = [name for one in _SUPPORTED for name in one.held_by_tests]
@@ -109,3 +110,23 @@ def with_settings(settings: Mapping[str, int]) -> contextlib.ExitStack:
         if name in sys.modules:
             stack.enter_context(setting.applied(settings.get(name)))
     return stack
+
+
+def call_across(send: Callable[..., Any], function: Any, args: Any, kwargs: Any) -> Any:
+    """Call a function of the other side's. `send` takes an operation and its operands."""
+    for name, tracing in _TRACINGS.items():
+        if name in sys.modules and tracing.is_traced((args, kwargs)):
+
+            def ask(order: int, values: Any, library: str = name) -> Any:
+                if order:
+                    return send("derivative", function, library, order, values)
+                return send("call", function, *values[0], **values[1])
+
+            return tracing.call(ask, (args, kwargs))
+    return send("call", function, *args, **kwargs)
+
+
+def derivative(function: Callable[..., Any], library: str, order: int, values: Any) -> Any:
+    if library not in sys.modules:
+        raise TypeError(f"the given function cannot be differentiated by {library}")
+    return _TRACINGS[library].derivative(function, order, values)

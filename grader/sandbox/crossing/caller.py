@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.libraries.support import current_settings, form_for, with_settings
+from grader.libraries.support import current_settings, derivative, form_for, with_settings
 from grader.sandbox.crossing import moved, parcels
 from grader.sandbox.crossing.codec import LINK, CodecError, Fidelity, Parts
 from grader.sandbox.crossing.endpoint import (
@@ -35,6 +35,7 @@ from grader.sandbox.crossing.shared import is_always_shared
 from grader.sandbox.crossing.wire import Raised, Request
 from grader.sandbox.policy import SandboxError
 
+_CALLS = ("call", "derivative")
 _CALLBACK_DEPTH = 30
 _WRONG_ARGUMENTS = re.compile(r"[\w.<>]+\(\) ")
 # Our comparisons go by these classes, so no handle may pass for one of them.
@@ -97,7 +98,7 @@ class Caller(Endpoint):
         self.shared.restore()
 
     def answer(self, request: Request, buffer: memoryview) -> Parts:
-        is_method = request.operation != "call" or self._is_method(request)
+        is_method = request.operation not in _CALLS or self._is_method(request)
         mode = self._modes[-1]
         if is_method:
             mode = Mode(Fidelity.EXACT, mode.shares or self.is_to_reference, accepts=True)
@@ -139,14 +140,19 @@ class Caller(Endpoint):
             for holder in (one._held_by for one in lent if type(one) is Handle):
                 assert isinstance(holder, Endpoint)
                 return lambda operands, keywords: holder.apply(operation, *operands, **keywords)
-        if operation != "call" or not lent or lent[0] is not operands[0]:
+        if operation not in _CALLS or not lent or lent[0] is not operands[0]:
             raise CodecError
+        if operation == "derivative":
+            return lambda operands, _: derivative(
+                lambda *args, **kwargs: self.call_back(operands[0], list(args), kwargs),
+                *operands[1:],
+            )
         return lambda operands, keywords: self.call_back(operands[0], operands[1:], keywords)
 
     def lend(self, value: Any, encoder: MessageEncoder, depth: int) -> Any:
         if type(value) is Handle and self.is_to_reference:
             return [LINK, (Link.OBJECT, self.links.lend(value), describe(value))]
-        if type(value) is Handle or parcels.is_callback(value):
+        if parcels.is_callback(value):
             pickled = value.pickled if type(value) is Portable else b""
             return [
                 LINK,
@@ -172,6 +178,7 @@ class Caller(Endpoint):
             return True
         return (
             moved.handle_for(value) is not None
+            or (parcels.is_callback(value) and parcels.is_own_code(value))
             or is_always_shared(value)
             or self.is_shared(value)
             or any(value is waiting for waiting, _ in self._moving.values())

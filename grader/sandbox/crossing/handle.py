@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any, NamedTuple, Protocol
 
+from grader.libraries.support import call_across
 from grader.sandbox.crossing.operations import ARITHMETIC, AUGMENTED, CONVERSIONS, ORDERINGS
 
 # No other special name is passed on: numpy would follow a pointer in `__array_interface__`.
@@ -66,6 +67,9 @@ class Handle:
         if make := _MADE_HERE.get(name):
             return make(self)
         return object.__getattribute__(self, name)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return call_across(self._held_by.use, self, args, kwargs)
 
     def __iter__(self) -> Iterator[Any]:
         return _items_of(self._held_by.use("iter", self))
@@ -184,7 +188,7 @@ def _operator(operation: str, *, is_reflected: bool = False) -> Callable[..., An
     return method
 
 
-_PASSED_ON = "call setattr delattr getitem setitem delitem enter"
+_PASSED_ON = "setattr delattr getitem setitem delitem enter"
 SPECIAL_METHODS = {
     **{f"__{name}__": _passed_on(name) for name in (*_PASSED_ON.split(), *CONVERSIONS)},
     **{f"__{name}__": _operator(name) for name in (*ARITHMETIC, *AUGMENTED, *ORDERINGS)},

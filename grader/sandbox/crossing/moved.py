@@ -10,6 +10,7 @@ from typing import Any
 from grader.sandbox.crossing.handle import SPECIAL_METHODS, Handle
 
 _ALSO_PASSED_ON = (
+    "__call__",
     "__iter__",
     "__contains__",
     "__bool__",

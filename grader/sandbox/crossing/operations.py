@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from grader.libraries.support import derivative
+
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift"
 # An object could claim by any of these to be the right answer, as in `abs(result - 3.2) < 1e-6`.
 ARITHMETIC = {name: getattr(operator, f"__{name}__") for name in _ARITHMETIC.split()}
@@ -69,6 +71,7 @@ OBJECT_OPERATIONS: dict[str, Callable[..., Any]] = {
     "isinstance": isinstance,
     "issubclass": issubclass,
     "deepcopy": copy.deepcopy,
+    "derivative": derivative,
     "parameters": _parameters,
     # Copied, since a function may fill the same array anew at each call.
     "repeat": lambda f, times, *args: [copy.copy(f(*args)) for _ in range(times)],

@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 
 from grader.libraries import LIBRARIES
 from grader.libraries.support import global_generator_name, is_model, loaded, moves_along
+from grader.sandbox.crossing.handle import Handle
 
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes})
@@ -83,7 +84,14 @@ def unpack(parcel: Parcel) -> list[Any]:
 
 def is_callback(value: Any) -> bool:
     """Whether it stays where it is, and can only be called."""
+    if type(value) is Handle:
+        return True
     return callable(value) and not (isinstance(value, type) or is_model(value) or _is_mock(value))
+
+
+def is_function(value: Any) -> bool:
+    """As `is_callback`, but not for an instance of a class that was written for the course."""
+    return type(value) is Handle or (is_callback(value) and _is_library(type(value).__module__))
 
 
 def stub_keys(kind: type) -> list[str]:
@@ -102,7 +110,7 @@ class _Packer(pickle.Pickler):
     def persistent_id(self, value: Any) -> int | None:
         if type(value) in _ATOMS or global_generator_name(value):
             return None
-        if self._crosses_apart(value) or (is_callback(value) and _is_own_code(value)):
+        if self._crosses_apart(value):
             if id(value) not in self._positions:
                 self._positions[id(value)] = len(self.parts)
                 self.parts.append(value)
@@ -148,7 +156,10 @@ def _is_library(module_name: str) -> bool:
     return file.startswith(_STANDARD_LIBRARY) or f"-packages{os.sep}" in file
 
 
-def _is_own_code(function: Any) -> bool:
+def is_own_code(function: Any) -> bool:
+    """Whether the guest could not find it by its name."""
+    if type(function) is Handle:
+        return True
     if isinstance(function, types.MethodType):
         function = function.__func__
     if isinstance(function, types.FunctionType):

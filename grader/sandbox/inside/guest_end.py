@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.libraries.support import current_settings, with_settings
+from grader.libraries.support import call_across, current_settings, with_settings
 from grader.sandbox.crossing import containers, parcels
 from grader.sandbox.crossing.codec import LINK, CodecError, Fidelity, Parts
 from grader.sandbox.crossing.endpoint import (
@@ -42,11 +42,14 @@ class GuestEnd(Endpoint):
         self._modes = [Mode(accepts=True)]
         # The reference's guest hands its objects over to the student's, in parcels.
         self._is_reference = False
+        # A graded function is called where it is, even if a decorator has made it an object.
+        self._is_finding_function = False
 
     def answer(self, request: Request, buffer: memoryview) -> Parts:
         options = request.options
         if "reference" in options:
             self._is_reference, self.is_open, self.may_share = True, False, False
+        self._is_finding_function = "function" in options
         mode = Mode(Fidelity(options.get("exact", 0)), "in_place" in options, accepts=True)
         decoder = MessageDecoder(self, buffer, mode)
         seen: dict[str, Any] = {}
@@ -63,6 +66,7 @@ class GuestEnd(Endpoint):
             details = describe_error(error), Observed(**seen)
         finally:
             self._modes.pop()
+            self._is_finding_function = False
         try:
             return MessageEncoder(self, mode).response([None], decoder.generators, *details)
         except CodecError:
@@ -107,12 +111,14 @@ class GuestEnd(Endpoint):
         return self._is_reference and containers.is_worth_extending(value, is_exact=False)
 
     def lend(self, value: Any, encoder: MessageEncoder, depth: int) -> Any:
-        if self._is_reference and not parcels.is_callback(value):
-            return encoder.parcel(parcels.pack(value, self._crosses_apart)[0], [], depth)
+        if self._is_reference and not (parcels.is_function(value) or self._is_finding_function):
+            parcel, _ = parcels.pack(value, self._crosses_apart)
+            return encoder.parcel(parcel, [], depth)
         return [LINK, (Link.OBJECT, self.links.lend(value), describe(value))]
 
     def _crosses_apart(self, value: Any) -> bool:
-        return type(value) in (Handle, np.random.Generator) or self.is_shared(value)
+        is_own_function = parcels.is_function(value) and parcels.is_own_code(value)
+        return is_own_function or type(value) is np.random.Generator or self.is_shared(value)
 
     def follow(self, token: Any) -> Any:
         match token:
@@ -127,10 +133,13 @@ class GuestEnd(Endpoint):
         raise CodecError
 
     def _callback(self, number: int, is_method: bool) -> Callable[..., Any]:
-        def given_function(*args: Any, **kwargs: Any) -> Any:
+        def send(operation: str, /, *operands: Any, **keywords: Any) -> Any:
             mode = _AS_IN_ONE_PROCESS if is_method else self._callback_mode()
+            return self._request(mode, operation, operands, keywords)
+
+        def given_function(*args: Any, **kwargs: Any) -> Any:
             # Not by its own name, or only the collector could ever drop it.
-            return self._request(mode, "call", (self.links.known(number), *args), kwargs)
+            return call_across(send, self.links.known(number), args, kwargs)
 
         return given_function
 
