@@ -17,6 +17,7 @@ from grader.assignment.course import (
 )
 from grader.assignment.given import given_paths, refuse_outside_files, refuse_private_files
 from grader.assignment.hints import read_hints
+from grader.assignment.imported.loading import with_notebooks
 from grader.assignment.model import Assignment
 from grader.assignment.native.loading import with_master
 from grader.assignment.settings import Handout, Settings, TomlFile, read_settings
@@ -59,11 +60,16 @@ def load_folder(folder: Path) -> Assignment:
     if settings.handout:
         refuse_outside_files(file, given)
         assignment = _as_handout(_from_settings(folder, settings, given), settings.handout)
-    elif folder.parent.name == SOLUTIONS:
+    elif folder.parent.name != SOLUTIONS:
+        raise GraderError(f"{folder} is in no course. Move it into a folder named {SOLUTIONS}.")
+    elif settings.notebooks:
+        # In its own folder, names such as samples/ and test_data.py have no meaning of ours.
+        outside = {name: path for name, path in given.items() if not path.is_relative_to(folder)}
+        refuse_private_files(file, outside, folder.parent.parent)
+        assignment = with_notebooks(_from_settings(folder, settings, given), file, settings)
+    else:
         refuse_private_files(file, given, folder.parent.parent)
         assignment = with_master(_from_settings(folder, settings, given), file, settings, given)
-    else:
-        raise GraderError(f"{folder} is in no course. Move it into a folder named {SOLUTIONS}.")
     return replace(assignment, has_old_aliases=needs_old_aliases(assignment))
 
 
@@ -105,6 +111,8 @@ def _as_handout(assignment: Assignment, handout: Handout) -> Assignment:
         by_hand=handout.by_hand,
         names=frozenset(handout.names),
         stub=stub,
+        notebooks=handout.notebooks,
+        public_tests=() if handout.notebooks else assignment.public_tests,
         given={path: stub.get(path, data) for path, data in assignment.given.items()},
     )
 

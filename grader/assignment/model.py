@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.assignment.notebooks import Caveat, Notebook
 from grader.result import HandExercise, KeptHint
 from grader.source import Task
 
@@ -72,6 +73,12 @@ class Assignment(Struct, frozen=True, kw_only=True):
     alternatives: tuple[Variant, ...] = ()
     by_hand: tuple[HandExercise, ...] = ()
     hints: tuple[KeptHint, ...] = ()
+    # Only an imported assignment has these, and then no test files. Its `stub` and `solution` hold
+    # the same notebooks as files.
+    notebooks: tuple[Notebook, ...] = ()
+    # Those of `given` that lie beside a submission only while it is graded.
+    not_handed_out: frozenset[str] = frozenset()
+    caveats: tuple[Caveat, ...] = ()
 
     @property
     def all_exercises(self) -> list[str]:

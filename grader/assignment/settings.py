@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from grader.assignment.author_files import read_text, suggest
 from grader.assignment.model import Reveal
+from grader.assignment.notebooks import Notebook
 from grader.assignment.versions import as_specifier
 from grader.errors import GraderError
 from grader.result import HandExercise
@@ -18,6 +19,25 @@ from grader.result import HandExercise
 Word = Annotated[str, Meta(min_length=1)]
 Name = Annotated[str, Meta(pattern=r"^\w+$")]
 DottedName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*$")]
+NotebookName = Annotated[str, Meta(pattern=r"^[^/\\]+\.ipynb$")]
+
+
+class NbgraderSettings(
+    Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
+):
+    """What a course's nbgrader_config.py may change about its notebooks."""
+
+    begin_solution: Word = "BEGIN SOLUTION"
+    end_solution: Word = "END SOLUTION"
+    begin_hidden: Word = "BEGIN HIDDEN TESTS"
+    end_hidden: Word = "END HIDDEN TESTS"
+    begin_scheme: Word = "BEGIN MARK SCHEME"
+    end_scheme: Word = "END MARK SCHEME"
+    code_stub: str = "# YOUR CODE HERE\nraise NotImplementedError()"
+    text_stub: str = "YOUR ANSWER HERE"
+    # Notebooks whose cells go before and after those of each master.
+    header: str = ""
+    footer: str = ""
 
 
 class Handout(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -31,12 +51,17 @@ class Handout(Struct, frozen=True, kw_only=True, omit_defaults=True):
     written: dict[str, str]
     # Without the model answers and the rubrics.
     by_hand: tuple[HandExercise, ...] = ()
+    # Those of an imported assignment, with its visible tests.
+    notebooks: tuple[Notebook, ...] = ()
 
 
 class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     title: str = ""
     seed: Annotated[int, Meta(ge=0)] | None = None
-    exercises: Annotated[tuple[Word, ...], Meta(min_length=1)]
+    exercises: Annotated[tuple[Word, ...], Meta(min_length=1)] = ()
+    # The masters of an imported assignment. They say themselves what the exercises are.
+    notebooks: tuple[NotebookName, ...] = ()
+    skip_tests: tuple[Word, ...] = ()
     files: tuple[Word, ...] = ()
     libraries: tuple[DottedName, ...] = ()
     cpu_seconds: Annotated[float, Meta(gt=0, le=sys.maxsize)] = 2.0
@@ -47,6 +72,7 @@ class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     second_names: dict[str, tuple[Name, ...]] = {}
     versions: dict[str, str] = {}
     forbid: dict[str, tuple[DottedName, ...]] = {}
+    nbgrader: NbgraderSettings = NbgraderSettings()
     handout: Handout | None = None
 
 
@@ -54,6 +80,9 @@ _EXPECTED = {
     "title": 'text in quotes, such as "Gradient descent"',
     "seed": "a long random whole number, without quotes",
     "exercises": 'a list of one or more names, such as ["computeCost"]',
+    "notebooks": 'a list of notebooks in this folder, such as ["problem1.ipynb"]',
+    "skip_tests": 'a list of the names of tests, such as ["q1 - 2"]',
+    "nbgrader": 'a table of texts, such as begin_solution = "BEGIN ANSWER"',
     "files": 'a list of paths, such as ["data.csv"]',
     "libraries": 'a list of names as they are imported, such as ["sklearn"]',
     "cpu_seconds": "a number above 0",
@@ -111,7 +140,7 @@ def read_settings(file: TomlFile) -> Settings:
 
 def _refuse_bad_keys(file: TomlFile) -> None:
     types = {field.name: field.type for field in msgspec.structs.fields(Settings)}
-    for table in ("forbid", "second_names", "versions"):
+    for table in ("forbid", "second_names", "versions", "nbgrader"):
         keys = file.values.get(table)
         for key in keys if isinstance(keys, dict) else ():
             if key in _EXPECTED:
@@ -125,5 +154,8 @@ def _refuse_bad_keys(file: TomlFile) -> None:
         except msgspec.ValidationError as error:
             expected = _EXPECTED.get(key, "left as `grade build` wrote it")
             raise file.error(key, problem=f"`{key}` must be {expected}.") from error
-    if "exercises" not in file.values:
+    if "notebooks" in file.values:
+        for key in {"exercises", "stub", "forbid", "second_names"}.intersection(file.values):
+            raise file.error(key, problem=f"`{key}` cannot be used together with `notebooks`.")
+    elif not {"exercises", "handout"}.intersection(file.values):
         raise GraderError(f"{file.path} has no `exercises`. Add {_EXPECTED['exercises']}.")

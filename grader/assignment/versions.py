@@ -10,6 +10,7 @@ from packaging.version import Version
 
 from grader.assignment.course import SETTINGS
 from grader.assignment.model import Assignment
+from grader.assignment.notebooks import tests_of
 from grader.errors import GraderError
 from grader.libraries import pip_name
 
@@ -42,8 +43,9 @@ def allows_any(assignment: Assignment, package: str, specifier: str) -> bool:
 
 def needs_old_aliases(assignment: Assignment) -> bool:
     """Whether students may write `np.int`. The grader runs on no numpy that still has it."""
-    is_in_stub = any(map(_OLD_ALIAS.search, assignment.stub.values()))
-    return is_in_stub or allows_any(assignment, "numpy", "<1.24")
+    tests = (test.source.encode() for test in tests_of(assignment.notebooks))
+    is_used = any(map(_OLD_ALIAS.search, (*assignment.stub.values(), *tests)))
+    return is_used or allows_any(assignment, "numpy", "<1.24")
 
 
 def how_to_get(package: str, specifier: str) -> str:

@@ -6,7 +6,9 @@ import re
 from grader.source import CELL_MARKER, Cell, read_document
 
 _PROSE_MARKER = re.compile(r"\[(?:markdown|md|raw)\]")
-_MAGIC = r"(?:%%?[a-z]\w*|![a-z]\w*)(?: .*)?$"
+_MAGIC = r"(?:(?:%%?[a-z]\w*|![a-z]\w*)(?: .*)?|\?\??[A-Za-z_][\w.]*)$"
+# `len?` is kept as `?len`, since the comment `# why?` must not be taken for one.
+_HELP = re.compile(r"(?m)^([A-Za-z_][\w.]*)(\?\??)[ \t]*$")
 
 
 def read_cells(data: bytes, path: str) -> list[Cell]:
@@ -41,7 +43,7 @@ def code_lines(text: str) -> list[str]:
     try:
         ast.parse(text)
     except (SyntaxError, ValueError):
-        text = re.sub(f"(?m)^(?={_MAGIC})", "# ", text)
+        text = re.sub(f"(?m)^(?={_MAGIC})", "# ", _HELP.sub(r"\2\1", text))
     return ["# %%", *_lines(text)]
 
 
