@@ -49,11 +49,11 @@ def try_expectations(
 ) -> list[Claim]:
     """The first claim is about the reference."""
     maker = SubmissionMaker(assignment)
-    expectations = [
-        *_right_and_blank(assignment, maker),
-        *_constants(maker, _yes_no_exercises(maker, graders)),
-        *_mistakes(assignment, maker),
-    ]
+    expectations = list(_right_and_blank(assignment, maker))
+    # Those are put into the master's script, which an imported assignment does not have.
+    if not assignment.notebooks:
+        expectations += _constants(maker, _yes_no_exercises(maker, graders))
+        expectations += _mistakes(assignment, maker)
     # Seed by seed, since the reference's answers are worked out once for each.
     runs = [
         (expectation, seed)

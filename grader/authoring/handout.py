@@ -11,7 +11,9 @@ from grader.assignment.author_files import read_bytes
 from grader.assignment.course import SETTINGS
 from grader.assignment.native.master import bound_names, read_master
 from grader.assignment.native.regions import find_regions
+from grader.assignment.notebooks import as_students_know
 from grader.assignment.settings import Handout, Settings
+from grader.authoring.imported_handout import notebook_files
 from grader.authoring.leaks import solved_cells
 from grader.authoring.notebook import make_notebook
 from grader.authoring.templating import render
@@ -21,8 +23,30 @@ from grader.text import decode_text
 
 def handout_files(assignment: Assignment, *, solved: bool = False) -> dict[str, bytes]:
     """The handout by relative path; when `solved`, as a student with full marks leaves it."""
-    name, template = assignment.name, assignment.template
+    name = assignment.name
     _refuse_solved_notebooks(assignment)
+    code = (notebook_files if assignment.notebooks else _native_files)(assignment, solved=solved)
+    readme = render(
+        "handout/README.md",
+        name=name,
+        title=assignment.title,
+        own_files=sorted(assignment.stub) if assignment.template or assignment.notebooks else [],
+        modules=[path for path in assignment.stub if path != f"{name}.py"],
+        versions=assignment.versions,
+        by_hand=[exercise.name for exercise in assignment.by_hand],
+        has_pytest=not assignment.notebooks,
+    )
+    files = {
+        "README.md": readme,
+        **_handed_out(assignment),
+        **code,
+        **{path.name: read_bytes(path) for path in assignment.public_tests},
+    }
+    return files | {SETTINGS: _settings(assignment, files)}
+
+
+def _native_files(assignment: Assignment, *, solved: bool) -> dict[str, bytes]:
+    name, template = assignment.name, assignment.template
     if not template:
         _refuse_unmarked_answers(assignment)
     code = dict(assignment.solution if solved else template or assignment.stub)
@@ -30,22 +54,12 @@ def handout_files(assignment: Assignment, *, solved: bool = False) -> dict[str, 
         code[f"{name}.ipynb"] = make_notebook(
             code[f"{name}.py"], assignment.masters[f"{name}.py"], assignment.by_hand
         )
-    readme = render(
-        "handout/README.md",
-        name=name,
-        title=assignment.title,
-        own_files=sorted(assignment.stub) if template else [],
-        modules=[path for path in assignment.stub if path != f"{name}.py"],
-        versions=assignment.versions,
-        by_hand=[exercise.name for exercise in assignment.by_hand],
-    )
-    files = {
-        "README.md": readme,
-        **assignment.given,
-        **code,
-        **{path.name: read_bytes(path) for path in assignment.public_tests},
-    }
-    return files | {SETTINGS: _settings(assignment, files)}
+    return code
+
+
+def _handed_out(assignment: Assignment) -> dict[str, bytes]:
+    given = assignment.given
+    return {path: given[path] for path in given if path not in assignment.not_handed_out}
 
 
 def digest(content: bytes) -> str:
@@ -57,7 +71,7 @@ def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
     settings = Settings(
         title=assignment.title,
         exercises=tuple(assignment.all_exercises),
-        files=tuple(assignment.given),
+        files=tuple(_handed_out(assignment)),
         libraries=assignment.libraries,
         cpu_seconds=assignment.cpu_seconds,
         memory_megabytes=assignment.memory_megabytes,
@@ -71,6 +85,7 @@ def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
             stub={path: decode_text(code) for path, code in assignment.stub.items()},
             written={path: digest(files[path]) for path in sorted(files)},
             by_hand=tuple(replace(one, model_answer="", rubric=()) for one in assignment.by_hand),
+            notebooks=tuple(map(as_students_know, assignment.notebooks)),
         ),
     )
     text = tomli_w.dumps(msgspec.to_builtins(settings), multiline_strings=True)
@@ -78,7 +93,7 @@ def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
 
 
 def _refuse_solved_notebooks(assignment: Assignment) -> None:
-    for path, content in assignment.given.items():
+    for path, content in _handed_out(assignment).items():
         for cell in solved_cells(path, content):
             raise GraderError(
                 f"{path}, {cell} is marked as a solution, and students would get it. "

@@ -13,6 +13,7 @@ from grader.assignment.native.foreign_marks import marked_in_metadata
 from grader.assignment.native.master import Master, read_master
 from grader.assignment.native.percent import read_cells
 from grader.assignment.native.regions import Region, find_regions
+from grader.assignment.notebooks import tests_of
 from grader.errors import UnreadableError
 from grader.text import decode_text
 
@@ -33,6 +34,7 @@ class _Secret(NamedTuple):
 def find_leaks(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[str]:
     """One sentence for each secret that is in one of the files."""
     secrets = [*_solution_lines(assignment), *_private_functions(assignment)]
+    secrets += _imported_secrets(assignment)
     # Markers are acted on in the master and in modules, but not in other files.
     secrets.append(_Secret("a region marked as a solution", "BEGINSOLUTION", whole_line=True))
     if len(str(assignment.seed)) >= _TELLING_SEED_DIGITS:
@@ -46,8 +48,8 @@ def find_leaks(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[s
             if secret.text in (distinct if secret.whole_line else whole):
                 found.setdefault(secret.what, name)
         # nbgrader leaves its mark on a released cell, whatever scaffold the author put there.
-        is_template = name in assignment.template and name in assignment.stub
-        for cell in () if is_template else solved_cells(name, files[name]):
+        is_blank = name in assignment.stub and (assignment.template or assignment.notebooks)
+        for cell in () if is_blank else solved_cells(name, files[name]):
             found[f"the solution in its {cell}"] = name
     return (f"The handout's {name} gives away {what}." for what, name in found.items())
 
@@ -76,10 +78,8 @@ def _solution_lines(assignment: Assignment) -> Iterator[_Secret]:
                 yield from _written_answer(master, region)
             for number in range(region.first, region.last + 1):
                 code = master.lines[number - 1].partition("#")[0].strip()
-                tokens = len(re.findall(r"\w+|\S", code))
                 is_answer = not region.in_function and code.split(" =")[0] in region.assigned
-                is_frame = code.endswith((":", "(", "[", "{")) or re.match(r"(from|import) ", code)
-                if not is_frame and (is_answer or tokens >= _TELLING_TOKENS):
+                if (is_answer and not _is_frame(code)) or _is_telling(code):
                     what = f"`{code}` ({master.path.name}, {master.position(number)})"
                     yield _Secret(what, _squeezed(code), not code.startswith("return"))
 
@@ -94,6 +94,30 @@ def _private_functions(assignment: Assignment) -> Iterator[_Secret]:
             ):
                 text = "".join(map(_squeezed, lines[node.lineno - 1 : node.end_lineno]))
                 yield _Secret(f"{node.name} ({path.name}, line {node.lineno})", text, False)
+
+
+def _imported_secrets(assignment: Assignment) -> Iterator[_Secret]:
+    """A line that the notebooks themselves show to students elsewhere is no secret."""
+    cells = [(one.path, cell) for one in assignment.notebooks for cell in one.cells]
+    tests = list(tests_of(assignment.notebooks))
+    visible = (test.source for test in tests if not test.hidden_lines)
+    texts = (*(cell.handout for _, cell in cells), *visible)
+    shown = {_squeezed(line) for text in texts for line in text.split("\n")}
+    passages = [(f"a solution in {path}", cell.solved) for path, cell in cells]
+    passages += ((f"a hidden test: {test.place}", test.source) for test in tests)
+    for what, text in passages:
+        for line in text.split("\n"):
+            code = line.partition("#")[0].strip()
+            if _is_telling(code) and _squeezed(code) not in shown:
+                yield _Secret(f"`{code}` ({what})", _squeezed(code), whole_line=True)
+
+
+def _is_telling(code: str) -> bool:
+    return not _is_frame(code) and len(re.findall(r"\w+|\S", code)) >= _TELLING_TOKENS
+
+
+def _is_frame(code: str) -> bool:
+    return code.endswith((":", "(", "[", "{")) or code.startswith(("from ", "import "))
 
 
 def _text(name: str, content: bytes) -> str:

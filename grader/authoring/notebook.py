@@ -29,7 +29,7 @@ def make_notebook(script: bytes, master: Path, by_hand: Sequence[HandExercise] =
         else v4.new_markdown_cell(cell.text)
         for cell in read_cells(script, f"{master.stem}.py")
     ]
-    checking = render("handout/check_cell.py", name=master.stem).decode().strip()
+    checking = render("handout/check_cell.py", name=master.stem, checks_now=True).decode().strip()
     cells += [v4.new_markdown_cell(CLOSING_TEXT), v4.new_code_cell(checking)]
     # An answer's cell has the name of its exercise, which helps to find it again.
     ids = {_count_cells(script, one.cells[0], master): one.name for one in by_hand if one.cells}

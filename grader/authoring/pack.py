@@ -1,5 +1,6 @@
 """A handout as one zip, with all that a student needs to check their work."""
 
+import re
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import PurePosixPath
@@ -15,6 +16,7 @@ from grader.authoring.zips import zipped
 from grader.errors import GraderError
 
 _COME_WITH_THE_CHECKER = {"grader", "numpy", "pytest"}
+_NOSE = re.compile(rb"(?:from|import) nose\b")
 
 
 def pack(assignment: Assignment) -> bytes:
@@ -26,6 +28,9 @@ def pack(assignment: Assignment) -> bytes:
     stated = {name: f'"{name}{version}"' for name, version in assignment.versions.items()}
     needed = {name.lower(): name for name in needed_distributions(assignment, files)} | stated
     needed.pop(PYTHON, None)
+    if any(_NOSE.search(files[notebook.path]) for notebook in assignment.notebooks):
+        # Grading has its own, but students run the test cells. nose itself ends at Python 3.9.
+        needed["pynose"] = "pynose"
     instructions = render(
         "handout/INSTALL.md",
         name=assignment.name,

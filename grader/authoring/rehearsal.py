@@ -25,6 +25,8 @@ def rehearse(assignment: Assignment) -> list[Claim]:
         folder = Path(temporary, assignment.name)
         for path, content in solved.items():
             write_whole(folder / path, content)
+        if assignment.notebooks:
+            return [Claim("`grade check` passes in a solved handout", tuple(_run_check(folder)))]
         public = tuple(_private_fixtures(assignment)) or tuple(_run_pytest(assignment, folder))
         notebook = tuple(_run_notebook(folder / f"{assignment.name}.ipynb"))
     return [
@@ -41,6 +43,11 @@ def _private_fixtures(assignment: Assignment) -> Iterator[str]:
                     f"{path.name}, line {node.lineno}: students have no `{node.arg}`. "
                     "Use `student` and `expect`, with the expected value written out."
                 )
+
+
+def _run_check(folder: Path) -> Iterator[str]:
+    if (failure := _run(["grader", "check", "--no-sandbox"], folder, {})) is not None:
+        yield failure.strip()
 
 
 def _run_pytest(assignment: Assignment, folder: Path) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import keyword
+import os
 import re
 import secrets
 import sys
@@ -25,18 +26,35 @@ _WORKFLOWS = ".github/workflows"
 def scaffold(name: str, course: Path) -> list[Path]:
     """Returns the files that it wrote, none of which was there before."""
     _refuse_bad_name(name)
+    refuse_taken(name, course)
+    folder = course / SOLUTIONS / name
+    files = _assignment_files(name)
+    new = [*_write_new(folder, files), *write_course_files(course)]
+    built = build(load_folder(folder))
+    return [*new, *(built.folder / path for path in built.written)]
+
+
+def refuse_taken(name: str, course: Path) -> None:
     for parent in (course / SOLUTIONS, course / HANDOUTS):
         # Whatever the case, since the course may be copied to Windows or macOS.
         for taken in (path for path in parent.glob("*") if path.name.lower() == name.lower()):
             raise GraderError(f"{taken} is already there. Choose another name.")
-    folder = course / SOLUTIONS / name
-    files = {folder / path: content for path, content in _assignment_files(name).items()}
-    files |= {course / path: content for path, content in _course_files(course).items()}
-    new = [path for path in files if not path.exists() and not path.is_symlink()]
-    for path in new:
-        write_whole(path, files[path])
-    built = build(load_folder(folder))
-    return [*new, *(built.folder / path for path in built.written)]
+
+
+def write_course_files(course: Path) -> list[Path]:
+    return _write_new(course, _course_files(course))
+
+
+def new_seed() -> int:
+    # Sixteen digits or fewer: JSON readers that use floats still hold it exactly.
+    return 2**52 + secrets.randbits(52)
+
+
+def _write_new(folder: Path, files: dict[str, bytes]) -> list[Path]:
+    new = [name for name in files if not os.path.lexists(folder / name)]
+    for name in new:
+        write_whole(folder / name, files[name])
+    return [folder / name for name in new]
 
 
 def _refuse_bad_name(name: str) -> None:
@@ -67,8 +85,7 @@ def _assignment_files(name: str) -> dict[str, bytes]:
         f"{SAMPLES}/sample_right/{name}.py": "sample_right.py",
         f"{SAMPLES}/sample_mistaken/{name}.py": "sample_mistaken.py",
     }
-    # Sixteen digits or fewer: JSON readers that use floats still hold it exactly.
-    values = {"title": name.replace("_", " ").capitalize(), "seed": 2**52 + secrets.randbits(52)}
+    values = {"title": name.replace("_", " ").capitalize(), "seed": new_seed()}
     return {path: render(f"scaffold/assignment/{t}", **values) for path, t in templates.items()}
 
 

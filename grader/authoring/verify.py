@@ -7,6 +7,8 @@ from msgspec.structs import replace
 
 from grader.assignment import Assignment, Reveal
 from grader.assignment.author_files import read_bytes
+from grader.assignment.course import SETTINGS
+from grader.assignment.settings import TomlFile, read_settings
 from grader.authoring.build import handout_folder, outdated
 from grader.authoring.claims import Claim, Progress
 from grader.authoring.expectations import try_expectations
@@ -29,6 +31,8 @@ def verify(
     confinement: Confinement,
     advance: Progress,
 ) -> list[Claim]:
+    if mutate and assignment.notebooks:
+        raise GraderError(f"--mutate cannot change the notebooks of {assignment.name}.")
     start_graders = partial(Graders, jobs=jobs, confinement=confinement)
     declared = read_equivalents(assignment) if mutate else ()
     handout = [*_inspect_handout(assignment), *check_hand_answers(assignment)]
@@ -45,11 +49,22 @@ def verify(
                 *handout,
             ]
         expectations = try_expectations(assignment, graders, seeds=seeds, advance=advance)
+        if assignment.notebooks:
+            expectations += _skipped_tests(assignment, graders)
     claims = [*expectations, *handout, *rehearse(assignment)]
     # If the reference fails, then so does every change to it.
     if mutate and not expectations[0].problems:
         claims.append(try_changes(checked, declared, start_graders, advance))
     return claims
+
+
+def _skipped_tests(assignment: Assignment, graders: Graders) -> Iterator[Claim]:
+    listed = read_settings(TomlFile(assignment.folder / SETTINGS)).skip_tests
+    if listed:
+        failures = graders.survey().failures
+        mended = (name for name in listed if name not in failures)
+        problems = (f"The solution passes {name}. Take it out of `skip_tests`." for name in mended)
+        yield Claim(f"Only tests that the solution fails are skipped ({len(listed)})", (*problems,))
 
 
 def _inspect_handout(assignment: Assignment) -> Iterator[Claim]:

@@ -10,6 +10,7 @@ from grader.cli import (
     doctor,
     export,
     gradescope,
+    importing,
     records,
     run,
     serve,
@@ -25,6 +26,7 @@ def main() -> None:
 
 
 main.add_command(authoring.new)
+main.add_command(importing.import_)
 main.add_command(authoring.build)
 main.add_command(authoring.verify)
 main.add_command(authoring.pack)

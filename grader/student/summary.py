@@ -38,7 +38,7 @@ def _state(exercise: ExerciseResult, assignment: Assignment) -> str:
         return "- has no public test"
     if not failures:
         # Public tests of questions must not say whether an answer is right.
-        is_label = exercise.name not in assignment.names
+        is_label = exercise.name not in assignment.names and not assignment.notebooks
         return "✓ answered, but not marked here" if is_label else "✓ passes"
     if set(failures) == {Outcome.NOT_ATTEMPTED}:
         return "· to do"

@@ -12,6 +12,7 @@ from zipfile import ZipFile
 import pytest
 from courses import run_class, write_class, write_course
 from docs.manual import ACTIVATED, PAGES, blocks, shell
+from foreign import NBGRADER
 from support import ROOT, write_tree
 
 # A block is excused by its page and a piece of its text.
@@ -74,6 +75,16 @@ def read_csv(path):
 def full_marks(results):
     rows = read_csv(results / "grades.csv")
     return {row["student"]: row["total"] == row["max"] for row in rows}
+
+
+@runs("migrating.md", "sh")
+def test_bringing_a_course(shown, tmp_path):
+    solved = NBGRADER["source/lab/averages.ipynb"]
+    write_tree(tmp_path / "old-course", NBGRADER | {"submitted/sample/lab/averages.ipynb": solved})
+    said = shell(shown[0], tmp_path)
+    [printed] = (text for kind, text in blocks("migrating.md") if kind == "text")
+    assert [line for line in printed.splitlines() if line not in said and "time" not in line] == []
+    assert (tmp_path / "results/lab/index.html").exists()
 
 
 @runs("authors.md", "sh")

@@ -3,7 +3,7 @@
 import importlib.util
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -12,6 +12,7 @@ from grader.assignment.course import SETTINGS, files_under
 from grader.assignment.imported.conversion import Conversion
 from grader.assignment.imported.nbgrader import read_nbgrader, solution_region
 from grader.assignment.imported.otter import is_master, read_otter
+from grader.assignment.imported.otter_config import path_in_handout
 from grader.assignment.imported.stored import read_cells
 from grader.assignment.model import Assignment
 from grader.assignment.notebooks import Notebook, statements_of, tests_of
@@ -67,12 +68,6 @@ def convert_notebooks(folder: Path, settings: Settings) -> Conversion:
         else:
             read_nbgrader(name, [*header, *cells, *footer], options, into)
     return into
-
-
-def path_in_handout(entry: str) -> str:
-    """Otter hands out a file from outside the master's folder under its base name."""
-    path = PurePosixPath(entry)
-    return path.name if path.is_absolute() or ".." in path.parts else path.as_posix()
 
 
 def imported_libraries(assignment: Assignment) -> list[str]:

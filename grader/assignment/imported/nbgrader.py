@@ -176,7 +176,8 @@ class _Reader:
         statements = statements_of(answer.solved)
         read = {name for one in statements_of(cell.text) for name in one.facts.reads}
         bound = [name for one in statements if not one.is_import for name in sorted(one.binds)]
-        names = (answer.id, *(name for name in bound if name in read), test)
+        defined = [min(one.binds) for one in statements if one.is_function_or_class]
+        names = (answer.id, *(name for name in bound if name in read), test, *defined)
         return next((name for name in names if not _DRAWN_ID.fullmatch(name)), test)
 
     def _by_hand(

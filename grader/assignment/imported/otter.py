@@ -16,6 +16,7 @@ from grader.assignment.imported.otter_config import (
     QuestionConfig,
     TestConfig,
     convert,
+    is_config,
     read_assignment_config,
 )
 from grader.assignment.imported.stored import StoredCell
@@ -27,8 +28,6 @@ CHECK_CELL = "grader.check({})"
 CHECK_ALL_CELL = "grader.check_all()"
 
 _BOUNDARY = re.compile(r"(?i)\s*#\s*(begin|end)\s+(question|prompt|solution|tests)")
-_CONFIG = re.compile(r"(?i)\s*#\s*assignment\s+config")
-_IGNORED_CELL = re.compile(r"(?i)##?\s*ignore")
 _OLD_QUESTION = re.compile(r"```\s*BEGIN QUESTION")
 _WRITE_HERE = "_Type your answer here, replacing this text._"
 _ANSWER = {"tags": ["otter_answer_cell"]}
@@ -45,23 +44,19 @@ class _Question:
         return [cell for own, cell in self.cells if own == block]
 
 
-def is_master(cells: Sequence[StoredCell]) -> bool:
-    parts = (part for cell in cells for part in otter_cells.unfenced(cell))
-    return any(
-        _boundary(cell)[1] == "question" or _OLD_QUESTION.search(cell.text) for cell in parts
-    )
+def is_master(stored: Sequence[StoredCell]) -> bool:
+    cells = otter_cells.as_otter_reads(stored)
+    return any(_boundary(one)[1] == "question" or _OLD_QUESTION.search(one.text) for one in cells)
 
 
 def read_otter(path: Path, stored: Sequence[StoredCell], into: Conversion) -> None:
-    parts = (part for cell in stored for part in otter_cells.unfenced(cell))
-    cells = [cell for cell in parts if not _IGNORED_CELL.match(cell.text)]
-    settings = [cell for cell in cells if cell.type != "code" and _CONFIG.match(cell.text)]
-    config = read_assignment_config(settings, path.parent, into)
+    cells = otter_cells.as_otter_reads(stored)
+    config = read_assignment_config(cells, path.parent, into)
     for key in ("files", "autograder_files", "student_files"):
         into.files.setdefault(key, []).extend(getattr(config, key))
     reader = _Reader(path.name, config, into)
     reader.add_own(START_CELL.format(json.dumps(path.name)))
-    for part in _questions_and_cells([cell for cell in cells if cell not in settings]):
+    for part in _questions_and_cells([cell for cell in cells if not is_config(cell)]):
         if isinstance(part, _Question):
             reader.add_question(part)
         else:
@@ -116,8 +111,6 @@ class _Reader:
 
     def add(self, cell: StoredCell, *, is_answer: bool = False, exercise: str = "") -> int:
         solved = handout = otter_cells.without_ignored(cell.text)
-        if "otter.assign" in solved or "otter.plugin" in solved or "# PLUGIN" in solved:
-            self._into.caveat(cell, "Otter's plugins do not run here.")
         if cell.type == "code":
             seed = self._config.seed
             if seed.variable:

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -19,10 +19,16 @@ _IGNORED = re.compile(
 _TEST_CONFIG = re.compile(
     r'(?is)[^\n]*""[^\n]*BEGIN\s*TEST\s*CONFIG(.*?)\n""+ *# *END\s*TEST[^\n]*'
 )
+_IGNORED_CELL = re.compile(r"(?i)##?\s*ignore")
 _FENCE = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)\n[ \t]*```[ \t]*$")
 
 
-def unfenced(cell: StoredCell) -> Iterator[StoredCell]:
+def as_otter_reads(stored: Iterable[StoredCell]) -> list[StoredCell]:
+    cells = (part for cell in stored for part in _unfenced(cell))
+    return [cell for cell in cells if not _IGNORED_CELL.match(cell.text)]
+
+
+def _unfenced(cell: StoredCell) -> Iterator[StoredCell]:
     """Colab has no raw cells, so a Markdown cell may hold them as fenced blocks."""
     parts = _FENCE.split(cell.text) if cell.type == "markdown" else [cell.text]
     if len(parts) == 1:

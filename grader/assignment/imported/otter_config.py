@@ -1,7 +1,8 @@
 """The settings that an Otter master has in YAML: the assignment's, a question's and a test's."""
 
+import re
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -15,6 +16,7 @@ from grader.assignment.imported.stored import StoredCell
 _Points = Annotated[float, Meta(ge=0, le=1e9)]
 _Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
 _Config = TypeVar("_Config", bound=Struct)
+_CONFIG = re.compile(r"(?i)\s*#\s*assignment\s+config")
 # They choose between ways of Otter's own, and no grade or handout of ours differs for them.
 _WITHOUT_MEANING = {"name", "run_tests", "runs_on", "files", "strip_solutions_from_all_cells"}
 
@@ -35,6 +37,7 @@ class _Tests(Struct):
 
 
 class AssignmentConfig(Struct):
+    config_file: str = ""
     files: list[str] = []
     autograder_files: list[str] = []
     student_files: list[str] = []
@@ -88,20 +91,38 @@ class QuestionConfig(Struct):
         ]
 
 
+def is_config(cell: StoredCell) -> bool:
+    return cell.type != "code" and bool(_CONFIG.match(cell.text))
+
+
 def read_assignment_config(
     cells: Sequence[StoredCell], folder: Path, into: Conversion
 ) -> AssignmentConfig:
+    """From those of the cells that have it, and the file that they may name."""
+    config = AssignmentConfig()
     merged: dict[str, Any] = {}
-    for cell in cells:
+    for cell in filter(is_config, cells):
         values = read_yaml(cell.text, cell)
-        if name := values.pop("config_file", None):
-            into.files.setdefault("config_file", []).append(str(name))
-            values = read_yaml(read_text(folder / str(name)), cell) | values
+        if name := values.get("config_file"):
+            values = read_yaml(read_text(_beside(folder, str(name))), cell) | values
         # Version 3 of Otter has the seed as a plain number.
         if isinstance(values.get("seed"), int):
             values["seed"] = {"autograder_value": values["seed"]}
         merged |= values
-    return convert(merged, AssignmentConfig, cells[0], into) if cells else AssignmentConfig()
+        config = convert(merged, AssignmentConfig, cell, into)
+    return config
+
+
+def _beside(folder: Path, entry: str) -> Path:
+    """Where `grade import` has put a file, or else where the setting says."""
+    copy = folder / path_in_handout(entry)
+    return copy if copy.exists() else folder / entry
+
+
+def path_in_handout(entry: str) -> str:
+    """Otter hands out a file from outside the master's folder under its base name."""
+    path = PurePosixPath(entry)
+    return path.name if path.is_absolute() or ".." in path.parts else path.as_posix()
 
 
 def convert(

@@ -172,7 +172,8 @@ def _marks(master: Master) -> Iterator[tuple[int, str]]:
         follows_code = bool(token.line[:column].strip())
         if foreign := _FOREIGN.match(token.string):
             problem = f"students would get this `{foreign[1]}` region"
-            raise master.error(line, f"{problem}. Move its checks to test_hidden.py.")
+            fix = "Move its checks to test_hidden.py, or use `grade import`"
+            raise master.error(line, f"{problem}. {fix}.")
         if marker := _MARKER.match(token.string):
             if follows_code:
                 raise master.error(line, "a solution marker needs a line of its own.")

@@ -1,0 +1,123 @@
+"""Makes `solutions/<name>/` of a source, and runs its solution to learn what the settings need."""
+
+import importlib.util
+import math
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+import tomli_w
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.assignment import Assignment, load_folder
+from grader.assignment.author_files import read_bytes
+from grader.assignment.course import SETTINGS, SOLUTIONS
+from grader.assignment.imported.loading import imported_libraries
+from grader.assignment.notebooks import Caveat, tests_of
+from grader.assignment.settings import Settings
+from grader.authoring.build import build
+from grader.authoring.importing.sources import Source
+from grader.authoring.scaffold import new_seed, refuse_taken, write_course_files
+from grader.errors import GraderError
+from grader.files import write_whole
+from grader.libraries import how_to_install
+from grader.run import Confinement, Graders
+
+_NAME = re.compile(r"\w[\w-]{0,63}")
+# The limit while the solution is timed.
+_MOST_CPU_SECONDS = 600
+# A student's loops may take this many times as long as the solution's slowest cell.
+_TIME_FACTOR = 5
+
+
+class Imported(Struct, frozen=True, kw_only=True):
+    assignment: Assignment
+    caveats: tuple[Caveat, ...]
+    slowest_seconds: float
+
+
+def name_for(source: Source) -> str:
+    stem = source.path.stem if source.path.is_file() else source.path.name
+    return re.sub(r"[^\w-]+", "_", stem).strip("_-")[:64] or "assignment"
+
+
+def import_source(source: Source, name: str, course: Path, confinement: Confinement) -> Imported:
+    """If it fails, it leaves nothing behind."""
+    if not _NAME.fullmatch(name):
+        raise GraderError(f"{name!r} cannot name an assignment. Use letters, digits, - and _.")
+    refuse_taken(name, course)
+    folder = course / SOLUTIONS / name
+    made = next(one for one in (*reversed(folder.parents), folder) if not one.exists())
+    try:
+        imported = _fill(folder, source, confinement)
+        build(imported.assignment)
+    except BaseException:
+        shutil.rmtree(made, ignore_errors=True)
+        raise
+    write_course_files(course)
+    return imported
+
+
+def _fill(folder: Path, source: Source, confinement: Confinement) -> Imported:
+    for name, path in (source.copies | {one.name: one for one in source.masters}).items():
+        write_whole(folder / name, read_bytes(path))
+    settings = Settings(
+        title=source.path.stem if source.path.is_file() else source.path.name,
+        seed=new_seed(),
+        notebooks=tuple(master.name for master in source.masters),
+        files=tuple(source.given),
+        nbgrader=source.options,
+    )
+    assignment = _load_with(folder, replace(settings, cpu_seconds=_MOST_CPU_SECONDS))
+    _refuse_students_copy(assignment)
+    with Graders(assignment, jobs=1, confinement=confinement) as graders:
+        survey = graders.survey()
+    scored = [test for test in tests_of(assignment.notebooks) if test.exercise]
+    failed = [test for test in scored if test.name in survey.failures]
+    missing = list(_missing_libraries(assignment))
+    if scored and failed == scored and not assignment.by_hand:
+        causes = [f"{place}: {text}" for place, text in survey.errors.items()]
+        causes.append(f"{failed[0].place}: {survey.failures[failed[0].name]}")
+        advice = "".join(f" {one.text}" for one in missing)
+        raise GraderError(f"The solution passes none of its tests here. {causes[0]}{advice}")
+    settings = replace(
+        settings,
+        libraries=assignment.libraries,
+        cpu_seconds=max(Settings().cpu_seconds, math.ceil(_TIME_FACTOR * survey.slowest_seconds)),
+        skip_tests=tuple(test.name for test in failed),
+    )
+    caveats = [*source.caveats, *assignment.caveats, *missing]
+    caveats += (Caveat(place, f"it fails here: {text}") for place, text in survey.errors.items())
+    for test in failed:
+        text = f"the solution fails the test {test.name}, which is therefore not scored"
+        caveats.append(Caveat(test.place, f"{text}: {survey.failures[test.name]}"))
+    return Imported(
+        assignment=_load_with(folder, settings),
+        caveats=tuple(caveats),
+        slowest_seconds=survey.slowest_seconds,
+    )
+
+
+def _load_with(folder: Path, settings: Settings) -> Assignment:
+    stated = {key: value for key, value in msgspec.to_builtins(settings).items() if value}
+    write_whole(folder / SETTINGS, tomli_w.dumps(stated, multiline_strings=True))
+    return load_folder(folder)
+
+
+def _refuse_students_copy(assignment: Assignment) -> None:
+    for notebook in assignment.notebooks:
+        answers = [cell for cell in notebook.cells if cell.exercise and cell.kind == "code"]
+        if answers and all("raise NotImplementedError" in cell.solved for cell in answers):
+            raise GraderError(
+                f"{notebook.path} has no solutions, so it is the students' copy. "
+                "Import the one in source/."
+            )
+
+
+def _missing_libraries(assignment: Assignment) -> Iterator[Caveat]:
+    for library in imported_libraries(assignment):
+        if importlib.util.find_spec(library) is None:
+            yield Caveat("", f"{library} is imported, but not installed. {how_to_install(library)}")

@@ -1,0 +1,189 @@
+"""`grade import`, and the other commands on what it makes."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tomllib
+from zipfile import ZipFile
+
+import pytest
+from foreign import MEAN, MEAN_TEST, NBGRADER, OTTER, marked
+from notebooks import notebook
+from support import grade, write_tree
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    old, course = tmp_path_factory.mktemp("old"), tmp_path_factory.mktemp("course")
+    write_tree(old, NBGRADER | OTTER)
+    for source in ("source/lab", "shop.ipynb"):
+        done = grade("import", old / source, cwd=course)
+        assert done.returncode == 0, done.stderr
+        write_tree(course, {f"{source}.txt": done.stdout})
+    shutil.rmtree(old)
+    return course
+
+
+def filled(path, **answers):
+    """The handed-out notebook, with each cell that has the key in it replaced."""
+    stored = json.loads(path.read_bytes())
+    for cell in stored["cells"]:
+        cell["source"] = next(
+            (v for k, v in answers.items() if k in json.dumps(cell)), cell["source"]
+        )
+    return json.dumps(stored)
+
+
+def import_one(tmp_path, files, *arguments):
+    write_tree(tmp_path / "old", files)
+    (tmp_path / "new").mkdir()
+    return grade("import", *(arguments or ["../old"]), cwd=tmp_path / "new")
+
+
+def test_it_says_what_it_made_and_starts_a_course(course):
+    said = (course / "source/lab.txt").read_text("utf-8")
+    assert "2 exercises, 3.5 points, from 2 of 2 tests" in said
+    assert "marked by hand: 2 exercises, 4 points" in said
+    assert "Everything was carried over." in said
+    assert "shop.ipynb, cell 1: " in (course / "shop.ipynb.txt").read_text("utf-8")
+    assert (course / "solutions/lab/averages.ipynb").read_bytes() == NBGRADER[
+        "source/lab/averages.ipynb"
+    ]
+    assert (course / "assignments/lab/data/heights.txt").exists() and (
+        course / ".gitignore"
+    ).exists()
+
+
+def test_both_verify(course):
+    done = grade("verify", "--seeds=1", "--jobs=1", cwd=course)
+    assert "Sound: lab, shop" in done.stdout, done.stdout + done.stderr
+
+
+def test_a_class_is_graded_and_waits_for_its_marks(course, tmp_path):
+    blank = course / "assignments/lab/averages.ipynb"
+    work = {
+        "right": filled(blank, **{"def mean": MEAN, '"typical"': "typical = 170"}),
+        "partly": filled(blank, **{"def mean": "mean = lambda x: 2", '"typical"': "typical = 1"}),
+        "blank": blank.read_text("utf-8"),
+    }
+    write_tree(tmp_path, {f"submitted/sample_{k}/lab/averages.ipynb": v for k, v in work.items()})
+    options = "--out", tmp_path / "out", "--json", "--jobs=1"
+    results = json.loads(grade("run", "lab", tmp_path / "submitted", *options, cwd=course).stdout)
+    scores = {s["student"]: [e["score"] for e in s["exercises"]] for s in results["submissions"]}
+    assert {student: own[:2] for student, own in scores.items()} == {
+        "sample_right": [2, 1.5],
+        "sample_partly": [0, 0.5],
+        "sample_blank": [0, 0],
+    }
+    assert {one["status"] for one in results["submissions"]} == {"unmarked"}
+
+
+def test_a_student_checks_the_visible_tests_and_has_no_others(course, tmp_path):
+    assert grade("pack", "shop", "--to", tmp_path, cwd=course).returncode == 0
+    with ZipFile(tmp_path / "shop.zip") as archive:
+        text = b"".join(archive.read(name) for name in archive.namelist() if ".whl" not in name)
+        archive.extractall(tmp_path)
+    assert [word for word in (b"0.25", b"8888", b"11110", b"424242") if word in text] == []
+    handout = tmp_path / "shop"
+    assert "Next: q1" in grade("check", cwd=handout).stdout
+    answers = {"def taxed": "def taxed(price):\n    return 5.0", "total =": "total = 15"}
+    write_tree(handout, {"shop.ipynb": filled(handout / "shop.ipynb", **answers)})
+    done = grade("check", cwd=handout)
+    assert (done.returncode, "2 of 2" in done.stdout) == (0, True)
+
+
+def test_a_check_cell_runs_on_the_live_notebook(course):
+    cells = ["import grader", "taxed = lambda p: 4.5", "grader.check_work('q1')"]
+    cells += ["taxed = lambda p: 5.0", "grader.check_work('q1')"]
+    command = [sys.executable, "-c", "\n".join(cells)]
+    done = subprocess.run(command, cwd=course / "assignments/shop", capture_output=True, text=True)
+    first, second = done.stdout.split("q1  ")[1:]
+    assert "4.5" in first and "passes" in second
+
+
+def test_the_master_is_read_again_after_an_edit(course, tmp_path):
+    copy = shutil.copytree(course, tmp_path / "copy")
+    master = copy / "solutions/lab/averages.ipynb"
+    master.write_text(
+        master.read_text("utf-8").replace("Write `mean`", "Now write `mean`"), "utf-8"
+    )
+    assert "wrote averages.ipynb" in grade("build", "lab", cwd=copy).stdout
+    assert "Now write" in (copy / "assignments/lab/averages.ipynb").read_text("utf-8")
+
+
+def test_what_cannot_be_carried_over_is_listed_by_cell(tmp_path):
+    cells = [
+        "import numpy as np\nimport no_such_library",
+        marked(MEAN, "mean", "solution"),
+        marked("values = [1, 2]\nassert np.removed(mean(values))", "old", "grade", points=1),
+        marked("assert mean(values) == 1.5", "sound", "grade", points=1),
+        marked("### AUTOTEST mean([1])", "generated", "grade", points=1),
+        "import time\nend = time.process_time() + 0.7\nwhile time.process_time() < end: pass",
+    ]
+    files = {"a.ipynb": notebook(*cells), "a.html": MEAN_TEST, "old/b.ipynb": notebook(*cells)}
+    said = import_one(tmp_path, files, "../old", "--name", "week-1").stdout
+    assert "1 point, from 1 of 3 tests" in said
+    for part in (
+        "a.ipynb, cell 3: the solution fails the test old",
+        "a.ipynb, cell 5: its AUTOTEST",
+    ):
+        assert part in said
+    for part in (
+        "a.html: it is not copied",
+        "old/b.ipynb: it is not",
+        "no_such_library is imported",
+    ):
+        assert part in said
+    stated = tomllib.loads((tmp_path / "new/solutions/week-1/assignment.toml").read_text("utf-8"))
+    assert (stated["skip_tests"], stated["cpu_seconds"] >= 4) == (["old"], True)
+
+
+def test_a_whole_course_with_its_own_markers_and_header(tmp_path):
+    config = "c.ClearSolutions.begin_solution_delimeter = 'OPEN'\n"
+    config += "c.ClearSolutions.end_solution_delimeter = 'SHUT'\nraise SystemExit\n"
+    config += "c.IncludeHeaderFooter.header = 'source/header.ipynb'"
+    cells = (
+        marked("x = 1\n# OPEN\nx = pi\n# SHUT", "x", "solution"),
+        marked("assert x > 3", "t", "grade", points=1),
+    )
+    files = {f"source/{name}/a.ipynb": notebook(*cells) for name in ("Week 1", "2")}
+    files |= {"nbgrader_config.py": config, "source/header.ipynb": notebook("from math import pi")}
+    assert import_one(tmp_path, files).returncode == 0
+    for name in ("Week_1", "2"):
+        cells = json.loads((tmp_path / "new/assignments" / name / "a.ipynb").read_bytes())["cells"]
+        assert cells[0]["source"] == ["from math import pi"]
+        assert cells[1]["source"][:2] == ["x = 1\n", "# YOUR CODE HERE\n"]
+
+
+def test_one_notebook_brings_only_the_files_that_it_names(tmp_path):
+    files = NBGRADER | {"source/lab/letter.txt": "private"}
+    assert import_one(tmp_path, files, "../old/source/lab/averages.ipynb").returncode == 0
+    names = {path.name for path in (tmp_path / "new/solutions/averages").iterdir()}
+    assert names == {"assignment.toml", "averages.ipynb", "data", "loading.py"}
+
+
+TEST = marked("assert x == 1", "t", "grade", points=1)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (notebook("x = 1"), "has no notebook with nbgrader's"),
+        (b'{"cells": [', "a.ipynb is damaged"),
+        (notebook(TEST, metadata={"kernelspec": {"language": "R"}}), "a.ipynb is written in R"),
+        (notebook(marked("raise NotImplementedError()", "x", "solution"), TEST), "students' copy"),
+        (notebook(marked("x = 2", "x", "solution"), TEST), "passes none of its tests"),
+    ],
+)
+def test_a_refused_source_leaves_nothing_behind(tmp_path, content, message):
+    done = import_one(tmp_path, {"a.ipynb": content})
+    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+    assert list((tmp_path / "new").iterdir()) == []
+
+
+def test_an_assignment_is_never_overwritten(course):
+    before = (course / "solutions/lab/assignment.toml").read_bytes()
+    done = grade("import", "solutions/lab", cwd=course)
+    assert (done.returncode, "already there" in done.stderr) == (2, True)
+    assert (course / "solutions/lab/assignment.toml").read_bytes() == before
