@@ -1,11 +1,12 @@
 """All that feedback knows of the judge. No other module of `feedback` imports it."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from typing import Any
 
 from grader.judge.check_run import PRINTED_CHARACTERS, Call, CheckRun, running
-from grader.judge.check_runner import TestFaultError, Verdict
+from grader.judge.check_runner import CheckRunner, TestFaultError, Verdict
 from grader.judge.comparison import (
     ABSOLUTE_TOLERANCE,
     RELATIVE_TOLERANCE,
@@ -74,15 +75,12 @@ def digest_of(call: Call) -> bytes:
 class UnscoredChecks:
     """An assignment's checks on seeds that are never scored. Each seed is known by its number."""
 
-    def __init__(self, scorer: Scorer) -> None:
-        self._runner = scorer.runner
-        self._seed = scorer.seed
+    def __init__(self, runner: CheckRunner, seed: int) -> None:
+        self._runner = runner
+        self._seed = seed
         self._reference_results = ReferenceCache()
-        self.assignment = scorer.runner.assignment
-        self.reference = scorer.runner.reference
-
-    def serves(self, scorer: Scorer) -> bool:
-        return scorer.runner is self._runner and scorer.seed == self._seed
+        self.assignment = runner.assignment
+        self.reference = runner.reference
 
     def of(self, exercise: str) -> list[Check]:
         return [check for check in self._runner.checks if check.exercise == exercise]
@@ -105,10 +103,12 @@ class UnscoredChecks:
             yield check_run
 
 
+# The same object serves the whole class. An imported assignment has a runner for each exercise.
+_unscored_checks = functools.lru_cache(maxsize=256)(UnscoredChecks)
+
+
 class JudgedExercise:
     """How one exercise of one submission was scored, and the means to run its code again."""
-
-    _latest_checks: UnscoredChecks | None = None
 
     def __init__(self, scorer: Scorer, scored: Scored) -> None:
         self._scorer = scorer
@@ -118,11 +118,7 @@ class JudgedExercise:
         self.program = scorer.program
         # A variable that stood in is the reference's answer, which student code could pass on.
         self.holds_secret = any(map(scorer.is_variable, scored.stand_ins))
-        checks = JudgedExercise._latest_checks
-        if checks is None or not checks.serves(scorer):
-            checks = JudgedExercise._latest_checks = UnscoredChecks(scorer)
-        # The same object for the whole class.
-        self.checks = checks
+        self.checks = _unscored_checks(scorer.runner, scorer.seed)
 
     @property
     def with_stand_ins(self) -> "JudgedExercise | None":

@@ -40,15 +40,19 @@ class Verdict:
     error: BaseException | None = None
     # The graded names that the check asked for.
     names: frozenset[str] = frozenset()
+    # False where an exercise earns all or nothing, and another of its checks has failed.
+    counts: bool = True
 
     @property
     def score(self) -> float:
+        if not self.counts:
+            return 0.0
         if isinstance(self.error, CheckFailedError):
             return self.error.share * self.check.points
         return self.check.points if self.outcome is Outcome.PASSED else 0.0
 
 
-@dataclass
+@dataclass(eq=False)
 class CheckRunner:
     """All that stays the same from one submission to the next."""
 
@@ -90,7 +94,9 @@ class CheckRunner:
             check_run = self.start_check(check, loaded, seed, shape_guard=ShapeGuard(), **options)
             second = _run(check, check_run)
             if second is not None and _outcome(second) is None:
-                raise TestFaultError(f"{check.item.name}: {where(second, self.assignment)}")
+                raise TestFaultError(
+                    f"{check.key.rpartition('::')[2]}: {where(second, self.assignment)}"
+                )
             error = second
         outcome = Outcome.PASSED if error is None else _outcome(error) or Outcome.FAILED
         return Verdict(check, outcome, check_run.calls, error, frozenset(check_run.asked))

@@ -48,6 +48,8 @@ class LoadedProgram:
         self._assignment = assignment
         self._process: GuestProcess | None = None
         self._memory_megabytes = 0
+        # How many of the statements the guest has run.
+        self._position = 0
         self._handles: dict[str, Handle] = {}
         # The simple variables, as they were after that many exchanges with the guest.
         self._variables: dict[str, Any] = {}
@@ -74,18 +76,29 @@ class LoadedProgram:
         other.notes = self.notes
         return other
 
-    def process(self, memory_megabytes: int, operate: Callable[..., Any]) -> GuestProcess:
-        """The guest, after the top-level code. `operate` is what using a handle will do."""
-        if memory_megabytes != self._memory_megabytes:
+    def process(
+        self, memory_megabytes: int, operate: Callable[..., Any], until: int | None = None
+    ) -> GuestProcess:
+        """The guest, after `until` statements or all. `operate` is what using a handle will do."""
+        end = len(self.program.statements) if until is None else until
+        if memory_megabytes != self._memory_megabytes or end < self._position:
             self.close()
             self._memory_megabytes = memory_megabytes
-        while self._process is None or not self._process.is_alive:
-            process = self._start(operate)
-            self.top_level.run(process, self.program.statements)
+        while True:
+            if self._process is None or not self._process.is_alive:
+                self._process = self._start(operate)
+            self._process.operate = operate
+            self._advance(self._process, end)
+            if self._process.is_alive:
+                return self._process
+
+    def _advance(self, process: GuestProcess, end: int) -> None:
+        if process.is_alive and self._position < end:
+            statements, self._position = self.program.statements[self._position : end], end
+            self._handles = {}
+            self.top_level.run(process, statements)
             if process.is_alive and (self.program.is_whole or self.program.modules):
                 self.top_level.finish(process, self.program)
-        self._process.operate = operate
-        return self._process
 
     def extend(self, program: Program, statement: Statement) -> None:
         """Go on as `program` and then `statement`, without the cost of a new guest."""
@@ -93,6 +106,7 @@ class LoadedProgram:
         if self._process and self._process.is_alive:
             for name in statement.binds:
                 self._handles.pop(name, None)
+            self._position = len(self.program.statements)
             self.top_level.execute(self._process, [statement], Budget(self._assignment.cpu_seconds))
 
     def forget(self, name: str) -> None:
@@ -116,6 +130,7 @@ class LoadedProgram:
         """A guest that is ready for the program's first statement."""
         program, assignment = self.program, self._assignment
         self._handles, self._surveyed_after, self.is_spoiled = {}, -1, False
+        self._position = 0
         self.raised.clear()
         watched = sorted({name for names in assignment.forbid.values() for name in names})
         process = self._process = self._launcher.launch(
@@ -123,6 +138,7 @@ class LoadedProgram:
             imports=[*program.imports, *watched],
             memory_bytes=self._memory_megabytes * MEGABYTE,
             links=program.links,
+            helpers=program.preload,
         )
         process.operate, process.notes = operate, self.notes
         setup = Setup(

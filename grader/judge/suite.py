@@ -29,7 +29,8 @@ _UNUSED_PLUGINS = """
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Check:
-    item: pytest.Function
+    # Where the author has it, for error messages.
+    place: str
     # The same on every machine, since the check's seed is derived from it.
     key: str
     name: str
@@ -38,15 +39,13 @@ class Check:
     points: float
     cpu_seconds: float
     memory_megabytes: int
-    plot: Callable[..., Any] | None
     # Runs it within the current CheckRun, and raises whatever it raises.
     run: Callable[[], None]
+    # The author's test function, unless the check comes from an imported notebook.
+    function: Callable[..., Any] | None = None
+    plot: Callable[..., Any] | None = None
     # It needs no fixture but ours, and so runs without pytest.
-    is_direct: bool
-
-    @property
-    def place(self) -> str:
-        return f"{self.item.path}, {self.item.name}"
+    is_direct: bool = True
 
 
 def with_checks(assignment: Assignment, action: Callable[[list[Check]], Result]) -> Result:
@@ -111,7 +110,8 @@ def describe_checks(
         direct_run = _direct_run(item)
         checks.append(
             Check(
-                item=item,
+                place=f"{item.path}, {item.name}",
+                function=item.obj,
                 key=f"{Path(item.path).name}::{item.nodeid.partition('::')[2]}",
                 name=f"{title} ({item.callspec.id})" if hasattr(item, "callspec") else title,
                 exercise=options["exercise"],

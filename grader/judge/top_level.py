@@ -42,14 +42,18 @@ class TopLevel:
         budget = self.budget = Budget(self._limit)
         try:
             batch: list[Statement] = []
+            ended_cell = None
             for statement in statements:
-                if statement not in self.stopped and self._allow_time(statement, budget):
+                is_left_out = statement in self.stopped or statement.label == ended_cell
+                if not is_left_out and self._allow_time(statement, budget):
                     batch.append(statement)
                     self._running = [statement]
                 # Inert statements travel with the next one that is not, which saves round trips.
                 if batch and (statement is statements[-1] or not _is_inert(statement)):
                     self.execute(process, batch, budget)
                     batch = []
+                if statement.ends_cell and statement in self.raised:
+                    ended_cell = statement.label
         except Stopped as stop:
             self.stopped[self._running[-1]] = stop.cause
             # Even a quick crash counts, or thousands of them could each force a restart.

@@ -18,7 +18,7 @@ from typing import Any, Self
 from grader.assignment import Assignment
 from grader.errors import GraderError
 from grader.result import Outline, Status, SubmissionResult
-from grader.run.work import Work, withheld
+from grader.run.work import Survey, Work, withheld
 from grader.sandbox import Confinement
 
 # One at work and one waiting, so that no worker idles while the caller writes a report.
@@ -134,6 +134,14 @@ class Graders:
             for worker in self._workers[1:]:
                 worker.send(("adopt", answer[1]))
         return self._proven[0]
+
+    def survey(self) -> Survey:
+        """For an imported assignment whose reference may fail tests. Use it in place of all else."""
+        self._start_worker(None).send(("survey", None))
+        _, answer = self._events.get()
+        if not isinstance(answer, Survey):
+            raise answer or GraderError("A worker process ended while running the solution.")
+        return answer
 
     def grade(self, works: Iterable[Work]) -> Iterator[SubmissionResult]:
         """The results in the order in which they are finished."""

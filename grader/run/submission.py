@@ -3,21 +3,16 @@
 import contextlib
 import shlex
 import statistics
-from collections.abc import Callable
-from typing import TypeVar
 
 from msgspec.structs import replace
 
-from grader.assignment import Assignment
-from grader.assignment.versions import hold_to_versions
 from grader.errors import AmbiguousError, GraderError, UnreadableError
 from grader.feedback import explain, top_level_flags, unexplained
-from grader.judge.check_runner import CheckRunner, TestFaultError, quietly
-from grader.judge.reference import Reference, ReferenceCache, importable
+from grader.judge.check_runner import CheckRunner, TestFaultError
+from grader.judge.reference import ReferenceCache
 from grader.judge.scoring import grade_reference
 from grader.judge.search import Found, Search
 from grader.judge.stand_ins import StandIns
-from grader.judge.suite import with_checks
 from grader.result import (
     ExerciseOutline,
     ExerciseResult,
@@ -30,29 +25,8 @@ from grader.result import (
 from grader.run.near_misses import NearMiss, near_misses
 from grader.run.tampering import tampering_flags
 from grader.run.withholding import require_all_read, require_fair_loss
-from grader.run.work import Work, withheld
-from grader.sandbox import GuestLauncher
+from grader.run.work import Survey, Work, withheld
 from grader.source import SubmissionCode
-
-Result = TypeVar("Result")
-
-
-def with_grader(
-    assignment: Assignment,
-    launcher: GuestLauncher,
-    action: Callable[["SubmissionGrader"], Result],
-) -> Result:
-    """Load the reference and the tests, and keep them for as long as `action` runs."""
-    if assignment.solution:
-        hold_to_versions(assignment)
-    with importable(assignment) as folder, contextlib.chdir(folder), quietly():
-        reference = Reference(assignment, folder) if assignment.solution else None
-        return with_checks(
-            assignment,
-            lambda checks: action(
-                SubmissionGrader(CheckRunner(assignment, launcher, reference, checks))
-            ),
-        )
 
 
 class SubmissionGrader:
@@ -85,6 +59,9 @@ class SubmissionGrader:
             raise GraderError(f"{verdict.check.place}: the reference does not pass: {reason}")
         return cache
 
+    def survey(self) -> Survey:
+        raise GraderError("Only an imported assignment can be surveyed.")
+
     def grade(self, work: Work) -> SubmissionResult:
         assignment = self.runner.assignment
         try:
@@ -100,11 +77,8 @@ class SubmissionGrader:
             return withheld(work, self.outline, Status.GRADER_ERROR, reason)
 
     def _grade(self, work: Work, submission: SubmissionCode) -> SubmissionResult:
-        seed, cache = self.runner.assignment.seed, self.cache
-        if work.seed not in (None, seed):
-            assert work.seed is not None
-            seed, cache = work.seed, self.prove(work.seed) if work.feedback else None
-        search = Search(self._stand_ins, submission, seed, cache, stop_early=work.stop_early)
+        search = self._search(work, submission)
+        has_reference = bool(self.runner.assignment.solution)
         with contextlib.closing(search):
             graded = search.exercises(only_last=work.only_last)
             search.close()
@@ -113,11 +87,11 @@ class SubmissionGrader:
             is_full = score >= self.outline.max_score
             flags = [flag for scorer in scorers for flag in top_level_flags(scorer, is_full)]
             misses: dict[str, NearMiss] = {}
-            if self.runner.reference:
+            if has_reference:
                 flags += tampering_flags(search, graded)
-            if not is_full and self.runner.reference and not work.only_last:
+            if not is_full and has_reference and not work.only_last:
                 require_fair_loss(search, graded)
-                misses = near_misses(search, graded, work.student or "STUDENT")
+                misses = self._near_misses(search, graded, work)
             elif submission.unread and all(found.scored.is_blank for found in graded):
                 require_all_read(submission, graded)
             flags += (
@@ -125,7 +99,7 @@ class SubmissionGrader:
             )
             file = _main_file(graded)
             results = [
-                _with_feedback(found, file, misses.get(found.scored.exercise), flags)
+                self._with_feedback(found, file, misses.get(found.scored.exercise), flags)
                 if work.feedback
                 else unexplained(found.scored)
                 for found in graded
@@ -140,6 +114,51 @@ class SubmissionGrader:
             flags=tuple(dict.fromkeys(flags)),
         )
 
+    def _search(self, work: Work, submission: SubmissionCode) -> Search:
+        seed, cache = self.runner.assignment.seed, self.cache
+        if work.seed is not None and work.seed != seed:
+            seed, cache = work.seed, self.prove(work.seed) if work.feedback else None
+        return Search(self._stand_ins, submission, seed, cache, stop_early=work.stop_early)
+
+    def _near_misses(self, search: Search, graded: list[Found], work: Work) -> dict[str, NearMiss]:
+        return near_misses(search, graded, work.student or "STUDENT")
+
+    def _with_feedback(
+        self, found: Found, file: str, miss: NearMiss | None, flags: list[Flag]
+    ) -> ExerciseResult:
+        scored = found.scored
+        result = unexplained(scored)
+        if any(verdict.error for verdict in scored.verdicts):
+            try:
+                result, raised = self._explained(found)
+                flags += (
+                    flag for flag in raised if not (miss and flag.kind is FlagKind.MISPLACED_ANSWER)
+                )
+            except Exception as error:
+                # The score stands without its explanation.
+                cause = f"{type(error).__name__}: {error}"
+                text = f"The feedback on {scored.exercise} could not be made: {cause}"
+                flags.append(Flag(FlagKind.GRADER_FAULT, text))
+        if miss and miss.for_student and scored.is_blank and not result.diagnosis:
+            result = replace(result, diagnosis=miss.for_student, mistake="misplaced")
+        return self._located(result, found, file)
+
+    def _explained(self, found: Found) -> tuple[ExerciseResult, list[Flag]]:
+        return explain(found.scorer, found.scored)
+
+    def _located(self, result: ExerciseResult, found: Found, file: str) -> ExerciseResult:
+        """With the student's code, and where it stands unless that is the usual place."""
+        scored, candidate, name = found.scored, found.candidate, found.scored.exercise
+        answer = candidate.definition(
+            name if name in scored.names else min(scored.names, default="")
+        )
+        is_usual = scored.is_blank or (answer.path == file and not candidate.is_varied)
+        return replace(
+            result,
+            code=answer.text if name in scored.names else "",
+            found_in="" if is_usual and name not in candidate.spelling else answer.place,
+        )
+
 
 def _remedy(assignment: str, student: str) -> str:
     quoted = shlex.quote(student)
@@ -152,29 +171,3 @@ def _remedy(assignment: str, student: str) -> str:
 def _main_file(graded: list[Found]) -> str:
     answered = [found for found in graded if not found.scored.is_blank] or graded
     return statistics.mode(found.candidate.path for found in answered)
-
-
-def _with_feedback(
-    found: Found, file: str, miss: NearMiss | None, flags: list[Flag]
-) -> ExerciseResult:
-    scored, candidate, name = found.scored, found.candidate, found.scored.exercise
-    result = unexplained(scored)
-    if any(verdict.error for verdict in scored.verdicts):
-        try:
-            result, raised = explain(found.scorer, scored)
-            flags += (
-                flag for flag in raised if not (miss and flag.kind is FlagKind.MISPLACED_ANSWER)
-            )
-        except Exception as error:
-            # The score stands without its explanation.
-            text = f"The feedback on {name} could not be made: {type(error).__name__}: {error}"
-            flags.append(Flag(FlagKind.GRADER_FAULT, text))
-    if miss and miss.for_student and scored.is_blank and not result.diagnosis:
-        result = replace(result, diagnosis=miss.for_student, mistake="misplaced")
-    answer = candidate.definition(name if name in scored.names else min(scored.names, default=""))
-    is_usual = scored.is_blank or (answer.path == file and not candidate.is_varied)
-    return replace(
-        result,
-        code=answer.text if name in scored.names else "",
-        found_in="" if is_usual and name not in candidate.spelling else answer.place,
-    )

@@ -1,6 +1,7 @@
 """The unit of work: all that a worker needs to grade one submission."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from grader.result import Flag, FlagKind, Outline, Status, SubmissionResult
 
@@ -18,6 +19,17 @@ class Work:
     stop_early: bool = False
     # Grade only what `<name>.py` ends with, and look for no better answer.
     only_last: bool = False
+
+
+class Survey(NamedTuple):
+    """How the reference of an imported assignment fares. The seconds are CPU time."""
+
+    # Why each test that it fails does, and what each of its own cells that fails raised.
+    failures: dict[str, str]
+    errors: dict[str, str]
+    # The longest stretch from the end of one test to the end of the next.
+    slowest_seconds: float
+    total_seconds: float
 
 
 def withheld(work: Work, outline: Outline, status: Status, reason: str) -> SubmissionResult:

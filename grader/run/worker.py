@@ -89,6 +89,8 @@ def _work(
                 case "prove", None:
                     grader.cache = grader.prove(assignment.seed)
                     _say(answers, (outline, pickle.dumps(grader.cache)))
+                case "survey", None:
+                    _say(answers, grader.survey())
                 case "adopt", known:
                     grader.cache = pickle.loads(known)
                 case "grade", work:
@@ -102,7 +104,7 @@ def _work(
         )
         with contextlib.closing(launcher):
             # Imported only now, so that the fork server starts meanwhile.
-            from grader.run.submission import with_grader
+            from grader.run.loading import with_grader
 
             with_grader(assignment, launcher, serve)
     except SandboxError as error:

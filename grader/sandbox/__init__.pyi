@@ -1,5 +1,6 @@
 from .crossing.codec import CodecError as CodecError
 from .crossing.codec import Encoder as Encoder
+from .crossing.codec import Fidelity as Fidelity
 from .crossing.copies import can_be_changed as can_be_changed
 from .crossing.copies import copy_of as copy_of
 from .crossing.endpoint import Reply as Reply

@@ -4,6 +4,7 @@
 `programs` chooses the statements to run for a candidate. Other stages import from here alone.
 """
 
+from grader.source.candidates.alignment import Alignment, sections_of
 from grader.source.candidates.answers import folded
 from grader.source.candidates.candidate import Candidate
 from grader.source.candidates.submission_code import MAX_CANDIDATES, SubmissionCode
@@ -28,6 +29,7 @@ __all__ = [
     "MAX_CANDIDATES",
     "NOTEBOOK_START",
     "TEXT_NOTEBOOKS",
+    "Alignment",
     "Broken",
     "Candidate",
     "Cell",
@@ -43,4 +45,5 @@ __all__ = [
     "parse_cell",
     "read_document",
     "read_script",
+    "sections_of",
 ]

@@ -125,7 +125,7 @@ def test_otters_questions_seed_and_files(tmp_path):
         ("x = 1  # SOLUTION NO PROMPT\nseed(1)  # SEED\ny = 2 # IGNORE\nz", "z"),
         ("def f():\n    # BEGIN SOLUTION\n    return 1\n    # END SOLUTION", "def f():\n    ..."),
         (
-            '# BEGIN SOLUTION NO PROMPT\nx = 1\n# END SOLUTION\n'
+            "# BEGIN SOLUTION NO PROMPT\nx = 1\n# END SOLUTION\n"
             '""" # BEGIN PROMPT\nx = 0\n"""; # END PROMPT',
             "x = 0",
         ),

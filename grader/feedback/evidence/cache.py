@@ -95,4 +95,4 @@ class FeedbackCache:
         return self._modules[path]
 
 
-cache_for = functools.lru_cache(maxsize=1)(FeedbackCache)
+cache_for = functools.lru_cache(maxsize=256)(FeedbackCache)

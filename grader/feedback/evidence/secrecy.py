@@ -30,5 +30,5 @@ def is_fixed_text(verdict: Verdict) -> bool:
     if not isinstance(verdict.error, AssertionError) or isinstance(verdict.error, MismatchError):
         return False
     texts = {str(verdict.error), getattr(verdict.error, "hint", None) or str(verdict.error)}
-    code = getattr(verdict.check.item.obj, "__code__", None)
+    code = getattr(verdict.check.function, "__code__", None)
     return code is not None and texts <= {item for item in code.co_consts if type(item) is str}

@@ -69,14 +69,14 @@ class GuestLauncher:
         self._found = find_libraries(self._libraries)
         self._servers: dict[tuple[str, ...], ForkServer] = {}
         self._root = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
-        self._given = self._root / "given"
+        self.given_folder = self._root / "given"
         self._links = {name: name for name in given}
-        self._readable = [str(self._given)]
+        self._readable = [str(self.given_folder)]
         try:
             self._filter = b"" if confinement is Confinement.NONE else _seccomp_filter()
             self._root.chmod(0o711)
-            self._given.mkdir()
-            write_files(self._given, given)
+            self.given_folder.mkdir()
+            write_files(self.given_folder, given)
             if confinement is Confinement.LANDLOCK:
                 self._readable += readable.readable_paths(self._found.paths, [*private, self._root])
             if confinement is Confinement.USER:
@@ -110,7 +110,7 @@ class GuestLauncher:
         preload = (*_ALWAYS_LOADED, *(name for key in packages for name in self._libraries[key]))
         preload += tuple(sorted(set(helpers) - set(preload)))
         links = self._links if links is None else links
-        scratch = beside.scratch if beside else Scratch(self._root, files, self._given, links)
+        scratch = beside.scratch if beside else Scratch(self._root, files, self.given_folder, links)
         try:
             if self._can_fork:
                 connection, pid, kill = self._server(preload).fork(scratch, memory_bytes)

@@ -33,6 +33,8 @@ class Candidate:
         self._misplaced = misplaced
         # False for the file as it was handed in; true with statements left out or added.
         self.is_varied = False
+        # See `Program.places`.
+        self.places: Mapping[str, int] = {}
         self._reached: dict[str, Reached] = {}
         self._answers: dict[str, list[Statement]] = {}
         # The graded names that are read under another name.
@@ -42,12 +44,22 @@ class Candidate:
                 if self.answers(second) or second in script.binders:
                     self.spelling.setdefault(name, second)
 
-    def varied(self, statements: list[Statement], spelling: Mapping[str, str]) -> "Candidate":
+    def varied(
+        self,
+        statements: list[Statement],
+        spelling: Mapping[str, str],
+        places: Mapping[str, int] | None = None,
+        task: Task | None = None,
+    ) -> "Candidate":
         other = Candidate(
-            replace(self.script, statements=statements), self._folder, self.task, self._misplaced
+            replace(self.script, statements=statements),
+            self._folder,
+            task or self.task,
+            self._misplaced,
         )
         other.spelling |= {name: written for name, written in spelling.items() if name != written}
         other.is_varied = True
+        other.places = self.places if places is None else places
         return other
 
     def answers(self, name: str) -> list[Statement]:
@@ -207,6 +219,7 @@ class Candidate:
             links={p: name for p, name in folder.links.items() if kept is None or p in modules},
             home=folder.home,
             import_folders=tuple(folder.import_folders),
+            places=self.places if kept is None else {},
         )
 
     def _is_untouched(self, name: str) -> bool:

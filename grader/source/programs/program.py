@@ -43,6 +43,10 @@ class Program:
     # The working folder, and further folders in which imports are looked for last.
     home: str
     import_folders: tuple[str, ...]
+    # For each check that runs at a place of its own, the number of statements before it.
+    places: Mapping[str, int]
+    # Modules to load ahead, besides those that `imports` stands for.
+    preload: frozenset[str] = frozenset()
 
 
 def ready_to_run(

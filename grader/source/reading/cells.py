@@ -40,6 +40,8 @@ class Cell:
     kind: Literal["code", "markdown"]
     text: str
     label: str
+    # nbgrader's `grade_id`, by which a cell is known whatever is typed into it.
+    id: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,4 +142,8 @@ def _cell(stored: dict[str, Any], number: int) -> Cell:
     text = "".join(stored.get("source") or stored.get("input") or "")
     # JSON can spell half of a surrogate pair, which no output could encode.
     text = with_plain_newlines(text.encode(errors="replace").decode())
-    return Cell("code" if stored["cell_type"] == "code" else "markdown", text, f"cell {number}")
+    kind: Any = "code" if stored["cell_type"] == "code" else "markdown"
+    match stored:
+        case {"metadata": {"nbgrader": {"grade_id": str(grade_id)}}}:
+            return Cell(kind, text, f"cell {number}", grade_id)
+    return Cell(kind, text, f"cell {number}")

@@ -22,7 +22,7 @@ from grader.source.reading.statement import Broken, Statement, first_line, meant
 
 # Handouts' cells recur throughout a class. Long texts do not, and their trees are large.
 _CACHED_CHARACTERS = 4_000
-_CACHED_CELLS = 256
+_CACHED_CELLS = 2048
 # Recovery reads a line again when an open bracket or string had swallowed it.
 _MAX_READINGS = 50
 _MAX_NESTED_MAGICS = 5

@@ -31,6 +31,8 @@ class Statement:
     is_guarded: bool = False
     # In a program: it shares a name with graded code. The others are hurried when time is short.
     is_reached: bool = True
+    # In a program: if it raises, the rest of its cell does not run.
+    ends_cell: bool = False
 
     @classmethod
     def of(cls, node: ast.stmt, text: str) -> Self:

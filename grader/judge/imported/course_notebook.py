@@ -1,0 +1,155 @@
+"""One notebook of an assignment, with all that stays the same from one submission to the next."""
+
+import contextlib
+import dataclasses
+import functools
+import json
+import pickle
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from grader.assignment.notebooks import Notebook
+from grader.judge.check_run import current_run
+from grader.judge.check_runner import CheckRunner, Verdict
+from grader.judge.imported import tester
+from grader.judge.imported.functions import ExerciseFunctions
+from grader.judge.imported.layout import Layout
+from grader.judge.imported.loaded import LoadedNotebook
+from grader.judge.imported.outline import NotebookOutline, PlacedTest
+from grader.judge.imported.tests import FailedTestError
+from grader.judge.reference import ReferenceCache, identify
+from grader.judge.suite import Check
+from grader.sandbox import MEGABYTE, Cause, student_error
+from grader.source import Candidate, Program, Statement, SubmissionCode
+
+# Every worker holds a copy of all the reference's variables that may have to stand in.
+_MOST_VARIABLE_BYTES = 128 * MEGABYTE
+_NOSE = "grader.judge.imported.nose_tools"
+
+
+@dataclass
+class NotebookCache(ReferenceCache):
+    """What running the solved notebooks has shown, by the names of tests and exercises."""
+
+    # What each test needed of all that a student's run can be refused.
+    allowed: dict[str, frozenset[str]] = field(default_factory=dict)
+    # Each test's calls of functions, pickled, and whether a hidden line made each.
+    calls: dict[str, list[tuple[bytes, bool]]] = field(default_factory=dict)
+    # The variables that each exercise leaves for later ones, pickled.
+    variables: dict[str, dict[str, bytes]] = field(default_factory=dict)
+
+
+class CourseNotebook:
+    def __init__(self, runner: CheckRunner, notebook: Notebook) -> None:
+        self.runner = runner
+        self.outline = NotebookOutline(notebook, runner.assignment)
+        self.checks = {test: self._check(test) for test in self.outline.tests}
+        self._functions: dict[str, ExerciseFunctions] = {}
+        libraries = {*runner.assignment.libraries, *sys.stdlib_module_names}
+        modules = (name for name in self.outline.modules if name.partition(".")[0] in libraries)
+        self._preload = frozenset({tester.__name__, _NOSE, *modules})
+
+    def program_of(self, candidate: Candidate) -> Program:
+        """Students who import no more than the master does all get the same fork server."""
+        whole = candidate.whole
+        imports = whole.imports | {name.partition(".")[0] for name in self._preload}
+        return dataclasses.replace(whole, imports=imports, preload=self._preload)
+
+    def load(
+        self,
+        program: Program,
+        cache: ReferenceCache | None,
+        stopped: dict[Statement, Cause],
+        *,
+        skips_hidden: bool = False,
+    ) -> LoadedNotebook:
+        return LoadedNotebook(
+            self.runner.launcher,
+            self.runner.assignment,
+            program,
+            outline=self.outline,
+            allowed=cache.allowed if isinstance(cache, NotebookCache) else None,
+            stopped=stopped,
+            skips_hidden=skips_hidden,
+        )
+
+    def functions(self, exercise: str, cache: NotebookCache) -> ExerciseFunctions:
+        if exercise not in self._functions:
+            made = ExerciseFunctions(self.runner, self.outline, self._solved, exercise, cache.calls)
+            self._functions[exercise] = made
+        return self._functions[exercise]
+
+    def run_reference(
+        self, seed: int, cache: NotebookCache
+    ) -> Iterator[tuple[PlacedTest, Verdict, LoadedNotebook]]:
+        """Gives each test's verdict in turn, and fills in `cache`."""
+        exercises = self.outline.exercises
+        with contextlib.closing(self.load(self.program_of(self._solved), None, {})) as loaded:
+            loaded.is_recording = True
+            for test, check in self.checks.items():
+                verdict = self.runner.run(check, loaded, seed)
+                if ending := loaded.endings.get(test):
+                    cache.allowed[test.name], cache.calls[test.name] = ending.needed, ending.calls
+                    if test.exercise and test is exercises[test.exercise].tests[-1]:
+                        self._keep_variables(test, loaded, cache)
+                yield test, verdict, loaded
+
+    def _keep_variables(
+        self, last: PlacedTest, loaded: LoadedNotebook, cache: NotebookCache
+    ) -> None:
+        later = self.outline.tests[self.outline.tests.index(last) + 1 :]
+        wanted = last.read_later.union(*(test.compiled.reads for test in later))
+        room = _MOST_VARIABLE_BYTES - sum(
+            len(value) for values in cache.variables.values() for value in values.values()
+        )
+        kept = cache.variables[last.exercise] = {}
+        for name in sorted(self.outline.exercises[last.exercise].results & wanted):
+            # An object that is not plain data stays the student's own.
+            with contextlib.suppress(Exception):
+                value = loaded.variable(name)
+                if identify(value)[1] and len(pickled := pickle.dumps(value)) <= room:
+                    kept[name] = pickled
+                    room -= len(pickled)
+
+    @functools.cached_property
+    def _solved(self) -> Candidate:
+        """The reference, as a submission in which every cell is known by its id."""
+        assignment, notebook = self.runner.assignment, self.outline.notebook
+        cells = [
+            {
+                "cell_type": master.kind,
+                "source": master.solved,
+                "metadata": {"nbgrader": {"grade_id": cell.id}},
+            }
+            for master, cell in zip(notebook.cells, self.outline.handout, strict=True)
+        ]
+        files = {**assignment.solution, notebook.path: json.dumps({"cells": cells}).encode()}
+        entries = SubmissionCode(files, assignment.task, notebook.path).entries
+        entry = next(entry for entry in entries if entry.path == notebook.path)
+        return Layout(self.outline, entry).candidate
+
+    def _check(self, test: PlacedTest) -> Check:
+        cell, assignment = test.compiled.cell, self.runner.assignment
+        return Check(
+            place=cell.place,
+            key=cell.name,
+            name=cell.name,
+            exercise=cell.exercise,
+            hidden=bool(cell.hidden_lines),
+            points=cell.points,
+            cpu_seconds=assignment.cpu_seconds,
+            memory_megabytes=assignment.memory_megabytes,
+            run=functools.partial(_run, test),
+        )
+
+
+def _run(test: PlacedTest) -> None:
+    check_run = current_run()
+    assert isinstance(check_run.loaded, LoadedNotebook)
+    check_run.asked |= test.compiled.reads & check_run.names
+    ending = check_run.loaded.run_test(test)
+    if ending.raised:
+        raise student_error(ending.raised)
+    if (share := test.compiled.share(ending)) < 1:
+        raise FailedTestError(test.compiled, ending, share)

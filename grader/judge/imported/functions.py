@@ -1,0 +1,142 @@
+"""The functions of an imported exercise, as if each were an exercise of our own kind.
+
+The calls that its tests make become checks that compare with the reference. No points depend on
+these: they let the usual stand-ins and diagnoses work on imported assignments.
+"""
+
+import contextlib
+import dataclasses
+import functools
+import pickle
+from collections.abc import Iterator, Mapping
+from types import ModuleType
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.judge.check_run import current_run
+from grader.judge.check_runner import CheckRunner, TestFaultError
+from grader.judge.comparison import expect
+from grader.judge.fixtures import Compare
+from grader.judge.imported.outline import NotebookOutline, PlacedTest
+from grader.judge.reference import Reference
+from grader.judge.scoring import Scored, Scorer, grade_reference
+from grader.judge.stand_ins import StandIns
+from grader.judge.suite import Check
+from grader.source import Candidate, Program
+
+# Looser than for our own checks, since a test's own tolerance is not known.
+_TOLERANCES = {"rtol": 1e-6, "atol": 1e-9}
+
+_Call = tuple[str, tuple[Any, ...], dict[str, Any]]
+
+
+class _Definitions(Reference):
+    """Only what the master's functions need of it, in the trusted process."""
+
+    def __init__(self, program: Program) -> None:
+        self.program, self.module = program, ModuleType("__main__")
+        for statement in program.statements:
+            with contextlib.suppress(Exception):
+                exec(statement.code, vars(self.module))
+
+
+class ExerciseFunctions:
+    def __init__(
+        self,
+        runner: CheckRunner,
+        outline: NotebookOutline,
+        solved: Candidate,
+        exercise: str,
+        calls: Mapping[str, list[tuple[bytes, bool]]],
+    ) -> None:
+        self._tests, self._calls = outline.exercises[exercise].tests, calls
+        so_far = list(outline.exercises)[: list(outline.exercises).index(exercise) + 1]
+        names = [name for one in so_far for name in outline.exercises[one].functions]
+        self._task = dataclasses.replace(solved.task, names=frozenset(names), exercises=())
+        whole = self._at_its_place(solved).whole
+        needed = tuple(one for one in whole.statements if one.is_reached)
+        reference = _Definitions(dataclasses.replace(whole, statements=needed))
+        names = [
+            name for name in dict.fromkeys(names) if callable(vars(reference.module).get(name))
+        ]
+        # Those that this exercise defines. The others are earlier exercises'.
+        self.names = [name for name in outline.exercises[exercise].functions if name in names]
+        assignment = replace(runner.assignment, exercises=tuple(names), names=frozenset(names))
+        self.runner = CheckRunner(assignment, runner.launcher, reference, [])
+        self.stand_ins = StandIns(self.runner)
+
+    def wrong_function(
+        self, candidate: Candidate, failed: set[PlacedTest], stand_ins: set[str], seed: int
+    ) -> tuple[Scorer, Scored] | None:
+        """The first function that differs from the reference in the failed tests, and only there."""
+        candidate = self._at_its_place(candidate)
+        standing_in = tuple(name for name in self.runner.assignment.exercises if name in stand_ins)
+        for name in self.names:
+            checks = {one: test for one, test in self._checks.items() if one.exercise == name}
+            if failed.isdisjoint(checks.values()):
+                continue
+            program = candidate.short if candidate.is_self_contained(name) else candidate.whole
+            scorer = Scorer(self.stand_ins, program, seed, self._cache)
+            with contextlib.closing(scorer.load_afresh(standing_in, False)) as loaded:
+                try:
+                    verdicts = [self.runner.run(check, loaded, seed) for check in checks]
+                except TestFaultError:
+                    continue
+            differs = {checks[verdict.check] for verdict in verdicts if verdict.error}
+            # If a test accepts another result than the reference's, to differ is no mistake.
+            if differs and differs <= failed:
+                return scorer, Scored(
+                    name, verdicts, tuple(filter(loaded.called.__contains__, standing_in))
+                )
+        return None
+
+    def _at_its_place(self, candidate: Candidate) -> Candidate:
+        end = max(candidate.places[test.name] for test in self._tests)
+        return candidate.varied(candidate.script.statements[:end], {}, {}, self._task)
+
+    @functools.cached_property
+    def _cache(self) -> Any:
+        return grade_reference(self.runner, 0)[0]
+
+    @functools.cached_property
+    def _checks(self) -> dict[Check, PlacedTest]:
+        checks = {check: test for test in self._tests for check in self._checks_of(test)}
+        self.runner.checks += checks
+        return checks
+
+    def _checks_of(self, test: PlacedTest) -> Iterator[Check]:
+        groups: dict[tuple[str, bool], list[bytes]] = {}
+        for pickled, is_hidden in self._calls.get(test.name, ()):
+            if name := self._comparable(pickled):
+                groups.setdefault((name, is_hidden), []).append(pickled)
+        assignment = self.runner.assignment
+        for (name, is_hidden), calls in groups.items():
+            yield Check(
+                place=test.compiled.cell.place,
+                key=f"{test.name}::{name}::{is_hidden}",
+                name=test.name,
+                exercise=name,
+                hidden=is_hidden,
+                points=1,
+                cpu_seconds=assignment.cpu_seconds,
+                memory_megabytes=assignment.memory_megabytes,
+                run=functools.partial(_compare, calls),
+            )
+
+    def _comparable(self, pickled: bytes) -> str | None:
+        """The function's name, if the reference answers the call with the same data each time."""
+        assert self.runner.reference
+        try:
+            # It was pickled while the reference was graded, by a guest that met no student's code.
+            call: _Call = pickle.loads(pickled)
+            expect(self.runner.reference.result(*call), self.runner.reference.result(*call))
+        except Exception:
+            return None
+        return call[0] if call[0] in self.names else None
+
+
+def _compare(calls: list[bytes]) -> None:
+    compare = Compare(current_run(), **_TOLERANCES)
+    for name, args, kwargs in map(pickle.loads, calls):
+        getattr(compare, name)(*args, **kwargs)

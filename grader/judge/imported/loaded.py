@@ -1,0 +1,229 @@
+"""A notebook at work in one guest, and its tests in another."""
+
+import contextlib
+import marshal
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import msgspec
+
+from grader.assignment import Assignment
+from grader.assignment.notebooks import TestKind
+from grader.judge.check_run import current_run
+from grader.judge.imported import tester
+from grader.judge.imported.ending import Ending
+from grader.judge.imported.namespace import NameRules
+from grader.judge.imported.outline import NotebookOutline, PlacedTest
+from grader.judge.loaded_program import LoadedProgram
+from grader.sandbox import (
+    MEGABYTE,
+    Budget,
+    Cause,
+    Fidelity,
+    GuestLauncher,
+    GuestProcess,
+    SandboxError,
+    Stopped,
+    builtin_exception,
+)
+from grader.source import Program, Statement
+
+
+class LoadedNotebook(LoadedProgram):
+    """Tests are to be run in the order of their places."""
+
+    def __init__(
+        self,
+        launcher: GuestLauncher,
+        assignment: Assignment,
+        program: Program,
+        *,
+        outline: NotebookOutline,
+        allowed: Mapping[str, frozenset[str]] | None,
+        stopped: dict[Statement, Cause],
+        skips_hidden: bool = False,
+    ) -> None:
+        """`allowed` has what each test needed of the reference. None allows everything."""
+        super().__init__(launcher, assignment, program, stopped=stopped)
+        self.outline = outline
+        self.endings: dict[PlacedTest, Ending] = {}
+        # The tests that ended before anything secret had been sent.
+        self.showable: set[PlacedTest] = set()
+        # Whether tests record their calls of functions.
+        self.is_recording = False
+        # Hidden lines or the reference's variables have been sent, so no value may be shown.
+        self.has_seen_secret = False
+        self._allowed = allowed
+        self._skips_hidden = skips_hidden
+        self._tests: GuestProcess | None = None
+        self._budget = Budget(0)
+        # What a new guest has to do again between the statements, each after that many of them.
+        self._history: list[tuple[int, Callable[[], object]]] = []
+        statements = [one for one in program.statements if one.label not in program.places]
+        self._reads = {name for one in statements for name in one.facts.reads}
+        self._imports = {imported for one in statements for imported in one.facts.imports}
+        self._binds = {name for one in statements for name in one.binds}
+
+    def run_test(self, test: PlacedTest) -> Ending:
+        """Within the current check's limits. Raises Stopped."""
+        check_run, place = current_run(), self.program.places[test.name]
+        self.process(check_run.memory_megabytes, check_run.operate, until=place)
+        ending = self.endings[test] = self._run(test, check_run.budget, check_run.seed)
+        if not self.has_seen_secret:
+            self.showable.add(test)
+        if test.compiled.cell.kind is TestKind.CELL:
+            seconds, seed = check_run.cpu_seconds, check_run.seed
+            self._history.append((place, lambda: self._run(test, Budget(seconds), seed)))
+        return ending
+
+    def stand_in(self, values: Mapping[str, Any]) -> None:
+        """From here on, the student's code finds these values under their names."""
+
+        def install() -> None:
+            assert self._process
+            budget = Budget(self._assignment.cpu_seconds)
+            self._process.request("stand_in", (dict(values),), budget)
+
+        self._history.append((self._position, install))
+        if self._process and self._process.is_alive:
+            with contextlib.suppress(Stopped):
+                install()
+
+    def variable(self, name: str) -> Any:
+        """Its value now, in its exact types. Raises KeyError."""
+        assert self._process
+        budget = Budget(self._assignment.cpu_seconds)
+        return self._process.raise_or_give(
+            self._process.request("read", (name,), budget, {"exact": Fidelity.EXACT})
+        )
+
+    def cpu_seconds(self) -> float:
+        """What its present guests have taken."""
+        guests = filter(None, [self._process, self._tests])
+        return sum(guest.cpu_seconds() for guest in guests if guest.is_alive)
+
+    def close(self) -> None:
+        self._close_tests()
+        super().close()
+
+    def _close_tests(self) -> None:
+        if self._tests:
+            self._tests.close()
+            self._tests = None
+
+    def _start(self, operate: Callable[..., Any]) -> GuestProcess:
+        self._close_tests()
+        process = super()._start(operate)
+        for step in list(self._history):
+            place, repeat = step
+            self._advance(process, place)
+            if process.is_alive:
+                try:
+                    repeat()
+                except Stopped:
+                    self._history.remove(step)
+            if not process.is_alive:
+                break
+        return process
+
+    def _run(self, test: PlacedTest, budget: Budget, seed: int) -> Ending:
+        compiled, self._budget = test.compiled, budget
+        try:
+            self._ask("start", msgspec.msgpack.encode(self._start_of(test)), seed=seed % 2**62)
+            for part in compiled.parts:
+                if part.is_hidden and self._skips_hidden:
+                    continue
+                self.has_seen_secret |= part.is_hidden
+                function = compiled.function if part is compiled.parts[-1] else ""
+                if self._ask("run", part.code, function, part.is_hidden) is not True:
+                    break
+            encoded = self._ask("finish", self._handed_over(test), not self.has_seen_secret)
+            ending = msgspec.msgpack.decode(encoded, type=Ending)
+        except (msgspec.MsgspecError, TypeError):
+            self.close()
+            raise Stopped(Cause.GARBLED) from None
+        except Stopped:
+            # Either guest holds the other's objects, so neither can go on alone.
+            self.close()
+            raise
+        ending.error = ending.error and builtin_exception(ending.error).__name__
+        return ending
+
+    def _start_of(self, test: PlacedTest) -> tester.Start:
+        compiled, outline = test.compiled, self.outline
+        exercise = outline.exercises.get(test.exercise)
+        is_apart = compiled.cell.kind is not TestKind.CELL
+        own = {name: one for name, one in test.own.items() if self._is_own(test, name)}
+        rules = NameRules(
+            own={name: marshal.dumps(one.code) for name, one in own.items()},
+            stars=[marshal.dumps(one.code) for one in test.stars],
+            bound=test.bound,
+            live=frozenset() if is_apart else outline.live,
+            volatile=outline.volatile,
+            secret=outline.secret,
+            allowed=None if self._allowed is None else self._allowed.get(test.name, frozenset()),
+        )
+        return tester.Start(
+            rules=rules,
+            is_apart=is_apart,
+            stale=test.stale,
+            shares_random=test.shares_random,
+            recorded=frozenset(exercise.functions if exercise and self.is_recording else ()),
+        )
+
+    def _is_own(self, test: PlacedTest, name: str) -> bool:
+        """Where the import is part of the answer, the test has it only if the student has."""
+        if name not in test.asked:
+            return True
+        imports = [one for one in test.own[name].facts.imports if one.bound == name]
+        return any(
+            one in self._imports or (not one.name and name in self._binds) for one in imports
+        )
+
+    def _handed_over(self, test: PlacedTest) -> list[str]:
+        """A hidden line's variable goes to the student only if the reference needs it too."""
+        compiled = test.compiled
+        if compiled.cell.kind is not TestKind.CELL:
+            return []
+        wanted = test.read_later | (self._reads - self.outline.secret)
+        return sorted(compiled.variables & wanted)
+
+    def _ask(self, method: str, *args: Any, **options: int) -> Any:
+        if self._tests is None:
+            self._start_tests()
+        assert self._tests
+        operands = self._methods[method], *args
+        reply = self._tests.request("call", operands, self._budget, options)
+        if reply.raised:
+            # Only the student's guest can have made the tester's own code fail.
+            raise Stopped(Cause.MEMORY if reply.raised.builtin == "MemoryError" else Cause.GARBLED)
+        return reply.value
+
+    def _start_tests(self) -> None:
+        student, program = self._process, self.program
+        assert student
+        tests = self._tests = self._launcher.launch(
+            {},
+            imports=program.imports,
+            helpers=program.preload,
+            memory_bytes=self._memory_megabytes * MEGABYTE,
+            beside=student,
+        )
+        surroundings = tester.Surroundings(
+            home=program.home,
+            given=str(self._launcher.given_folder),
+            students_modules=self.outline.students_modules,
+            has_old_aliases=self._assignment.has_old_aliases,
+        )
+
+        def relay(frame: Any) -> Any:
+            return student.relay(self._budget)(frame)
+
+        def ask(operation: str, *operands: Any) -> Any:
+            reply = tests.request(operation, operands, Budget(60))
+            if reply.raised:
+                raise SandboxError(f"the tests' guest could not start: {reply.raised.text}")
+            return reply.value
+
+        start = ask("getattr", ask("import", tester.__name__), "start_tester")
+        self._methods = ask("call", start, relay, msgspec.msgpack.encode(surroundings))

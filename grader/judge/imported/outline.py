@@ -1,0 +1,244 @@
+"""What a master notebook says about its tests: where each runs, and whose each name is.
+
+A test's names are the student's, except those with which it judges. Imports, and the functions and
+locked constants of given cells, are the test's own, so no student can put something in their place.
+"""
+
+import ast
+import re
+import sys
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from grader.assignment import Assignment
+from grader.assignment.notebooks import MasterCell, Notebook, TestKind, statements_of
+from grader.judge.imported.tests import CompiledTest
+from grader.source import Cell, Statement
+
+_OTTERS_METHODS = {"check", "check_all", "export", "to_pdf", "run_plugin", "add_plugin_files"}
+_SEEDS = re.compile(r"\b(?:manual_)?seed\(")
+
+
+@dataclass(kw_only=True, eq=False)
+class PlacedTest:
+    compiled: CompiledTest
+    # The position of its cell in the handout.
+    cell: int
+    # For each name that is the test's own here, the statement that gives it its value.
+    own: dict[str, Statement]
+    # Those of `own` that students are to import themselves.
+    asked: frozenset[str]
+    # The imports of `*`, which give the test all names that nothing else binds.
+    stars: tuple[Statement, ...]
+    # The names that the master's code has bound so far. They hide built-in ones.
+    bound: frozenset[str]
+    # Names of earlier tests that the master's code has since bound or worked on.
+    stale: frozenset[str]
+    # Someone has seeded the global generators, so test and student must draw from the same.
+    shares_random: bool
+    # The names that the master's code reads further down, and those that it binds there.
+    read_later: set[str] = field(default_factory=set)
+    bound_later: set[str] = field(default_factory=set)
+
+    @property
+    def exercise(self) -> str:
+        return self.compiled.cell.exercise
+
+    @property
+    def name(self) -> str:
+        return self.compiled.cell.name
+
+
+@dataclass(eq=False)
+class Exercise:
+    """The stretch of the master from the exercise before it to its own last test."""
+
+    tests: list[PlacedTest] = field(default_factory=list)
+    # The positions of the cells in which students answer it.
+    cells: list[int] = field(default_factory=list)
+    # What the solution's own statements bind.
+    answers: set[str] = field(default_factory=set)
+    # All that the stretch binds or may change, given code included.
+    names: set[str] = field(default_factory=set)
+    # Those of them whose values depend on the solution, and its functions and classes, in order.
+    results: set[str] = field(default_factory=set)
+    functions: list[str] = field(default_factory=list)
+
+    def add(self, other: "Exercise") -> None:
+        self.answers |= other.answers
+        self.names |= other.names
+        self.results |= other.results
+        self.functions += other.functions
+
+
+class NotebookOutline:
+    def __init__(self, notebook: Notebook, assignment: Assignment) -> None:
+        self.notebook = notebook
+        self._assignment = assignment
+        self.handout = [
+            Cell(cell.kind, cell.handout, "", cell.id or f"#{n}")
+            for n, cell in enumerate(notebook.cells)
+        ]
+        self.tests: list[PlacedTest] = []
+        self.exercises: dict[str, Exercise] = {}
+        # For each cell, the names that its solution binds.
+        self.answers: list[frozenset[str]] = []
+        # The statements that students were given, in any cell.
+        self.given_shapes: set[object] = set()
+        self.statements = [one for cell in notebook.cells for one in _code_of(cell)]
+        self._altered = {name for one in self.statements for name in one.facts.alters}
+        self._own: dict[str, Statement] = {}
+        self._asked: set[str] = set()
+        self._stars: list[Statement] = []
+        self._bound: set[str] = set()
+        self._stale: set[str] = set()
+        # The imports and definitions of tests, for as long as the master has not bound them.
+        self._defined_by_tests: set[str] = set()
+        self._stretch = Exercise()
+        self._is_seeded = bool(_SEEDS.search(notebook.before_each_cell))
+        for position, cell in enumerate(notebook.cells):
+            self._read_code(position, cell)
+            self._read_tests(position, cell)
+        self._of_tests = [one for test in self.tests for one in test.compiled.statements]
+
+    @cached_property
+    def live(self) -> frozenset[str]:
+        """What a test binds under these names, the student's functions must see at once."""
+        names = {name for one in self._definitions for name in one.facts.reads | one.binds}
+        return frozenset(names.difference(*(one.binds for one in self._of_tests if one.is_import)))
+
+    @cached_property
+    def volatile(self) -> frozenset[str]:
+        """The global names that the master's functions rebind."""
+        names = (one.binds - {getattr(one.node, "name", "")} for one in self._definitions)
+        return frozenset().union(*names)
+
+    @cached_property
+    def secret(self) -> frozenset[str]:
+        """The names that hidden lines bind."""
+        visible = {one for test in self.tests for one in test.compiled.visible}
+        return frozenset().union(*(one.binds for one in self._of_tests if one not in visible))
+
+    @cached_property
+    def modules(self) -> frozenset[str]:
+        """All that the master and its tests import, by dotted name."""
+        imports = {i for one in (*self.statements, *self._of_tests) for i in one.facts.imports}
+        # What `from` takes may be a module too.
+        named = {f"{one.module}.{one.name}" for one in imports if one.name not in ("", "*")}
+        return frozenset(named | {one.module for one in imports})
+
+    @cached_property
+    def students_modules(self) -> frozenset[str]:
+        """The imported packages that are neither libraries nor handed out as they are."""
+        assignment = self._assignment
+        given = (path for path in assignment.given if path.endswith(".py"))
+        known = {"nose", "__main__", *sys.stdlib_module_names, *assignment.libraries}
+        known = (known | set(map(_package, given))) - set(map(_package, assignment.stub))
+        return frozenset({name.partition(".")[0] for name in self.modules} - known)
+
+    @property
+    def _definitions(self) -> list[Statement]:
+        return [one for one in self.statements if one.is_function_or_class]
+
+    def _read_code(self, position: int, cell: MasterCell) -> None:
+        given = {one.shape for one in statements_of(cell.handout)} if cell.kind == "code" else set()
+        self.given_shapes |= given
+        statements = _code_of(cell)
+        answers = {name for one in statements if one.shape not in given for name in one.binds}
+        self.answers.append(frozenset(answers))
+        if cell.kind == "code" and cell.exercise:
+            self._stretch.cells.append(position)
+            self._stretch.answers |= answers
+        for statement in statements:
+            self._note(statement, cell, is_given=statement.shape in given)
+
+    def _note(self, statement: Statement, cell: MasterCell, *, is_given: bool) -> None:
+        facts = statement.facts
+        imported = {one.bound for one in facts.imports if not statement.is_function_or_class}
+        if "*" in imported:
+            self._stars.append(statement)
+        for name in statement.binds:
+            if name in imported and name in self._own and not is_given:
+                continue
+            self._own.pop(name, None)
+            self._asked.discard(name)
+            if name in imported or (
+                not cell.exercise and is_given and self._judges(statement, cell)
+            ):
+                self._own[name] = statement
+                self._asked.update([] if is_given else [name])
+            else:
+                self._bound.add(name)
+        touched = statement.binds | (set() if statement.is_definition else facts.reads)
+        self._stale |= touched
+        self._defined_by_tests -= statement.binds
+        self._stretch.names |= touched - self._own.keys()
+        if not (is_given and facts.reads.isdisjoint(self._stretch.results)):
+            # Anything but an assignment may be there to change what it reads in place.
+            changes = facts.alters if isinstance(statement.node, ast.Assign) else touched
+            self._stretch.results |= (statement.binds | changes) - self._own.keys()
+        if statement.is_function_or_class and cell.exercise and not is_given:
+            self._stretch.functions.append(getattr(statement.node, "name", ""))
+        self._is_seeded |= bool(_SEEDS.search(statement.text))
+        for test in self.tests:
+            test.read_later |= facts.reads
+            test.bound_later |= statement.binds
+
+    def _judges(self, statement: Statement, cell: MasterCell) -> bool:
+        """Whether a given statement would have the same effect in the tests' guest."""
+        if statement.facts.is_opaque or statement.binds & self._altered:
+            return False
+        match statement.node:
+            case ast.FunctionDef(name=name, decorator_list=[]):
+                return statement.binds == {name}
+            case ast.Assign([ast.Name()], ast.Constant(value)):
+                return cell.is_locked and value is not Ellipsis
+        return False
+
+    def _read_tests(self, position: int, cell: MasterCell) -> None:
+        for test in cell.tests:
+            placed = PlacedTest(
+                compiled=CompiledTest(test),
+                cell=position,
+                own=dict(self._own),
+                asked=frozenset(self._asked),
+                stars=tuple(self._stars),
+                bound=frozenset(self._bound),
+                stale=frozenset(self._stale - self._defined_by_tests),
+                shares_random=self._is_seeded or bool(_SEEDS.search(test.source)),
+            )
+            self.tests.append(placed)
+            if test.kind is TestKind.CELL:
+                self._is_seeded = placed.shares_random
+            self._stale = set()
+            self._defined_by_tests |= placed.compiled.binds - placed.compiled.variables
+            if test.exercise:
+                exercise = self.exercises.setdefault(test.exercise, Exercise())
+                exercise.tests.append(placed)
+                cells = self.notebook.cells
+                exercise.cells += (
+                    n for n in self._stretch.cells if cells[n].exercise == test.exercise
+                )
+                exercise.add(self._stretch)
+                self._stretch = Exercise()
+
+
+def _package(path: str) -> str:
+    return path.partition("/")[0].removesuffix(".py")
+
+
+def _code_of(cell: MasterCell) -> list[Statement]:
+    """A handout has no solution, so there the stub says which names there are."""
+    if cell.kind != "code" or cell.tests:
+        return []
+    return [one for one in statements_of(cell.solved or cell.handout) if not is_tools_own(one)]
+
+
+def is_tools_own(statement: Statement) -> bool:
+    """Whether it sets Otter up, or has it check or export. Grading takes the place of all that."""
+    facts = statement.facts
+    if statement.is_import:
+        return facts.imports[0].module.partition(".")[0] in ("otter", "grader")
+    is_set_up = statement.binds == {"grader"} and "Notebook" in facts.reads | facts.attributes
+    is_use = "grader" in facts.reads and bool(facts.attributes & _OTTERS_METHODS)
+    return is_set_up or (is_use and isinstance(statement.node, ast.Expr))
