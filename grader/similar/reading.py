@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.errors import UnreadableError
-from grader.source.script import read_script
+from grader.source import read_script
 from grader.text import decode_text
 
 _CODE = (".py", ".ipynb", ".rmd", ".qmd")
@@ -72,5 +72,5 @@ def _add_code(text: Text, path: str, data: bytes) -> None:
         numbers[label] = numbers[cell.label] = len(text.passages)
         text.passages.append(Passage(label, cell.kind == "code", cell.text.split("\n")))
     text.statements.append(
-        [Parsed(one.unit.node, numbers[one.label], one.offset) for one in script.statements]
+        [Parsed(one.node, numbers[one.label], one.offset) for one in script.statements]
     )
