@@ -1,5 +1,7 @@
 """The routes of marking: one group of like answers at a time."""
 
+import io
+
 import flask
 from flask import request
 from msgspec.structs import replace
@@ -12,6 +14,7 @@ from grader.marking.model import EditConflictError
 from grader.serve import forms
 from grader.serve.answer_view import answer_page, exercise_named, members_page, submission_of
 from grader.serve.visit import go_to, marker, page, reading, writing
+from grader.text import inert
 
 routes = flask.Blueprint("answers", __name__, url_prefix="/mark")
 
@@ -56,13 +59,17 @@ def save(group: int) -> Response:
     form = request.form
     with writing() as book:
         found = groups.read_group(book.store.database, group)
-        mark = forms.read_mark(form, found.mark)
+        editor = _editor(book, found.exercise)
+        mark = forms.read_mark(form, found.mark, editor.rubric)
         if "same" in form and (last := history.last_mark(book.store.database, marker().id, found)):
             comments = [comment for comment in last.comments if not comment.code]
             mark = replace(
-                last, comments=tuple(dict.fromkeys([*mark.comments, *comments])), keep=mark.keep
+                last,
+                items=frozenset(item.id for item in last.applied(editor.rubric)),
+                comments=tuple(dict.fromkeys([*mark.comments, *comments])),
+                keep=mark.keep,
             )
-        _editor(book, found.exercise).save_mark(found, mark, form.get("version", -1, type=int))
+        editor.save_mark(found, mark, form.get("version", -1, type=int))
         if "next" in form:
             return _next(book, found.exercise, after=group)
     return _back_to(group)
@@ -104,6 +111,20 @@ def submission(group: int, answer: int) -> str:
                 back = flask.url_for(".show", group=group, answer=answer)
                 return page(book, "submission.html", back=back, files=submission_of(book, member))
     flask.abort(404)
+
+
+@routes.get("/files/<work>")
+def download(work: str) -> Response:
+    """Always as a download of no known type, so that a browser never opens it as our page."""
+    path = request.args["path"]
+    with reading() as book:
+        content = book.store.files(work).get(path)
+    if content is None:
+        flask.abort(404)
+    name = inert(path.rpartition("/")[2]).replace("\n", " ")
+    return flask.send_file(
+        io.BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name
+    )
 
 
 @routes.post("/undo")

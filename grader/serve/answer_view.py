@@ -20,7 +20,7 @@ from grader.marking.results import with_mark
 from grader.marking.rubrics import read_rubric
 from grader.reports import render_files
 from grader.result import AnswerState, ExerciseOutline, ExerciseResult
-from grader.serve.visit import PAGE_ROWS, marker, page, skipped_rows
+from grader.serve.visit import PAGE_ROWS, file_addresses, marker, page, skipped_rows
 from grader.text import with_name
 
 _OTHERS_SHOWN = 4
@@ -106,7 +106,8 @@ def members_page(book: Gradebook, group: AnswerGroup) -> str:
 
 def submission_of(book: Gradebook, member: Member) -> Markup:
     result = book.store.result(member.student)
-    return render_files(book.store.files(member.work), main=result.file if result else "")
+    main = result.file if result else ""
+    return render_files(book.store.files(member.work), main, file_addresses(member.work))
 
 
 def _result(book: Gradebook, group: AnswerGroup, member: Member) -> ExerciseResult:

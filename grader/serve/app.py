@@ -6,16 +6,17 @@ from werkzeug.exceptions import Forbidden, HTTPException
 
 from grader.errors import GraderError
 from grader.reports import render
-from grader.serve import answer_pages, class_pages, progress_pages, team_pages
+from grader.serve import answer_pages, class_pages, decision_pages, progress_pages, team_pages
 from grader.serve.visit import Site, go_to, marker
 
 _FOR_MARKERS = (answer_pages.routes, progress_pages.routes)
-_FOR_THE_INSTRUCTOR = (class_pages.routes, team_pages.routes)
+_FOR_THE_INSTRUCTOR = (class_pages.routes, decision_pages.routes, team_pages.routes)
 
 
 def create_app(site: Site) -> flask.Flask:
     app = flask.Flask(__name__, static_folder=None)
-    app.config["SITE"] = site
+    # The server limits a request's size. Flask's own limit is too low for a large class.
+    app.config.update(SITE=site, MAX_FORM_MEMORY_SIZE=None)
     for routes in (*_FOR_MARKERS, *_FOR_THE_INSTRUCTOR):
         app.register_blueprint(routes)
     app.before_request(_keep_markers_to_marking)

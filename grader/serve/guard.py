@@ -4,6 +4,7 @@ The secret is the first part of every path. Unlike a cookie, it is never sent to
 this machine, and no other site can make a browser add it to a request.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from grader.marking import team
 MARKER, SECRET = "grader.marker", "grader.secret"
 
 # Any port, since an SSH tunnel may use another.
-_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
 _HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -99,7 +100,7 @@ class Guard:
     def _refusal(self, request: Request) -> str | None:
         headers, proxy = request.headers, self._proxy
         host = headers.get("Host", "").lower()
-        is_local = host.rstrip("0123456789").removesuffix(":") in _LOOPBACK or host in _LOOPBACK
+        is_local = _LOOPBACK.fullmatch(host)
         is_forwarded = any(name.startswith(("X-Forwarded-", "Forwarded")) for name, _ in headers)
         if not (is_local or (proxy and host.removesuffix(":443") == proxy.host)):
             return "This server does not go by that name. Behind a proxy, start it with --url."

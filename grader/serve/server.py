@@ -1,8 +1,10 @@
 """Starts the web server, on this machine's loopback address only."""
 
 import logging
+import os
 import secrets
 import signal
+import socket
 import threading
 import webbrowser
 from collections.abc import Callable
@@ -30,42 +32,46 @@ def serve(
 ) -> None:
     """Runs until Ctrl-C or SIGTERM. The first line that `say` gets has the instructor's link."""
     proxy = Proxy.at(url) if url else None
+    listener = _listen(port)
     with open_gradebook(out, write=True) as book:
         _record_old_answers(book)
         secret = team.add_link(book.store.database)
-    with closing(Publisher(book.folder)) as publisher:
+    with closing(Publisher(book.folder)) as publisher, suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         site = Site(book.folder, publisher.wake, proxy and proxy.origin + proxy.prefix)
         guard = Guard(create_app(site), book.folder, proxy)
         # Waitress warns whenever two requests come at once.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        try:
-            server = create_server(
-                guard,
-                host=_ADDRESS,
-                port=port,
-                threads=_THREADS,
-                max_request_body_size=_LARGEST_REQUEST_BYTES,
-                clear_untrusted_proxy_headers=False,
-            )
-        except OSError as error:
-            raise GraderError(
-                f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
-            ) from error
-        local = f"http://{_ADDRESS}:{server.effective_port}{guard.prefix}"
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with suppress(KeyboardInterrupt):
-            say(f"{local}/{secret}/")
-            if site.url:
-                say(f"Through the proxy: {site.url}/{secret}/")
-            say("This link opens all grades: keep it to yourself. Ctrl-C stops the server.")
-            if browser:
-                # Other users can read a browser's command line, so it gets a link for one use.
-                ticket = secrets.token_hex(16)
-                guard.tickets[ticket] = f"{local}/{secret}/"
-                opener = threading.Thread(target=webbrowser.open, args=[f"{local}/{ticket}"])
-                opener.daemon = True
-                opener.start()
-            server.run()
+        server = create_server(
+            guard,
+            sockets=[listener],
+            threads=_THREADS,
+            max_request_body_size=_LARGEST_REQUEST_BYTES,
+            clear_untrusted_proxy_headers=False,
+        )
+        local = f"http://{_ADDRESS}:{listener.getsockname()[1]}{guard.prefix}"
+        say(f"{local}/{secret}/")
+        if site.url:
+            say(f"Through the proxy: {site.url}/{secret}/")
+        say("This link opens all grades: keep it to yourself. Ctrl-C stops the server.")
+        if browser:
+            # Other users can read a browser's command line, so it gets a link for one use.
+            ticket = secrets.token_hex(16)
+            guard.tickets[ticket] = f"{local}/{secret}/"
+            threading.Thread(
+                target=webbrowser.open, args=[f"{local}/{ticket}"], daemon=True
+            ).start()
+        server.run()
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((_ADDRESS, port))
+    except OSError as error:
+        raise GraderError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "
+            "Choose another with --port."
+        ) from error
 
 
 def _record_old_answers(book: Gradebook) -> None:

@@ -71,6 +71,11 @@ def go_to(endpoint: str, **values: str | int | None) -> Response:
     return flask.redirect(flask.url_for(endpoint, **values), 303)  # type: ignore[arg-type]
 
 
+def file_addresses(work: str) -> Callable[[str], str]:
+    """Where each file of a submission can be downloaded."""
+    return lambda path: flask.url_for("answers.download", work=work, path=path)
+
+
 def skipped_rows() -> int:
     """How many rows of a long list come before the page that is asked for."""
     return min(max(flask.request.args.get("skip", 0, type=int), 0), 2**31)
