@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from by_hand.report import create, work
 from reports.conftest import accessible, browser  # noqa: F401
@@ -47,6 +50,18 @@ def start():
             server.stop()
 
 
+@pytest.fixture(scope="module")
+def _shared_server(_class_graded_once, tmp_path_factory):
+    server = Server(_class_graded_once.copy(tmp_path_factory.mktemp("shared") / "course"))
+    yield server
+    server.stop()
+
+
 @pytest.fixture
-def server(start, course):
-    return start(course)
+def server(_shared_server):
+    """Starting takes seconds, so a module has one server, whose gradebook is put back."""
+    path = _shared_server.course.out / "gradebook.sqlite"
+    with closing(sqlite3.connect(path, 60)) as live, closing(sqlite3.connect("")) as before:
+        live.backup(before)
+        yield _shared_server
+        before.backup(live)

@@ -77,7 +77,8 @@ def test_an_entry_leaves_also_by_a_decision_that_changes_no_score(start, course)
     assert entries(page, "missing") == [hal]
 
 
-def test_an_entry_on_work_that_has_since_come_changes_nothing(server, course):
+def test_an_entry_on_work_that_has_since_come_changes_nothing(start, course):
+    server = start(course)
     page = server.open()
     course.write({"class/gus/lab.py": work("Late, but here.")})
     course.run("class", status=1)
@@ -88,8 +89,8 @@ def test_an_entry_on_work_that_has_since_come_changes_nothing(server, course):
 
 
 def test_a_wrong_decision_changes_nobody_and_keeps_what_was_typed(server):
-    server.open("decide?student=cy").submit("main > form", action="excuse")
     page = server.open().submit("#mistakes form")
+    server.open("decide?student=cy").submit("main > form", action="excuse")
     assert page.text(".people") == "ben (Ben Sample) cy (Cy Sample)"
     for score, cause in [("two", "not “two”"), ("nan", "number"), ("9", "maximum"), ("2", "cy")]:
         refused = page.submit("main > form", score=score, reason="Nearly")
