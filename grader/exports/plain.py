@@ -65,7 +65,8 @@ def _rows(
     names = [exercise.name for exercise in outline.exercises]
     yield ["student", *names, "total", "max", "status"]
     for result in results:
-        exercises = () if result.status is Status.EXCUSED else result.exercises
+        has_scores = result.score is not None or result.status is Status.UNMARKED
+        exercises = result.exercises if has_scores else ()
         scores = {exercise.name: exercise.score for exercise in exercises}
         yield [
             result.student,

@@ -115,7 +115,7 @@ def _overrule_exercises(
 
 def _summed(result: SubmissionResult) -> SubmissionResult:
     """There is no total until every exercise has its score."""
-    if not result.exercises:
+    if result.status not in (Status.GRADED, Status.UNMARKED):
         return result
     if any(exercise.score is None for exercise in result.exercises):
         return replace(result, status=Status.UNMARKED, score=None)
