@@ -6,7 +6,8 @@ marker gets the whole submission instead.
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -24,7 +25,7 @@ from grader.answers.pictures import (
 )
 from grader.answers.sheets import Line, Sheet, SheetCell, read_blank, read_sheet
 from grader.errors import UnreadableError
-from grader.result import Answer, AnswerKind, AnswerState, HandExercise, Place
+from grader.result import Answer, AnswerKind, AnswerState, HandExercise, Picture, Place
 from grader.source import TEXT_NOTEBOOKS
 
 MAX_FILES = 20
@@ -32,10 +33,13 @@ MAX_PICTURES = 12
 MAX_CHARACTERS = 50_000
 
 _NOTE_CHARACTERS = 200
-_SHEETS = (".ipynb", ".py", *TEXT_NOTEBOOKS)
+_CODE = (".ipynb", ".py")
+_SHEETS = (*_CODE, *TEXT_NOTEBOOKS)
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".tex", ".txt", ".html", ".md")
 _PHOTOS = (".png", ".jpg", ".jpeg", ".heic", ".svg", ".gif", ".webp")
 _NO_ANSWER = re.compile(r"readme|install|timestamp|conftest|test_.*", re.IGNORECASE)
+_ANSWER_LABEL = re.compile(r".{0,30}(?:answer|solution|response|here).{0,30}", re.IGNORECASE)
+_OTTER_MARK = re.compile(r"<!--\s*(?:BEGIN|END) QUESTION[^>]{0,200}-->\s*")
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
 
 
@@ -56,13 +60,19 @@ def find_answers(
     main_file: str = "",
 ) -> dict[str, FoundAnswer]:
     """By the exercises' names. Where several files answer, `main_file` counts."""
+    answered_in = {_stem(exercise.file) for exercise in exercises}
+    # The handout's other notebooks and modules, which students change for other reasons.
+    other_code = {_name(path) for path in (*blanks, *given) if _stem(path) not in answered_in}
     own = {
         path: data
         for path, data in files.items()
         if not any(part.startswith((".", "__")) for part in path.split("/"))
         if path in blanks or data not in given.values()
     }
-    finder = _Finder(exercises, own, blanks, main_file)
+    searched = [path for path in own if not (path.endswith(_CODE) and _name(path) in other_code)]
+    searched.sort(key=lambda path: (path != main_file, _stem(path) not in answered_in, path))
+    finder = _Finder(own, searched)
+    finder.align([one for one in exercises if one.cells and one.file in blanks], blanks, main_file)
     return {exercise.name: finder.find(exercise) for exercise in exercises}
 
 
@@ -71,15 +81,29 @@ def moved_to(
 ) -> HandExercise:
     """The exercise with its place in other blank files, or with none if they lack its question."""
     blank = read_blank(exercise.file, blanks[exercise.file], ())
-    for path, data in sorted(others.items()):
-        alignment = Alignment(blank, read_sheet(path, data))
-        stretch = alignment.stretch(exercise.cells)
-        cells = {line.cell for line in (stretch.lines if stretch else ())}
-        # Not the question's own cell, in which the other file may have a line more.
-        cells -= {line.cell for line in alignment.lines_above(min(exercise.cells))}
-        if cells:
-            return replace(exercise, file=path, cells=tuple(sorted(one.number for one in cells)))
+    sheets = sorted(map(read_sheet, others, others.values()), key=blank.shared_with, reverse=True)
+    for sheet in sheets:
+        alignment = Alignment(blank, sheet)
+        stretch = alignment.stretch(exercise)
+        above = alignment.lines_above(min(exercise.cells))
+        lines = [line for line in (stretch.lines if stretch else ()) if line not in above]
+        if cells := _answer_cells(exercise, lines, {line.cell for line in above}):
+            return replace(exercise, file=sheet.path, cells=tuple(one.number for one in cells))
     return replace(exercise, file="", cells=())
+
+
+def _answer_cells(
+    exercise: HandExercise, lines: list[Line], asking: set[SheetCell]
+) -> list[SheetCell]:
+    """Among the lines that follow a question, which may go on to matters that the master lacks."""
+    own = list({line.cell for line in lines if line.cell in asking and line.key})
+    below = list(dict.fromkeys(line.cell for line in lines if line.cell not in asking))
+    if exercise.kind is not AnswerKind.TEXT:
+        return [cell for cell in below if cell.is_code][:1] or own
+    # The question's cell may end with the room for the answer, or with a hint.
+    label = "".join(line.key for line in lines if line.cell in below[:1] and line.is_text)
+    is_room = not label or bool(_ANSWER_LABEL.fullmatch(label))
+    return own + below[:1] if is_room or not own else own
 
 
 def answer_digest(answer: Answer) -> str:
@@ -90,31 +114,30 @@ def answer_digest(answer: Answer) -> str:
 
 
 class _Finder:
-    def __init__(
-        self,
-        exercises: Sequence[HandExercise],
-        files: Mapping[str, bytes],
-        blanks: Mapping[str, bytes],
-        main_file: str,
-    ) -> None:
+    def __init__(self, files: Mapping[str, bytes], searched: Sequence[str]) -> None:
+        """`searched` has the paths at which an answer may be, the likeliest first."""
         self._files = files
-        self._unread: list[str] = []
-        in_cells = [one for one in exercises if one.cells and one.file in blanks]
-        stems = {PurePosixPath(path).stem for path in blanks}
-        paths = sorted(
-            (path for path in files if path.lower().endswith(_SHEETS)),
-            key=lambda path: (path != main_file, PurePosixPath(path).stem not in stems, path),
-        )
-        sheets = list(self._read(paths[:MAX_FILES] if in_cells else []))
-        self._unread += paths[MAX_FILES:]
+        self._searched = searched
         # For each exercise, the files that have its place, the likeliest first.
         self._stretches: dict[str, list[tuple[Alignment, Stretch]]] = {}
-        for file in dict.fromkeys(one.file for one in in_cells):
-            here = [one for one in in_cells if one.file == file]
-            blank = read_blank(file, blanks[file], tuple((one.cells[0], one.name) for one in here))
-            for alignment in _likely([Alignment(blank, sheet) for sheet in sheets], main_file):
+
+    def align(
+        self, exercises: Sequence[HandExercise], blanks: Mapping[str, bytes], main_file: str
+    ) -> None:
+        paths = [path for path in self._searched if path.lower().endswith(_SHEETS)]
+        sheets = list(self._read(paths[:MAX_FILES] if exercises else []))
+        notebooks = [path for path in blanks if path.endswith(".ipynb")]
+        handed_out = {}
+        for file in {*notebooks, *(exercise.file for exercise in exercises)}:
+            names = tuple((one.cells[0], one.name) for one in exercises if one.file == file)
+            handed_out[file] = read_blank(file, blanks[file], names)
+        for file, blank in handed_out.items():
+            here = [exercise for exercise in exercises if exercise.file == file]
+            cells = {cell for exercise in here for cell in exercise.cells}
+            for sheet in _copies_of(blank, sheets, handed_out.values(), main_file) if here else ():
+                alignment = Alignment(blank, sheet, cells)
                 for exercise in here:
-                    if stretch := alignment.stretch(exercise.cells):
+                    if stretch := alignment.stretch(exercise):
                         self._stretches.setdefault(exercise.name, []).append((alignment, stretch))
 
     def find(self, exercise: HandExercise) -> FoundAnswer:
@@ -131,19 +154,17 @@ class _Finder:
         if answers:
             return self._first_of(answers)
         alignment, stretch = places[0]
-        if elsewhere := self._elsewhere(exercise, alignment):
+        if elsewhere := self._elsewhere(exercise, alignment, stretch):
             whole = self._whole(f"Nothing stands in the answer's place. It may be {elsewhere}.")
             return whole._replace(is_place_empty=True)
         place = _place(alignment.sheet, stretch.lines[0]) if stretch.lines else None
-        blank = Answer(state=AnswerState.BLANK, digest=_digest("blank"), place=place)
+        blank = Answer(state=AnswerState.BLANK, digest=AnswerState.BLANK, place=place)
         return FoundAnswer(blank, is_place_empty=True)
 
     def _read(self, paths: Sequence[str]) -> Iterator[Sheet]:
         for path in paths:
-            try:
+            with suppress(UnreadableError):
                 yield read_sheet(path, self._files[path])
-            except UnreadableError:
-                self._unread += [path] * bool(self._files[path].strip())
 
     def _first_of(self, answers: list[FoundAnswer]) -> FoundAnswer:
         first = answers[0].answer
@@ -152,16 +173,15 @@ class _Finder:
         for other, *_ in answers[1:]:
             is_same = f"{other.text}{other.code}".split() == f"{first.text}{first.code}".split()
             if other.place and not is_same:
-                note = f"{other.place.file} has another answer."
+                note = f"{first.note} {other.place.file} has another answer.".strip()
                 digest = _digest([first.digest, other.digest])
                 return answers[0]._replace(answer=replace(first, note=note, digest=digest))
         return answers[0]
 
-    def _elsewhere(self, exercise: HandExercise, alignment: Alignment) -> str:
+    def _elsewhere(self, exercise: HandExercise, alignment: Alignment, own: Stretch) -> str:
         """Where the student may have answered instead, if anything suggests so."""
         sheet = alignment.sheet
-        own = (line for line in alignment.blank.lines if line.cell.number in exercise.cells)
-        if not any(line.cell.is_code or _is_room(line, exercise) for line in own):
+        if not own.has_room:
             return "anywhere, since the question has no cell for it"
         stretches = [pair for pairs in self._stretches.values() for pair in pairs]
         placed = {line for _, stretch in stretches for line in stretch.lines}
@@ -179,26 +199,30 @@ class _Finder:
         read = {other.sheet.path for other, _ in stretches}
         documents = (
             path
-            for path in sorted(self._files.keys() - read)
-            if path.lower().endswith((*_DOCUMENTS, *_PHOTOS, *_SHEETS))
-            if not _NO_ANSWER.fullmatch(PurePosixPath(path).stem)
+            for path in self._searched
+            if path not in read and path.lower().endswith((*_DOCUMENTS, *_PHOTOS, *_SHEETS))
+            if not _NO_ANSWER.fullmatch(_stem(path)) and self._files[path].strip()
         )
-        return next((f"in {path}" for path in (*self._unread, *documents)), "")
+        return next((f"in {path}" for path in documents), "")
 
     def _whole(self, note: str) -> FoundAnswer:
         digests = sorted(hashlib.sha256(data).hexdigest() for data in self._files.values())
         return FoundAnswer(Answer(state=AnswerState.WHOLE, digest=_digest(digests), note=note))
 
 
-def _likely(alignments: list[Alignment], main_file: str) -> list[Alignment]:
-    """Another notebook of the same course shares a few lines with the blank, but not many."""
-    most = max((len(alignment.origins) for alignment in alignments), default=0)
-    return [one for one in alignments if len(one.origins) * 2 > most or _is_meant(one, main_file)]
-
-
-def _is_meant(alignment: Alignment, main_file: str) -> bool:
-    own, blank = (PurePosixPath(one.path).stem for one in (alignment.sheet, alignment.blank))
-    return own == blank or alignment.sheet.path == main_file
+def _copies_of(
+    blank: Sheet, sheets: list[Sheet], blanks: Collection[Sheet], main_file: str
+) -> Iterator[Sheet]:
+    """Another notebook of the same course shares some lines and ids with the blank, but fewer."""
+    most = max(map(blank.shared_with, sheets), default=0)
+    for sheet in sheets:
+        shared = blank.shared_with(sheet)
+        is_nearest = shared >= max(map(sheet.shared_with, blanks))
+        # A student may have put all notebooks into one.
+        is_inside = shared * 10 > blank.shared_with(blank) * 9
+        is_likely = (is_nearest or is_inside) and (shared * 2 > most or sheet.path == main_file)
+        if is_likely or _stem(sheet.path) == _stem(blank.path):
+            yield sheet
 
 
 def _read_answer(
@@ -207,27 +231,26 @@ def _read_answer(
     """None if the student has added nothing."""
     sheet = alignment.sheet
     cells = list(dict.fromkeys(line.cell for line in stretch.lines))
-    pictures = [picture for cell in cells for picture in saved_pictures(cell)]
-    if not pictures and all(line.is_placeholder for line in stretch.added):
+    handed_out = set(_pictures({line.cell for line in alignment.blank.lines}))
+    pictures = [one for one in _pictures(cells) if one not in handed_out]
+    if not pictures and stretch.is_untouched:
         return None
     if exercise.kind is AnswerKind.PLOT and not pictures:
         # The handout's next cells may draw with what the answer defines.
-        pictures = [one for cell in _code_below(sheet, cells[-1]) for one in saved_pictures(cell)]
-    lines = [
-        line
-        for line in stretch.lines
-        if not line.is_id and not line.is_placeholder
-        if line not in alignment.origins or line.cell.is_code or _is_room(line, exercise)
-    ]
+        pictures = [
+            one for one in _pictures(_code_below(sheet, cells[-1])) if one not in handed_out
+        ]
+    lines = stretch.shown
     prose = [line for line in lines if _is_prose(line, sheet, exercise)]
     text, pasted = split_inline_pictures(_joined(prose, uncomment=not sheet.is_notebook))
+    text = _OTTER_MARK.sub("", text)
     code_lines = [line for line in lines if not _is_prose(line, sheet, exercise)]
     code = _joined(code_lines)
     # A file that the code names is most likely the same picture as its saved output.
     names = text if pictures else f"{text}\n{code}"
     pictures += [*pasted, *named_pictures(names, sheet.path, files)]
     main = prose if exercise.kind is AnswerKind.TEXT else code_lines
-    first = next(line for line in (*main, *lines, *stretch.lines) if line.key or line.cell.stored)
+    first = next((line for line in (*main, *lines) if line.key), stretch.lines[0])
     answer = Answer(
         state=AnswerState.GIVEN,
         digest="",
@@ -236,23 +259,21 @@ def _read_answer(
         output="".join(part for cell in cells for part in saved_text(cell))[:MAX_CHARACTERS],
         pictures=tuple(dict.fromkeys(pictures))[:MAX_PICTURES],
         place=_place(sheet, first),
+        note="The question was changed, so it is shown too." * stretch.is_question_changed,
     )
     end = _place(sheet, stretch.lines[-1])
     return FoundAnswer(replace(answer, digest=answer_digest(answer)), end)
 
 
-def _is_room(line: Line, exercise: HandExercise) -> bool:
-    """False for a line of the question itself, which in an nbgrader task is the answer's cell."""
-    is_asked = bool(line.key) and line.text.strip() in map(str.strip, exercise.prompt.split("\n"))
-    return not (line.is_id or is_asked)
+def _pictures(cells: Iterable[SheetCell]) -> list[Picture]:
+    return [picture for cell in cells for picture in saved_pictures(cell)]
 
 
 def _is_prose(line: Line, sheet: Sheet, exercise: HandExercise) -> bool:
     if sheet.is_notebook:
         return not line.cell.is_code
-    is_comment = line.text.lstrip().startswith("#")
     # In a script, a written answer is prose however it is typed: as comments, in quotes or bare.
-    return exercise.kind is AnswerKind.TEXT or (is_comment and not line.cell.is_code)
+    return exercise.kind is AnswerKind.TEXT or (line.is_comment and not line.cell.is_code)
 
 
 def _joined(lines: list[Line], *, uncomment: bool = False) -> str:
@@ -272,7 +293,15 @@ def _code_below(sheet: Sheet, last: SheetCell) -> Iterator[SheetCell]:
 
 def _place(sheet: Sheet, line: Line) -> Place:
     cell = line.cell.number if sheet.is_notebook else None
-    return Place(file=sheet.path, cell=cell, line=line.number)
+    return Place(file=sheet.path, cell=cell, line=max(line.number, 1))
+
+
+def _name(path: str) -> str:
+    return PurePosixPath(path).name
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path).stem
 
 
 def _digest(value: object) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from grader.source import CELL_MARKER, Cell, read_document
@@ -18,11 +18,15 @@ This runs the public checks on your code as you last ran it.
 Your grade comes from hidden checks too."""
 
 # What our own handouts, nbgrader's and Otter's have where the answer goes.
-_PLACEHOLDER = re.compile(
-    r"\W*_?(?:(?:write|type|draw) your \w+ here\b.{0,25}|your (?:answer|code) here\W*"
-    r"|raise NotImplementedError(?:\(\))?|\.\.\.)\s*",
-    re.IGNORECASE,
-)
+_PLACEHOLDERS = {
+    "writeyouranswerhere",
+    "writeyourcodehere",
+    "drawyourplothere",
+    "youranswerhere",
+    "yourcodehere",
+    "raisenotimplementederror",
+    "typeyouranswerhere,replacingthistext",
+}
 _PROSE_MARKER = re.compile(r"\[(?:markdown|md|raw)\]")
 # Tools number cells anew, so that equal numbers say nothing.
 _COUNTED_ID = re.compile(r"(?:cell-)?\d{1,4}")
@@ -50,7 +54,16 @@ class Line:
 
     @property
     def is_placeholder(self) -> bool:
-        return len(self.text) < 100 and bool(_PLACEHOLDER.fullmatch(self.text))
+        return self.key == "..." or self.key.strip("*_.:()").lower() in _PLACEHOLDERS
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it says something, in prose or in code."""
+        return bool(self.key) and not self.is_id and not self.is_placeholder
+
+    @property
+    def is_comment(self) -> bool:
+        return self.text.lstrip().startswith("#")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +71,14 @@ class Sheet:
     path: str
     is_notebook: bool
     lines: tuple[Line, ...]
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(line.key for line in self.lines)
+
+    def shared_with(self, other: "Sheet") -> int:
+        """The characters of the lines that both have."""
+        return sum(map(len, self.keys & other.keys))
 
 
 def read_sheet(path: str, data: bytes) -> Sheet:
@@ -82,7 +103,7 @@ def read_blank(path: str, data: bytes, names: tuple[tuple[int, str], ...]) -> Sh
             lines.append(_id_line(line.cell, name))
         lines.append(line)
     closing = SheetCell(lines[-1].cell.number + 1, is_code=False)
-    lines += (Line(closing, 0, text, _key(text)) for text in CLOSING_TEXT.split("\n"))
+    lines += (Line(closing, 0, text, line_key(text)) for text in CLOSING_TEXT.split("\n"))
     return Sheet(path, False, tuple(lines))
 
 
@@ -97,7 +118,7 @@ def _script_lines(text: str) -> Iterator[Line]:
         if not has_markers and line[:1].strip() and not previous.strip():
             # Without markers, each paragraph counts as a cell.
             cell = SheetCell(cell.number + 1, is_code=True)
-        yield Line(cell, number, line, _key(line))
+        yield Line(cell, number, line, line_key(line))
         previous = line
 
 
@@ -107,10 +128,13 @@ def _notebook_lines(cells: tuple[Cell, ...], stored: list[dict[str, Any]]) -> It
         match cell.stored:
             case {"metadata": {"nbgrader": {"grade_id": str(id_)}}} if id_:
                 yield _id_line(cell, id_)
-            case {"id": str(id_)} if not _COUNTED_ID.fullmatch(id_):
+            # Colab keeps a cell's id in its metadata.
+            case {"id": str(id_)} | {"metadata": {"id": str(id_)}} if not _COUNTED_ID.fullmatch(
+                id_
+            ):
                 yield _id_line(cell, id_)
         for number, line in enumerate(source.text.split("\n"), start=1):
-            yield Line(cell, number, line, _key(line))
+            yield Line(cell, number, line, line_key(line))
 
 
 def _stored_cells(data: bytes) -> list[dict[str, Any]]:
@@ -124,9 +148,9 @@ def _stored_cells(data: bytes) -> list[dict[str, Any]]:
 
 
 def _id_line(cell: SheetCell, id_: str) -> Line:
-    return Line(cell, 1, "", f"\0{id_}", is_id=True)
+    return Line(cell, 0, "", f"\0{id_}", is_id=True)
 
 
-def _key(line: str) -> str:
-    """Without spaces, and without the `#` that a script puts before prose."""
-    return "".join(line.split()).lstrip("#")
+def line_key(line: str) -> str:
+    """Without spaces, and without the `#` or the quotes in which a script has prose."""
+    return "".join(line.split()).strip("#\"'")

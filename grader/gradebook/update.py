@@ -110,7 +110,7 @@ class Update:
     def save(self, results: Sequence[SubmissionResult]) -> None:
         with open_store(self.folder, write=True) as store:
             for result in results:
-                store.save_result(_with_earlier_drawings(result, store.result(result.student)))
+                store.save_result(result)
 
     def finish(self) -> list[Move]:
         with open_gradebook(self.folder, write=True) as book:
@@ -174,29 +174,6 @@ def in_batches(save: Callable[[list[Item]], None]) -> Iterator[Callable[[Item], 
 
 def path_as_text(path: Path) -> str:
     return os.fsencode(os.path.abspath(path)).decode(errors="replace")
-
-
-def _with_earlier_drawings(
-    result: SubmissionResult, earlier: SubmissionResult | None
-) -> SubmissionResult:
-    """The same files give the same answer, though chance or a new matplotlib draws it otherwise.
-
-    So the plot that was marked stays. A result of other files is gone by now.
-    """
-    drawn = {
-        exercise.name: exercise.answer
-        for exercise in (earlier.exercises if earlier else ())
-        if exercise.answer and exercise.answer.is_drawn and exercise.answer.pictures
-    }
-    exercises = tuple(
-        replace(new, answer=old)
-        if (old := drawn.get(new.name))
-        and new.answer
-        and (new.answer.code, new.answer.note) == (old.code, old.note)
-        else new
-        for new in result.exercises
-    )
-    return replace(result, exercises=exercises)
 
 
 def _shape(outline: Outline) -> list[tuple[str, float]]:

@@ -45,14 +45,16 @@ def _record(database: Connection, student: str, work: str, exercise: ExerciseRes
         "checked": None if exercise.by_hand else exercise.score,
         "summary": " ".join(_summary(exercise).split())[:_SUMMARY_CHARACTERS],
     }
-    # What is shown of failed code depends on the diagnosis, so equal files count as unchanged too.
+    # What is shown of an answer depends on the master and the diagnosis, so equal files count as
+    # unchanged too. But nobody has read an answer that was marked as blank.
     known = database.execute(
         """SELECT a.id, answer_group, likeness = :likeness OR is_marked OR is_split
         FROM answers a JOIN answer_groups g ON g.id = answer_group
         WHERE student = :student AND a.exercise = :exercise
-            AND (digest = :digest OR (work = :work AND :checked IS NOT NULL))
+            AND (digest = :digest
+                OR work = :work AND (:checked IS NOT NULL OR is_marked AND digest != :blank))
         ORDER BY digest = :digest DESC""",
-        row,
+        row | {"blank": AnswerState.BLANK.value},
     ).fetchone()
     row["id"], group, stays = known or (None, None, False)
     if not stays:

@@ -97,17 +97,19 @@ def test_verify_finds_a_model_answer_that_is_handed_out(course):
     assert "ok    Each answer to mark by hand has its place (1)" in printed
 
 
-def test_in_the_authors_own_template_the_question_shows_the_place(course):
+@pytest.mark.parametrize("separator", ["cell", "line"])
+def test_in_the_authors_own_template_the_question_shows_the_place(course, separator):
     def lab(answer):
         stub = "def double(x):\n    pass\n\ndef square(x):\n    pass"
-        question = markdown("Why is a square never negative?")
-        return notebook(markdown("Week 3"), stub, "x = 2", question, markdown(answer))
+        texts = ["Why is a square never negative?", answer]
+        cells = map(markdown, texts if separator == "cell" else ["\n".join(texts)])
+        return notebook(markdown("Week 3"), stub, "x = 2", *cells, markdown("Try it:"), "square(x)")
 
     course.write({"solutions/lab/template/week3.ipynb": lab("Answer:")})
     course.edit(SETTINGS, "seed =", 'stub = "template"\nseed =')
     assignment = load(course)
     found = find_answers(assignment.by_hand, {"a.ipynb": lab("Signs.")}, blanks=assignment.stub)
-    assert found["why"].answer.text == "Signs."
+    assert (found["why"].answer.text, found["why"].answer.code) == ("Signs.", "")
 
 
 def test_grade_check_says_what_is_still_blank(course):

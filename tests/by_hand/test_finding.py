@@ -6,6 +6,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from notebooks import code, markdown, notebook
 
 from grader.answers import find_answers
@@ -69,6 +70,100 @@ def test_a_written_answer_is_found_and_is_the_same_answer(cells):
     usual, _ = answers(TITLE, WHY, markdown(f" {ANSWER}\n"), STUB, DRAW, PLOT_ROOM, LAST)
     assert (why.state, why.text, why.code, why.digest) == ("given", ANSWER, "", usual.digest)
     assert sums.state == "blank"
+
+
+@pytest.mark.parametrize("text", ["YOUR ANSWER HERE: 2", "*Write your answer here.* Yes", "+"])
+def test_a_few_signs_are_an_answer_also_beside_the_placeholder(text):
+    why, _ = answers(TITLE, WHY, markdown(text), SOLVED, DRAW, PLOT_ROOM, LAST)
+    assert (why.state, why.text) == ("given", text)
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        "The sum is ___.\n- [x] finite\n- [ ] infinite\nSay why.",
+        "The sum is 1.64.\n- [ ] finite\n- [ ] infinite\nSay why.",
+        "The sum is ___.\n- [ ] finite\nSay why.",
+        "The sum is ___.\n- [ ] finite\nThis one.\n- [ ] infinite\nSay why.",
+    ],
+    ids=["ticked", "filled in", "deleted", "between"],
+)
+def test_a_question_that_was_changed_is_part_of_the_answer(changed):
+    def lab(question, room=TEXT_ROOM):
+        return notebook(TITLE, markdown(question), room, STUB, DRAW, PLOT_ROOM, LAST)
+
+    blank = lab("The sum is ___.\n- [ ] finite\n- [ ] infinite\nSay why.")
+    assert find({"a.ipynb": lab(changed)}, blank=blank)[0].text == changed
+    why, _ = find({"a.ipynb": lab(changed, markdown(ANSWER))}, blank=blank)
+    assert why.text == f"{changed}\n\n{ANSWER}"
+
+
+@pytest.mark.parametrize("chosen", ["plt.plot(a)\n# plt.plot(b)", "# plt.plot(b)"])
+def test_to_uncomment_or_delete_a_given_line_is_to_answer(chosen):
+    def lab(room):
+        return notebook(TITLE, WHY, TEXT_ROOM, STUB, DRAW, room, LAST)
+
+    blank = lab("# plt.plot(a)\n# plt.plot(b)")
+    assert [find({"a.ipynb": one}, blank=blank)[1].code for one in (blank, lab(chosen))] == [
+        "",
+        chosen,
+    ]
+
+
+def test_answers_in_the_questions_own_cells_stay_apart():
+    def lab(first, second, *between):
+        cells = markdown(f"Why?\nAnswer:\n{first}"), markdown(f"How fast?\nAnswer:\n{second}")
+        return notebook(TITLE, cells[0], *between, cells[1], LAST)
+
+    prompts = {2: "Why?", 3: "How fast?"}
+    exercises = [exercise(f"q{n}", AnswerKind.TEXT, n, prompt=prompts[n]) for n in prompts]
+    work = lab(ANSWER, "[to do]", markdown("So it does."))
+    first, second = find({"a.ipynb": work}, exercises, lab("[to do]", "[to do]"))
+    assert (first.text, second.state) == (f"Answer:\n{ANSWER}\n\nSo it does.", "blank")
+
+
+def test_an_answer_that_was_typed_above_the_next_question_in_its_cell():
+    def lab(start):
+        draw = markdown(f"{start}{DRAW['source']}") | {"id": "f3a9c1d2"}
+        return notebook(TITLE, WHY, TEXT_ROOM, draw, PLOT_ROOM, LAST)
+
+    exercises = [EXERCISES[0], exercise("sums", AnswerKind.PLOT, 5)]
+    why, sums = find({"a.ipynb": lab(f"{ANSWER}\n\n")}, exercises, lab(""))
+    assert (why.text, sums.state) == (ANSWER, "blank")
+
+
+def test_notebooks_of_one_assignment_are_told_apart_under_any_names():
+    def part(topic, answer):
+        room = graded(markdown(answer), "q1")
+        return notebook(TITLE, markdown(f"Why does the {topic} converge?"), room, LAST)
+
+    blanks = {f"{topic}.ipynb": part(topic, "YOUR ANSWER HERE") for topic in ("sum", "product")}
+    exercises = [replace(exercise(file, AnswerKind.TEXT, 3), file=file) for file in blanks]
+    found = find_answers(exercises, {"mine.ipynb": part("product", ANSWER)}, blanks=blanks)
+    assert [(one.answer.state, one.answer.text) for one in found.values()] == [
+        ("whole", ""),
+        ("given", ANSWER),
+    ]
+
+
+def test_what_else_was_handed_out_is_no_answer_even_if_it_has_changed():
+    figure = WHY | {"source": f"{WHY['source']}\n", "attachments": {"a.png": SHOWN["data"]}}
+    start = TITLE, figure, TEXT_ROOM, STUB, DRAW, PLOT_ROOM
+    files = {"lab.ipynb": notebook(*start, markdown("That is all.\nHand in this one file."))}
+    files |= {f"code/part{n}.py": b"x = 2" for n in range(30)}
+    blank = notebook(*start, markdown("That is all.\nHand in this file."))
+    given = {f"code/part{n}.py": b"x = ..." for n in range(30)}
+    assert [one.state for one in find(files, blank=blank, given=given)] == ["blank", "blank"]
+
+
+def test_in_a_script_that_colab_exported():
+    solved = "".join(SOLVED["source"])
+    script = (
+        f'"""{TITLE["source"]}\n\n{WHY["source"]}\n\n{ANSWER}\n"""\n\n{solved}\n\n'
+        f'"""{DRAW["source"]}"""\n\n{PLOT}\n\n"""{LAST["source"]}"""\n'
+    )
+    why, sums = find({"lab.py": script.encode()})
+    assert (why.text, sums.code) == (ANSWER, PLOT)
 
 
 def test_a_written_answer_in_a_code_cell_is_not_blank():

@@ -84,6 +84,14 @@ def test_after_a_resubmission_only_a_changed_answer_comes_back(graded):
     assert graded.scores() == {"ada": 8, "ben": "unmarked", "cy": 8}
 
 
+def test_a_corrected_question_keeps_the_marks_of_all_who_were_read(graded):
+    for student in ("ada", "ben", "cy"):
+        mark(graded, student, 1)
+    graded.edit(MASTER, "never negative?\n", "never negative?\n# One sentence is enough.\n")
+    graded.run("class", status=1)
+    assert graded.scores() == {"ada": 12, "ben": 12, "cy": "unmarked"}
+
+
 def test_a_groups_mark_reaches_every_member(course):
     roster = "id,name,group\nada,Ada Sample,Red\nben,Ben Sample,Red\n"
     download = zipped({"Red_77_assignsubmission_file/lab.py": work("Both signs give a plus.")})
