@@ -53,6 +53,15 @@ class Alignment:
             for index, line in enumerate(sheet.lines)
             if line in self._origins
         }
+        # Where a student has kept only some of several equal lines, such as stubs, each may have
+        # been matched with the wrong one. It then shows a place only beside a certain line.
+        lost = {line.key for line in given if line not in self._indexes}
+        certain = {line.cell for line in self._origins if line.key not in lost}
+        self._anchors = {
+            line: index
+            for line, index in self._indexes.items()
+            if sheet.lines[index].cell in certain
+        }
 
     def stretch(self, exercise: HandExercise) -> Stretch | None:
         """None if the student's file has too little of the blank to tell the answer's place."""
@@ -113,8 +122,9 @@ class Alignment:
     def _question(self, exercise: HandExercise, place: list[Line]) -> list[Line]:
         """Its lines in the blank: in the answer's own cell, or in the nearest text cell above."""
         keys = set(map(line_key, exercise.prompt.split("\n"))) - {""}
-        if keys and keys <= {line.key for line in place}:
-            return [line for line in place if line.key in keys]
+        own = [line for line in place if line.is_text and line.key in keys]
+        if own and keys <= {line.key for line in place}:
+            return own
         texts = [line for line in self.blank.lines if line.is_text and not line.cell.is_code]
         above = {line.cell.number for line in texts if line.cell.number < min(exercise.cells)}
         cell = max(above.difference(self._answer_cells), default=0)
@@ -141,21 +151,22 @@ class Alignment:
         return any(line in self._indexes for line in own)
 
     def _last_above(self, cell: int) -> int:
-        above = (index for line, index in self._indexes.items() if line.cell.number < cell)
+        above = (index for line, index in self._anchors.items() if line.cell.number < cell)
         return max(above, default=-1)
 
     def _between(self, first: int, last: int) -> list[Line]:
         """The student's lines for these cells of the blank."""
         lines = self.sheet.lines
         start, end = self._last_above(first), self._first_below(last)
-        own = [i for line, i in self._indexes.items() if first <= line.cell.number <= last]
+        own = [i for line, i in self._anchors.items() if first <= line.cell.number <= last]
+        between = lines[start + 1 : end]
         if own and start >= 0 and self._origins[lines[start]].cell.number in self._answer_cells:
-            # What was typed between two answers continues the first.
-            return self._without_neighbours(lines[own[0] : end], [end], first, last)
-        return self._without_neighbours(lines[start + 1 : end], [start, end], first, last)
+            # Cells that were added between two answers continue the first.
+            between = tuple(one for one in between if one.cell.number >= lines[own[0]].cell.number)
+        return self._without_neighbours(between, [start, end], first, last)
 
     def _first_below(self, cell: int) -> int:
-        below = [(line, index) for line, index in self._indexes.items() if line.cell.number > cell]
+        below = [(line, index) for line, index in self._anchors.items() if line.cell.number > cell]
         if not below:
             return len(self.sheet.lines)
         following = below[0][0].cell
@@ -175,7 +186,7 @@ class Alignment:
         cells = {line.cell.number: line.cell for line in self.blank.lines}
         kinds = {cell.is_code for number, cell in cells.items() if first <= number <= last}
         beside = {cells[number] for number in (first - 1, last + 1) if number in cells}
-        rewritten = beside - {line.cell for line in self._indexes}
+        rewritten = beside - {line.cell for line in self._anchors}
         own = [line for line in rest if line.cell.is_code in kinds]
         has_other_kind = any(cell.is_code not in kinds for cell in rewritten)
         return own if own and has_other_kind and self.sheet.is_notebook else rest

@@ -39,7 +39,6 @@ _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".tex", ".txt",
 _PHOTOS = (".png", ".jpg", ".jpeg", ".heic", ".svg", ".gif", ".webp")
 _NO_ANSWER = re.compile(r"readme|install|timestamp|conftest|test_.*", re.IGNORECASE)
 _ANSWER_LABEL = re.compile(r".{0,30}(?:answer|solution|response|here).{0,30}", re.IGNORECASE)
-_OTTER_MARK = re.compile(r"<!--\s*(?:BEGIN|END) QUESTION[^>]{0,200}-->\s*")
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
 
 
@@ -120,6 +119,8 @@ class _Finder:
         self._searched = searched
         # For each exercise, the files that have its place, the likeliest first.
         self._stretches: dict[str, list[tuple[Alignment, Stretch]]] = {}
+        # The student's copies of what was handed out.
+        self._known: set[str] = set()
 
     def align(
         self, exercises: Sequence[HandExercise], blanks: Mapping[str, bytes], main_file: str
@@ -133,11 +134,15 @@ class _Finder:
             handed_out[file] = read_blank(file, blanks[file], names)
         for file, blank in handed_out.items():
             here = [exercise for exercise in exercises if exercise.file == file]
+            if not here:
+                self._known |= {one.path for one in sheets if _has_most_of(blank, one)}
+                continue
             cells = {cell for exercise in here for cell in exercise.cells}
-            for sheet in _copies_of(blank, sheets, handed_out.values(), main_file) if here else ():
+            for sheet in _copies_of(blank, sheets, handed_out.values(), main_file):
                 alignment = Alignment(blank, sheet, cells)
                 for exercise in here:
                     if stretch := alignment.stretch(exercise):
+                        self._known.add(sheet.path)
                         self._stretches.setdefault(exercise.name, []).append((alignment, stretch))
 
     def find(self, exercise: HandExercise) -> FoundAnswer:
@@ -154,7 +159,10 @@ class _Finder:
         if answers:
             return self._first_of(answers)
         alignment, stretch = places[0]
-        if elsewhere := self._elsewhere(exercise, alignment, stretch):
+        if not stretch.has_room:
+            whole = self._whole("The question has no cell for an answer, and none is below it.")
+            return whole._replace(is_place_empty=True)
+        if elsewhere := self._elsewhere(exercise, alignment):
             whole = self._whole(f"Nothing stands in the answer's place. It may be {elsewhere}.")
             return whole._replace(is_place_empty=True)
         place = _place(alignment.sheet, stretch.lines[0]) if stretch.lines else None
@@ -178,11 +186,9 @@ class _Finder:
                 return answers[0]._replace(answer=replace(first, note=note, digest=digest))
         return answers[0]
 
-    def _elsewhere(self, exercise: HandExercise, alignment: Alignment, own: Stretch) -> str:
+    def _elsewhere(self, exercise: HandExercise, alignment: Alignment) -> str:
         """Where the student may have answered instead, if anything suggests so."""
         sheet = alignment.sheet
-        if not own.has_room:
-            return "anywhere, since the question has no cell for it"
         stretches = [pair for pairs in self._stretches.values() for pair in pairs]
         placed = {line for _, stretch in stretches for line in stretch.lines}
         unplaced = [line for line in alignment.new_lines() if line not in placed]
@@ -196,11 +202,10 @@ class _Finder:
             if is_prose or (is_plot and any(saved_pictures(line.cell))):
                 where = f"cell {line.cell.number}" if sheet.is_notebook else f"line {line.number}"
                 return f"in {sheet.path}, {where}"
-        read = {other.sheet.path for other, _ in stretches}
         documents = (
             path
             for path in self._searched
-            if path not in read and path.lower().endswith((*_DOCUMENTS, *_PHOTOS, *_SHEETS))
+            if path not in self._known and path.lower().endswith((*_DOCUMENTS, *_PHOTOS, *_SHEETS))
             if not _NO_ANSWER.fullmatch(_stem(path)) and self._files[path].strip()
         )
         return next((f"in {path}" for path in documents), "")
@@ -219,10 +224,15 @@ def _copies_of(
         shared = blank.shared_with(sheet)
         is_nearest = shared >= max(map(sheet.shared_with, blanks))
         # A student may have put all notebooks into one.
-        is_inside = shared * 10 > blank.shared_with(blank) * 9
-        is_likely = (is_nearest or is_inside) and (shared * 2 > most or sheet.path == main_file)
+        is_likely = (is_nearest or _has_most_of(blank, sheet)) and (
+            shared * 2 > most or sheet.path == main_file
+        )
         if is_likely or _stem(sheet.path) == _stem(blank.path):
             yield sheet
+
+
+def _has_most_of(blank: Sheet, sheet: Sheet) -> bool:
+    return blank.shared_with(sheet) > 0.85 * blank.shared_with(blank)
 
 
 def _read_answer(
@@ -243,7 +253,6 @@ def _read_answer(
     lines = stretch.shown
     prose = [line for line in lines if _is_prose(line, sheet, exercise)]
     text, pasted = split_inline_pictures(_joined(prose, uncomment=not sheet.is_notebook))
-    text = _OTTER_MARK.sub("", text)
     code_lines = [line for line in lines if not _is_prose(line, sheet, exercise)]
     code = _joined(code_lines)
     # A file that the code names is most likely the same picture as its saved output.

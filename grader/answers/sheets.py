@@ -27,6 +27,14 @@ _PLACEHOLDERS = {
     "raisenotimplementederror",
     "typeyouranswerhere,replacingthistext",
 }
+# What `otter assign` adds to a master: two kinds of line, and the cells at the end.
+_OTTERS_LINE = re.compile(r"(?m)^<!-- (?:BEGIN|END) QUESTION -->$")
+_OTTERS_CELL = re.compile(
+    r"## Submission\s+Make sure you have run all cells|---\s+To double-check your work"
+    r"|(?:# Save your notebook first.*\n)?grader\.export\("
+)
+# Our handout of an Otter master has its own spelling of these calls.
+_CHECK_CALL = re.compile(r"^grader\.check\w+")
 _PROSE_MARKER = re.compile(r"\[(?:markdown|md|raw)\]")
 # Tools number cells anew, so that equal numbers say nothing.
 _COUNTED_ID = re.compile(r"(?:cell-)?\d{1,4}")
@@ -124,6 +132,8 @@ def _script_lines(text: str) -> Iterator[Line]:
 
 def _notebook_lines(cells: tuple[Cell, ...], stored: list[dict[str, Any]]) -> Iterator[Line]:
     for index, source in enumerate(cells):
+        if _OTTERS_CELL.match(source.text):
+            continue
         cell = SheetCell(index + 1, source.kind == "code", stored[index] if stored else {})
         match cell.stored:
             case {"metadata": {"nbgrader": {"grade_id": str(id_)}}} if id_:
@@ -133,7 +143,7 @@ def _notebook_lines(cells: tuple[Cell, ...], stored: list[dict[str, Any]]) -> It
                 id_
             ):
                 yield _id_line(cell, id_)
-        for number, line in enumerate(source.text.split("\n"), start=1):
+        for number, line in enumerate(_OTTERS_LINE.sub("", source.text).split("\n"), start=1):
             yield Line(cell, number, line, line_key(line))
 
 
@@ -153,4 +163,4 @@ def _id_line(cell: SheetCell, id_: str) -> Line:
 
 def line_key(line: str) -> str:
     """Without spaces, and without the `#` or the quotes in which a script has prose."""
-    return "".join(line.split()).strip("#\"'")
+    return _CHECK_CALL.sub("grader.check", "".join(line.split()).strip("#\"'"))

@@ -32,7 +32,7 @@ def _state(exercise: HandExercise, found: FoundAnswer) -> str:
     if exercise.kind is AnswerKind.SUBMISSION:
         return "- is marked on all that you hand in"
     if found.is_place_empty:
-        return "· still blank"
+        return "· still blank" + ", unless answered elsewhere" * (answer.state is AnswerState.WHOLE)
     if answer.state is AnswerState.WHOLE:
         return "? not found: keep the question, and answer right below it"
     in_notebook = answer.place is not None and answer.place.cell is not None

@@ -270,6 +270,46 @@ def test_otters_questions_which_all_look_alike():
     ]
 
 
+@pytest.mark.parametrize("check", ['grader.check("q1")', 'grader.check_work("q1")'])
+def test_what_otter_or_our_checker_adds_to_the_masters_cells_is_no_answer(check):
+    room = markdown("_Type your answer here, replacing this text._")
+    blank = notebook(DRAW, "...", 'grader.check("q1")', WHY, room)
+    exercises = [exercise("sums", AnswerKind.PLOT, 2), exercise("why", AnswerKind.TEXT, 5)]
+    begin, end = "<!-- BEGIN QUESTION -->\n\n", "<!-- END QUESTION -->\n\n"
+    start = markdown(begin + DRAW["source"]), "...", check, markdown(end + begin + WHY["source"])
+    closing = markdown("## Submission\n\nMake sure you have run all cells."), "grader.export()"
+    for cell, expected in (room, ("blank", "")), (markdown(ANSWER), ("given", ANSWER)):
+        work = notebook(*start, cell, markdown(end), *closing)
+        sums, why = find({"hw.ipynb": work}, exercises, blank)
+        assert (sums.state, why.state, why.text, why.code) == ("blank", *expected, "")
+
+
+STUBS = {"code": ["# YOUR CODE HERE\n...", "# TODO"], "markdown": ["YOUR ANSWER HERE", "Answer:"]}
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_whatever_stands_around_it_an_answer_in_its_cell_reaches_the_marker(data):
+    blank, work, exercises, typed = [TITLE], [TITLE], [], []
+    for number in range(data.draw(st.integers(1, 4))):
+        question = data.draw(st.sampled_from([f"Question {number}", "Explain.", ""]))
+        for cells in blank, work:
+            cells += [markdown(question)] * bool(question)
+        kind = data.draw(st.sampled_from(sorted(STUBS)))
+        stub = data.draw(st.sampled_from(STUBS[kind]))
+        answer = data.draw(st.sampled_from([f"answer_{number}", ""]))
+        text = data.draw(st.sampled_from([answer, f"{stub}\n{answer}", f"{answer}\n{stub}"]))
+        blank.append({"cell_type": kind, "source": stub})
+        work.append({"cell_type": kind, "source": text})
+        if data.draw(st.booleans()):
+            answer_kind = AnswerKind.CODE if kind == "code" else AnswerKind.TEXT
+            exercises.append(exercise(f"q{number}", answer_kind, len(blank)))
+            typed.append(answer)
+    found = find({"lab.ipynb": notebook(*work)}, exercises, notebook(*blank))
+    for answer, text in zip(found, typed, strict=True):
+        assert answer.state == "whole" or text in answer.text + answer.code
+
+
 JUNK = st.recursive(
     st.none() | st.integers() | st.text(st.characters(), max_size=8),
     lambda inner: (
