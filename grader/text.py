@@ -1,6 +1,7 @@
 """Bytes as text, however the file was saved, and text as it is shown."""
 
 import codecs
+import contextlib
 import re
 from collections.abc import Collection
 from typing import NamedTuple
@@ -24,6 +25,10 @@ def decode(data: bytes) -> Decoded:
     # UnicodeDammit logs a warning when the text is empty.
     if data in _EMPTY_FILES:
         return Decoded("", "utf-8", b"")
+    # Loading the library takes as long as grading three submissions, and most files need none.
+    with contextlib.suppress(UnicodeDecodeError):
+        if not data.startswith(codecs.BOM_UTF8):
+            return Decoded(data.decode(), "utf-8", b"")
     from bs4.dammit import UnicodeDammit
 
     found = UnicodeDammit(data, user_encodings=_ENCODINGS)

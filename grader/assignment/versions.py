@@ -3,7 +3,6 @@
 import platform
 import re
 import shlex
-from importlib import metadata
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
@@ -27,6 +26,9 @@ def as_specifier(stated: str) -> str:
 
 
 def installed(package: str) -> str | None:
+    # Slow to load, and few assignments state versions.
+    from importlib import metadata
+
     try:
         return platform.python_version() if package == PYTHON else metadata.version(package)
     except metadata.PackageNotFoundError:

@@ -17,6 +17,7 @@ from grader.sandbox import (
     Handle,
     SandboxError,
     Setup,
+    Stopped,
 )
 from grader.source import IDLE_MAGICS, Program, Statement
 
@@ -42,6 +43,8 @@ class LoadedProgram:
         self.called: set[str] = set()
         # Failing code has run in its present guest, and may have left something behind there.
         self.is_spoiled = False
+        # False where a stand-in may answer differently each time, and so end any loop.
+        self.watches_loops = True
         # What its guests have seen the code try, such as opening a file outside its folder.
         self.notes: set[tuple[str, str]] = set()
         self._launcher = launcher
@@ -102,8 +105,11 @@ class LoadedProgram:
 
     def extend(self, program: Program, statement: Statement) -> None:
         """Go on as `program` and then `statement`, without the cost of a new guest."""
+        had_loops = bool(self.program.loops)
         self.program = dataclasses.replace(program, statements=(*program.statements, statement))
         if self._process and self._process.is_alive:
+            if had_loops or self.program.loops:
+                self._watch_loops(self._process)
             for name in statement.binds:
                 self._handles.pop(name, None)
             self._position = len(self.program.statements)
@@ -162,7 +168,17 @@ class LoadedProgram:
         if raised := process.request("prepare", (setup,), Budget(60), {"seed": 0}).raised:
             process.close()
             raise SandboxError(f"the sandbox could not be prepared: {raised.text}")
+        if program.loops:
+            self._watch_loops(process)
         return process
+
+    def _watch_loops(self, process: GuestProcess) -> None:
+        loops = self.program.loops if self.watches_loops else []
+
+        def stop(number: int) -> None:
+            raise Stopped(Cause.CPU, loops[number][:2])
+
+        process.request("watch_loops", (list(map(tuple, loops)), stop), Budget(60))
 
     def _announce(self, path: str, number: int, has_ended: bool) -> bool:
         return self.top_level.announce(self.program.modules[path][number], has_ended)

@@ -95,7 +95,9 @@ class Scorer:
     ) -> LoadedProgram:
         """In a guest that has seen no hidden data. The caller closes it."""
         values = self._stand_ins.of(stand_ins, is_fitted=is_fitted)
-        return self.own.varied(values, is_fitted, edited)
+        loaded, reference = self.own.varied(values, is_fitted, edited), self.runner.reference
+        loaded.watches_loops = not (values and reference) or reference.program.is_repeatable
+        return loaded
 
     def best(self, exercise: str, lost: Mapping[str, Scored], stop_early: bool) -> Scored:
         """`lost` has the earlier exercises that may need a stand-in. Raises NeedsWholeRun."""
@@ -123,9 +125,10 @@ class Scorer:
 
     def _unaided(self, exercise: str, **options: Any) -> Scored:
         scored = Scored(exercise, self._verdicts(exercise, self.own, **options))
-        # To read a variable runs no code, and so leaves nothing behind.
-        has_called = any(call.is_called for verdict in scored.verdicts for call in verdict.calls)
-        self.own.is_spoiled |= has_called and scored.has(Outcome.FAILED, Outcome.RAISED)
+        # Self-contained code has nowhere to leave anything, and to read a variable runs no code.
+        if self.program.is_whole and scored.has(Outcome.FAILED, Outcome.RAISED):
+            calls = (call for verdict in scored.verdicts for call in verdict.calls)
+            self.own.is_spoiled |= any(call.is_called for call in calls)
         return scored
 
     def _unaided_afresh(self, exercise: str, first: Scored | None) -> Scored:
@@ -166,7 +169,7 @@ class Scorer:
         loaded = self._aided[names, is_fitted]
         loaded.called.clear()
         verdicts = self._verdicts(exercise, loaded)
-        if any(verdict.error for verdict in verdicts):
+        if self.program.is_whole and any(verdict.error for verdict in verdicts):
             loaded.close()
         # What cannot be seen counts as used: a variable, and a call made while the guest loaded.
         is_unseen = self.program.is_whole and not loaded.called

@@ -66,6 +66,10 @@ FOLLOWING_TESTS = frozenset(name for name, one in LIBRARIES.items() if one.follo
 PLAIN_LIBRARIES = frozenset(_PLAIN_STANDARD_MODULES.split()).union(
     name for name, one in LIBRARIES.items() if one.is_plain
 )
+# The plain libraries that know neither chance nor a clock, `numpy.random` aside.
+REPEATABLE_LIBRARIES = (
+    frozenset(_PLAIN_STANDARD_MODULES.split()) - {"random", "statistics", "time"}
+) | {"numpy"}
 
 
 def pip_name(library: str) -> str:

@@ -136,7 +136,7 @@ class Graders:
         return self._proven[0]
 
     def survey(self) -> Survey:
-        """For an imported assignment whose reference may fail tests. Use it in place of all else."""
+        """For an imported assignment whose reference may fail tests. Use it alone."""
         self._start_worker(None).send(("survey", None))
         _, answer = self._events.get()
         if not isinstance(answer, Survey):

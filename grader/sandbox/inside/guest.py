@@ -30,6 +30,7 @@ from grader.sandbox.crossing.wire import (
     read_frame,
 )
 from grader.sandbox.inside import (
+    endless,
     loading,
     names,
     observing,
@@ -77,6 +78,7 @@ class Guest:
             "prepare": self._prepare,
             "execute": self._execute,
             "finish": self._finish,
+            "watch_loops": endless.watch_loops,
             "lookup": self._lookup,
             "survey": self._survey,
             "defines": self._namespace.__contains__,

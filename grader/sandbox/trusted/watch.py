@@ -36,9 +36,11 @@ class Cause(Enum):
 class Stopped(BaseException):
     """The process is gone. No `except Exception` in a test may take that for an answer."""
 
-    def __init__(self, cause: Cause) -> None:
+    def __init__(self, cause: Cause, loop: tuple[str, int] | None = None) -> None:
         super().__init__(cause.value)
         self.cause = cause
+        # The label and the line of a `while`, if that was seen to repeat itself for ever.
+        self.loop = loop
 
 
 @dataclass
