@@ -1,6 +1,10 @@
 """Cells as nbgrader and Otter masters have them, and a small sample source for each tool."""
 
+import json
+import shutil
+
 from notebooks import code, markdown, notebook
+from support import grade, write_tree
 
 
 def marked(cell, id, *roles, points=None):
@@ -95,3 +99,26 @@ OTTER = {
     "prices.txt": "4\n8\n",
     "answers.txt": "11110",
 }
+
+
+def imported_course(folder):
+    """A course with `lab` and `shop`. What the import said of each is in `<source>.txt`."""
+    old, course = folder / "old", folder / "course"
+    write_tree(old, NBGRADER | OTTER)
+    course.mkdir()
+    for source in ("source/lab", "shop.ipynb"):
+        done = grade("import", old / source, cwd=course)
+        assert done.returncode == 0, done.stderr
+        write_tree(course, {f"{source}.txt": done.stdout})
+    shutil.rmtree(old)
+    return course
+
+
+def filled(path, **answers):
+    """The handed-out notebook, with each cell that has the key in it replaced."""
+    stored = json.loads(path.read_bytes())
+    for cell in stored["cells"]:
+        cell["source"] = next(
+            (v for k, v in answers.items() if k in json.dumps(cell)), cell["source"]
+        )
+    return json.dumps(stored)

@@ -89,6 +89,11 @@ class Assignment(Struct, frozen=True, kw_only=True):
         return names
 
     @property
+    def handed_out(self) -> dict[str, bytes]:
+        """Those of `given` that students get."""
+        return {path: data for path, data in self.given.items() if path not in self.not_handed_out}
+
+    @property
     def further_modules(self) -> list[str]:
         """The import names of the solved modules beside `<name>.py`."""
         paths = sorted(self.solution.keys() - {f"{self.name}.py"})

@@ -38,7 +38,7 @@ def handout_files(assignment: Assignment, *, solved: bool = False) -> dict[str, 
     )
     files = {
         "README.md": readme,
-        **_handed_out(assignment),
+        **assignment.handed_out,
         **code,
         **{path.name: read_bytes(path) for path in assignment.public_tests},
     }
@@ -57,11 +57,6 @@ def _native_files(assignment: Assignment, *, solved: bool) -> dict[str, bytes]:
     return code
 
 
-def _handed_out(assignment: Assignment) -> dict[str, bytes]:
-    given = assignment.given
-    return {path: given[path] for path in given if path not in assignment.not_handed_out}
-
-
 def digest(content: bytes) -> str:
     """Tells files apart, but not by their line ends, which Git changes on Windows."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
@@ -71,7 +66,7 @@ def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
     settings = Settings(
         title=assignment.title,
         exercises=tuple(assignment.all_exercises),
-        files=tuple(_handed_out(assignment)),
+        files=tuple(assignment.handed_out),
         libraries=assignment.libraries,
         cpu_seconds=assignment.cpu_seconds,
         memory_megabytes=assignment.memory_megabytes,
@@ -93,7 +88,7 @@ def _settings(assignment: Assignment, files: dict[str, bytes]) -> bytes:
 
 
 def _refuse_solved_notebooks(assignment: Assignment) -> None:
-    for path, content in _handed_out(assignment).items():
+    for path, content in assignment.handed_out.items():
         for cell in solved_cells(path, content):
             raise GraderError(
                 f"{path}, {cell} is marked as a solution, and students would get it. "

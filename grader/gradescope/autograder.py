@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.assignment import Assignment, load_assignment
+from grader.assignment.notebooks import as_students_know, tests_of
 from grader.errors import GraderError, UnreadableError
 from grader.gradescope import memory, results
 from grader.gradescope.layout import COURSE, OPTIONS, Layout, Options
@@ -63,7 +64,9 @@ class Autograder:
             record = results.for_instructor([str(error)], status=Status.UNREADABLE)
             return results.not_graded(f"{error} Please submit again.", record)
         # It goes first, so that the student's code cannot yet have seen any hidden data.
-        public = self._grade(_as_handed_out(assignment), files) if assignment.public_tests else None
+        handout = _as_handed_out(assignment)
+        has_public = handout.public_tests or any(tests_of(handout.notebooks))
+        public = self._grade(handout, files) if has_public else None
         seed = _seed(assignment, files)
         killed = memory.processes_killed()
         result = self._grade(replace(assignment, seed=seed), files)
@@ -110,7 +113,16 @@ class Autograder:
 
 def _as_handed_out(assignment: Assignment) -> Assignment:
     """Without the reference too: as a stand-in it would give away answers, one try at a time."""
-    return replace(assignment, seed=0, hidden_tests=(), solution={}, mistakes=(), alternatives=())
+    return replace(
+        assignment,
+        seed=0,
+        hidden_tests=(),
+        solution={},
+        mistakes=(),
+        alternatives=(),
+        notebooks=tuple(map(as_students_know, assignment.notebooks)),
+        given=assignment.handed_out,
+    )
 
 
 def _seed(assignment: Assignment, files: Mapping[str, bytes]) -> int:

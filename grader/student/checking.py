@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from grader.assignment import Assignment
-from grader.assignment.author_files import read_bytes
+from grader.assignment.author_files import read_bytes, suggest
 from grader.assignment.course import nearest_course
 from grader.errors import GraderError
 from grader.libraries import HEAVY_LIBRARIES
@@ -19,6 +19,7 @@ from grader.sandbox import SandboxError
 from grader.source import SubmissionCode
 from grader.student.answers import summarize_answers
 from grader.student.handout import find_handout, modules_in, own_work
+from grader.student.live_tests import run_live
 from grader.student.summary import has_passed, summarize
 
 _LIVE_SCRIPT = "your notebook.py"
@@ -37,15 +38,22 @@ def check_file(file: Path | None = None, *, confined: bool) -> tuple[str, bool]:
     return "\n\n".join(filter(None, parts)), has_passed(result)
 
 
-def check_work() -> None:
+def check_work(exercise: str | None = None) -> None:
     """In a notebook cell: run the public tests on the functions as they are defined right now."""
     namespace = sys._getframe(1).f_globals
     try:
         assignment = find_handout(Path.cwd())
-        if assignment.exercises:
+        if exercise is not None and exercise not in assignment.exercises:
+            fix = suggest(str(exercise), assignment.exercises)
+            raise GraderError(f"No test is for {exercise!r}. {fix}")
+        chosen = assignment.exercises if exercise is None else (exercise,)
+        if chosen and assignment.notebooks:
+            print(run_live(assignment, namespace, chosen))
+        elif chosen:
             result = _check(assignment, lambda: _live_work(assignment, namespace))
-            print(summarize(result, assignment))
-        if assignment.by_hand:
+            shown = tuple(one for one in result.exercises if one.name in chosen)
+            print(summarize(msgspec.structs.replace(result, exercises=shown), assignment))
+        if assignment.by_hand and exercise is None:
             print(f"\n{summarize_answers(assignment, _saved_notebooks(assignment))}")
     except GraderError as error:
         print(error, file=sys.stderr)

@@ -1,24 +1,19 @@
 """The visible tests of an imported assignment, on a notebook's variables as they are right now."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from grader.assignment import Assignment
-from grader.assignment.author_files import suggest
 from grader.assignment.notebooks import tests_of
-from grader.errors import GraderError
 from grader.judge.imported.tests import check_here
 
 
-def run_live(assignment: Assignment, namespace: Mapping[str, Any], exercise: str | None) -> str:
+def run_live(assignment: Assignment, namespace: Mapping[str, Any], exercises: Iterable[str]) -> str:
     """They run in the student's own process, as they did under Otter."""
-    if exercise is not None and exercise not in assignment.exercises:
-        raise GraderError(f"No test is for {exercise!r}. {suggest(exercise, assignment.exercises)}")
     # A test may use what an earlier one defines, and none replaces a variable of the student's.
     names = dict(namespace)
-    chosen = assignment.exercises if exercise is None else (exercise,)
-    return "\n".join(line for one in chosen for line in _run(assignment, one, names))
+    return "\n".join(line for one in exercises for line in _run(assignment, one, names))
 
 
 def _run(assignment: Assignment, exercise: str, names: dict[str, Any]) -> Iterator[str]:

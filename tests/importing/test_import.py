@@ -8,31 +8,14 @@ import tomllib
 from zipfile import ZipFile
 
 import pytest
-from foreign import MEAN, MEAN_TEST, NBGRADER, OTTER, marked
+from foreign import MEAN, MEAN_TEST, NBGRADER, filled, imported_course, marked, question, raw, shown
 from notebooks import notebook
 from support import grade, write_tree
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    old, course = tmp_path_factory.mktemp("old"), tmp_path_factory.mktemp("course")
-    write_tree(old, NBGRADER | OTTER)
-    for source in ("source/lab", "shop.ipynb"):
-        done = grade("import", old / source, cwd=course)
-        assert done.returncode == 0, done.stderr
-        write_tree(course, {f"{source}.txt": done.stdout})
-    shutil.rmtree(old)
-    return course
-
-
-def filled(path, **answers):
-    """The handed-out notebook, with each cell that has the key in it replaced."""
-    stored = json.loads(path.read_bytes())
-    for cell in stored["cells"]:
-        cell["source"] = next(
-            (v for k, v in answers.items() if k in json.dumps(cell)), cell["source"]
-        )
-    return json.dumps(stored)
+    return imported_course(tmp_path_factory.mktemp("imported"))
 
 
 def import_one(tmp_path, files, *arguments):
@@ -187,3 +170,21 @@ def test_an_assignment_is_never_overwritten(course):
     done = grade("import", "solutions/lab", cwd=course)
     assert (done.returncode, "already there" in done.stderr) == (2, True)
     assert (course / "solutions/lab/assignment.toml").read_bytes() == before
+
+
+def test_an_authors_own_lines_for_otter_give_way_to_the_checker(tmp_path):
+    cells = [
+        raw("# ASSIGNMENT CONFIG\ninit_cell: false"),
+        'import math\nimport otter\ngrader = otter.Notebook("a.ipynb")  # needed',
+        *question("name: q1", solution=["x = math.pi  # SOLUTION"], tests=[shown("x > 3", "True")]),
+        *question("name: q2", solution=["y = 2  # SOLUTION"], tests=["# HIDDEN\nassert y == 2"]),
+        "grader.check_all()\ngrader.export(pdf=False)",
+    ]
+    assert import_one(tmp_path, {"a.ipynb": notebook(*cells)}).returncode == 0
+    handout = tmp_path / "new/assignments/a"
+    stored = json.loads(filled(handout / "a.ipynb", **{"x = ...": "x = math.e + 1"}))
+    texts = ["".join(cell["source"]) for cell in stored["cells"]]
+    assert all(texts) and "otter" not in "".join(texts)
+    command = [sys.executable, "-c", "\n".join(texts)]
+    done = subprocess.run(command, cwd=handout, capture_output=True, encoding="utf-8")
+    assert done.stdout == "q1  ✓ passes\nq1  ✓ passes\nq2  - has no public test\n", done.stderr

@@ -9,6 +9,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from foreign import MEAN, filled, imported_course
 from notebooks import notebook
 from packaging.requirements import Requirement
 from support import ROOT, grade, write_tree
@@ -98,3 +99,36 @@ def test_an_instructors_command_says_what_to_install(install, handout, command):
     assert done.returncode == 2
     assert f'pip install "./{wheel.name}[instructor]"' in done.stderr
     assert not (handout / "solutions").exists()
+
+
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    """The unpacked handouts of an assignment from nbgrader and of one from Otter."""
+    folder = tmp_path_factory.mktemp("imported")
+    course = imported_course(folder)
+    for name in ("lab", "shop"):
+        assert grade("pack", name, "--to", folder, cwd=course).returncode == 0
+        ZipFile(folder / f"{name}.zip").extractall(folder)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("path", "answers", "state"),
+    [
+        ("lab/averages.ipynb", {"def mean": MEAN}, "Next: typical"),
+        ("shop/shop.ipynb", {"def taxed": "taxed = lambda price: 5.0"}, "Next: q2"),
+    ],
+)
+def test_it_checks_an_imported_assignment(install, imported, path, answers, state):
+    handout = (imported / path).parent
+    [wheel], [natives] = handout.glob("*.whl"), install[0].glob("*/*.whl")
+    assert wheel.read_bytes() == natives.read_bytes()
+    write_tree(imported, {path: filled(imported / path, **answers)})
+    done = as_student(install, handout, "-m", "grader", "check")
+    assert "1 of 2" in done.stdout and state in done.stdout, done.stderr
+    assert "still blank" in done.stdout
+
+
+def test_otters_check_cell_works(install, imported):
+    cell = "import grader\ntotal = 15\ngrader.check_work('q2')"
+    assert "passes" in as_student(install, imported / "shop", "-c", cell).stdout

@@ -133,7 +133,7 @@ class _Reader:
         answers = self._add_cells(question, checked or by_hand or "", total, bool(by_hand))
         if tests:
             is_shown = config.check_cell and not all(test.hidden_lines for test in tests)
-            self.add_own(CHECK_CELL.format(json.dumps(stated)) if is_shown else "", tests)
+            self.add_own(CHECK_CELL.format(json.dumps(name)) if is_shown else "", tests)
         elif config.points and not by_hand:
             into.caveat(start, f"{stated} has points, but no tests and no `manual: true`.")
         if by_hand:

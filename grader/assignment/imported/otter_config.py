@@ -18,7 +18,14 @@ _Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
 _Config = TypeVar("_Config", bound=Struct)
 _CONFIG = re.compile(r"(?i)\s*#\s*assignment\s+config")
 # They choose between ways of Otter's own, and no grade or handout of ours differs for them.
-_WITHOUT_MEANING = {"name", "run_tests", "runs_on", "files", "strip_solutions_from_all_cells"}
+_WITHOUT_MEANING = {
+    "name",
+    "init_cell",
+    "run_tests",
+    "runs_on",
+    "files",
+    "strip_solutions_from_all_cells",
+}
 
 
 class _Seed(Struct):
