@@ -35,6 +35,9 @@ def bundle(assignment: Assignment) -> dict[str, bytes]:
 def _needed(assignment: Assignment) -> Iterator[Path]:
     file = TomlFile(assignment.folder / SETTINGS)
     yield from given_paths(file, read_settings(file).files).values()
+    if assignment.notebooks:
+        # An Otter master lists files of its own, and they may have any name.
+        yield from filter(Path.is_file, map(assignment.folder.joinpath, assignment.given))
     if assignment.course is None:
         yield from (file.path, *assignment.public_tests)
         return

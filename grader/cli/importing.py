@@ -99,4 +99,16 @@ def _grouped(caveats: "Iterable[Caveat]") -> Iterator[str]:
     for caveat in caveats:
         places.setdefault(" ".join(caveat.text.split()), []).append(caveat.place)
     for text, where in places.items():
-        yield f"{'; '.join(where)}: {text}" if any(where) else text
+        yield f"{_listed(where)}: {text}" if any(where) else text
+
+
+def _listed(places: Iterable[str]) -> str:
+    """Such as "a.ipynb, cells 3, 8; b.ipynb, cell 1"."""
+    cells: dict[str, list[str]] = {}
+    for place in places:
+        file, _, number = place.partition(", cell ")
+        cells.setdefault(file, []).extend(filter(None, [number]))
+    return "; ".join(
+        f"{file}, cell{'s' * (len(own) > 1)} {', '.join(own)}" if own else file
+        for file, own in cells.items()
+    )

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 from foreign import MEAN, MEAN_TEST, NBGRADER, filled, imported_course, marked, question, raw, shown
-from notebooks import notebook
+from notebooks import code, notebook
 from support import grade, write_tree
 
 
@@ -103,13 +103,18 @@ def test_what_cannot_be_carried_over_is_listed_by_cell(tmp_path):
         marked("assert mean(values) == 1.5", "sound", "grade", points=1),
         marked("### AUTOTEST mean([1])", "generated", "grade", points=1),
         "import time\nend = time.process_time() + 0.7\nwhile time.process_time() < end: pass",
+        code("1 / 0", outputs=[{"output_type": "error"}]),
+        "[][0]",
+        "[][0]",
+        marked("assert mean([1]) == 1", "last", "grade", points=0),
     ]
     files = {"a.ipynb": notebook(*cells), "a.html": MEAN_TEST, "old/b.ipynb": notebook(*cells)}
     said = import_one(tmp_path, files, "../old", "--name", "week-1").stdout
-    assert "1 point, from 1 of 3 tests" in said
+    assert "1 point, from 2 of 4 tests" in said and "ZeroDivisionError" not in said
     for part in (
         "a.ipynb, cell 3: the solution fails the test old",
         "a.ipynb, cell 5: its AUTOTEST",
+        "a.ipynb, cells 8, 9: it fails here: IndexError",
     ):
         assert part in said
     for part in (
@@ -131,12 +136,13 @@ def test_a_whole_course_with_its_own_markers_and_header(tmp_path):
         marked("assert x > 3", "t", "grade", points=1),
     )
     files = {f"source/{name}/a.ipynb": notebook(*cells) for name in ("Week 1", "2")}
-    files |= {"nbgrader_config.py": config, "source/header.ipynb": notebook("from math import pi")}
-    assert import_one(tmp_path, files).returncode == 0
+    header = notebook("from math import pi", marked("NAME = ''", "name", "solution"))
+    files |= {"nbgrader_config.py": config, "source/header.ipynb": header}
+    assert import_one(tmp_path, files, "../old/source").returncode == 0
     for name in ("Week_1", "2"):
         cells = json.loads((tmp_path / "new/assignments" / name / "a.ipynb").read_bytes())["cells"]
         assert cells[0]["source"] == ["from math import pi"]
-        assert cells[1]["source"][:2] == ["x = 1\n", "# YOUR CODE HERE\n"]
+        assert cells[2]["source"][:2] == ["x = 1\n", "# YOUR CODE HERE\n"]
 
 
 def test_one_notebook_brings_only_the_files_that_it_names(tmp_path):

@@ -219,3 +219,20 @@ def test_a_question_mark_in_a_master_of_our_own(tmp_path):
     write_tree(tmp_path / "solutions/lab", files)
     cells = json.loads(handout_files(load_assignment("lab", course=tmp_path))["lab.ipynb"])["cells"]
     assert [cell["source"] for cell in cells[:2]] == [["?len"], ["??len"]]
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        (code("x > 0 and isinstance(x, int)"), "True"),
+        (shown("digest(x) == 'c4ca'", "'c4ca'"), "True"),
+        (shown("x < 0", "False"), "False"),
+        (shown("np.array([x]) == 1", "array([ True])"), "array([ True])"),
+        (code("np.testing.assert_allclose(x, 1)"), ""),
+        (shown("x or 2", "1"), "1"),
+    ],
+)
+def test_a_condition_that_was_saved_without_being_run_must_be_true(tmp_path, test, expected):
+    assignment = load(tmp_path, *question("name: q", solution=["x = 1  # SOLUTION"], tests=[test]))
+    assert next(all_tests(assignment.notebooks)).expected == expected
+    assert bool(assignment.caveats) == (expected == "True")

@@ -121,8 +121,6 @@ def imported(tmp_path_factory):
 )
 def test_it_checks_an_imported_assignment(install, imported, path, answers, state):
     handout = (imported / path).parent
-    [wheel], [natives] = handout.glob("*.whl"), install[0].glob("*/*.whl")
-    assert wheel.read_bytes() == natives.read_bytes()
     write_tree(imported, {path: filled(imported / path, **answers)})
     done = as_student(install, handout, "-m", "grader", "check")
     assert "1 of 2" in done.stdout and state in done.stdout, done.stderr

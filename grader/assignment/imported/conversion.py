@@ -26,6 +26,8 @@ class Conversion:
     caveats: list[Caveat] = field(default_factory=list)
     # The paths that Otter's settings name, by setting.
     files: dict[str, list[str]] = field(default_factory=dict)
+    # The master's cell behind each of a handout's, such as "problem1.ipynb, cell 6".
+    origins: dict[str, StoredCell] = field(default_factory=dict)
     # Those of the notebook that is being read.
     cells: list[MasterCell] = field(default_factory=list)
     _stored: list[StoredCell] = field(default_factory=list)
@@ -42,6 +44,7 @@ class Conversion:
         pairs = list(zip(self._stored, self.cells, strict=True))
         self.stub[path] = write_cells(replace(one, text=cell.handout) for one, cell in pairs)
         self.solution[path] = write_cells(replace(one, text=cell.solved) for one, cell in pairs)
+        self.origins |= {f"{path}, cell {n}": one for n, one in enumerate(self._stored, 1)}
         cells = tuple(self.cells)
         self.notebooks.append(Notebook(path=path, cells=cells, before_each_cell=before_each_cell))
         self.cells, self._stored = [], []

@@ -156,7 +156,7 @@ class _Reader:
         needs_place = is_manual and not question.cells_in("prompt")
         texts = [cell for cell in question.cells_in("question") if cell.type == "markdown"]
         for block, cell in question.cells:
-            is_included = "otter_include" in (cell.metadata.get("tags") or ())
+            is_included = "otter_include" in cell.tags
             if block == "solution" and cell.type != "code" and not is_included:
                 if needs_place:
                     place = StoredCell(type="markdown", metadata=_ANSWER)
@@ -207,6 +207,10 @@ class _Reader:
             if not statements or not isinstance(statements[0], ast.FunctionDef):
                 raise cell.error("with `ok_format: false`, a test starts with its function.")
             source = "\n".join(source.split("\n")[: statements[0].end_lineno])
+        expected = cell.output if is_doctest else ""
+        if is_doctest and otter_cells.is_outdated(cell.output, statements):
+            expected = "True"
+            self._into.caveat(cell, "it was not run before it was saved, so it must show True.")
         name = self._into.unique("test", f"{exercise} - {number}")
         test = TestCell(
             name=name,
@@ -216,7 +220,7 @@ class _Reader:
             points=0,
             place=cell.place,
             hidden_lines=frozenset(range(1, source.count("\n") + 2) if config.hidden else ()),
-            expected=cell.output if is_doctest else "",
+            expected=expected,
             failure_message=str(config.failure_message),
         )
         return test, config.points

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,8 +17,9 @@ _IGNORED = re.compile(
     r"(?ms)^[ \t]*# *BEGIN *IGNORE.*?# END IGNORE[ \t]*$\n?|^[^\n]*# IGNORE *$\n?"
 )
 _TEST_CONFIG = re.compile(
-    r'(?is)[^\n]*""[^\n]*BEGIN\s*TEST\s*CONFIG(.*?)\n""+ *# *END\s*TEST[^\n]*'
+    r'(?is)[^\n]*""[^\n]*BEGIN\s*TEST\s*CONFIG(.*?)\n""+;? *# *END\s*TEST[^\n]*'
 )
+_PREDICATES = {"all", "allclose", "any", "array_equal", "bool", "equals", "isclose", "isinstance"}
 _IGNORED_CELL = re.compile(r"(?i)##?\s*ignore")
 _FENCE = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)\n[ \t]*```[ \t]*$")
 
@@ -83,6 +84,24 @@ def split_test(cell: StoredCell) -> tuple[dict[str, Any], str]:
     if re.match(r"(?i)\s*#.*\bhidden\b", first):
         return {"hidden": True}, rest
     return {}, cell.text.strip("\n")
+
+
+def is_outdated(output: str, test: Sequence[ast.stmt]) -> bool:
+    """Whether a test ends in a condition, and its saved output is none that a condition shows."""
+    last = test[-1] if test else None
+    is_condition = isinstance(last, ast.Expr) and _is_condition(last.value)
+    return is_condition and not re.search("True|False", output)
+
+
+def _is_condition(node: ast.expr) -> bool:
+    match node:
+        case ast.BoolOp(values=values):
+            return all(map(_is_condition, values))
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
+            return name in _PREDICATES
+        case ast.Compare() | ast.UnaryOp(ast.Not()):
+            return True
+    return False
 
 
 def read_yaml(text: str, cell: StoredCell) -> dict[str, Any]:

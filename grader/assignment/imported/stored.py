@@ -17,6 +17,7 @@ _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
 class _Output(Struct):
+    output_type: str = ""
     text: str | list[str] = ""
     data: dict[str, Any] = {}
 
@@ -50,10 +51,12 @@ class StoredCell:
     # Such as "problem1.ipynb, cell 6".
     place: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
+    tags: tuple[Any, ...] = ()
     attachments: dict[str, Any] = field(default_factory=dict)
     # What it printed and showed when the author last ran it.
     output: str = ""
     shows_picture: bool = False
+    shows_error: bool = False
 
     def error(self, problem: str) -> GraderError:
         return GraderError(f"{self.place}: {problem}")
@@ -76,9 +79,11 @@ def read_cells(path: Path) -> list[StoredCell]:
             text="".join(cell.source).encode(errors="replace").decode().replace("\r\n", "\n"),
             place=f"{path.name}, cell {number}",
             metadata=cell.metadata,
+            tags=tuple(tags) if isinstance(tags := cell.metadata.get("tags"), list) else (),
             attachments=cell.attachments or {},
             output="".join(map(_shown, cell.outputs)),
             shows_picture=any(k.startswith("image/") for one in cell.outputs for k in one.data),
+            shows_error=any(one.output_type == "error" for one in cell.outputs),
         )
         for number, cell in enumerate(stored.cells, 1)
     ]

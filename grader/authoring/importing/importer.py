@@ -4,7 +4,7 @@ import importlib.util
 import math
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import msgspec
@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from grader.assignment import Assignment, load_folder
 from grader.assignment.author_files import read_bytes
 from grader.assignment.course import SETTINGS, SOLUTIONS
-from grader.assignment.imported.loading import imported_libraries
+from grader.assignment.imported.loading import convert_notebooks, imported_libraries
 from grader.assignment.notebooks import Caveat, tests_of
 from grader.assignment.settings import Settings
 from grader.authoring.build import build
@@ -27,6 +27,8 @@ from grader.libraries import how_to_install
 from grader.run import Confinement, Graders
 
 _NAME = re.compile(r"\w[\w-]{0,63}")
+# With no marker before it: an author may keep the stub's `raise` below a solution.
+_BLANK = re.compile(r"(?is)\A(?:(?!solution).)*raise NotImplementedError")
 # The limit while the solution is timed.
 _MOST_CPU_SECONDS = 600
 # A student's loops may take this many times as long as the solution's slowest cell.
@@ -78,8 +80,9 @@ def _fill(folder: Path, source: Source, confinement: Confinement) -> Imported:
     scored = [test for test in tests_of(assignment.notebooks) if test.exercise]
     failed = [test for test in scored if test.name in survey.failures]
     missing = list(_missing_libraries(assignment))
+    errors = list(_failing_cells(folder, settings, survey.errors))
     if scored and failed == scored and not assignment.by_hand:
-        causes = [f"{place}: {text}" for place, text in survey.errors.items()]
+        causes = [f"{one.place}: {one.text}" for one in errors]
         causes.append(f"{failed[0].place}: {survey.failures[failed[0].name]}")
         advice = "".join(f" {one.text}" for one in missing)
         raise GraderError(f"The solution passes none of its tests here. {causes[0]}{advice}")
@@ -89,8 +92,7 @@ def _fill(folder: Path, source: Source, confinement: Confinement) -> Imported:
         cpu_seconds=max(Settings().cpu_seconds, math.ceil(_TIME_FACTOR * survey.slowest_seconds)),
         skip_tests=tuple(test.name for test in failed),
     )
-    caveats = [*source.caveats, *assignment.caveats, *missing]
-    caveats += (Caveat(place, f"it fails here: {text}") for place, text in survey.errors.items())
+    caveats = [*source.caveats, *assignment.caveats, *missing, *errors]
     for test in failed:
         text = f"the solution fails the test {test.name}, which is therefore not scored"
         caveats.append(Caveat(test.place, f"{text}: {survey.failures[test.name]}"))
@@ -108,13 +110,22 @@ def _load_with(folder: Path, settings: Settings) -> Assignment:
 
 
 def _refuse_students_copy(assignment: Assignment) -> None:
-    for notebook in assignment.notebooks:
-        answers = [cell for cell in notebook.cells if cell.exercise and cell.kind == "code"]
-        if answers and all("raise NotImplementedError" in cell.solved for cell in answers):
-            raise GraderError(
-                f"{notebook.path} has no solutions, so it is the students' copy. "
-                "Import the one in source/."
-            )
+    cells = (cell for notebook in assignment.notebooks for cell in notebook.cells)
+    answers = [cell for cell in cells if cell.exercise and cell.kind == "code"]
+    if answers and all(_BLANK.search(cell.solved) for cell in answers):
+        raise GraderError(
+            f"{assignment.notebooks[0].path} has no solutions, so it is the students' copy. "
+            "Import the one in source/."
+        )
+
+
+def _failing_cells(folder: Path, settings: Settings, errors: Mapping[str, str]) -> Iterator[Caveat]:
+    """By the master's own numbers, and without those in which the author shows an error."""
+    origins = convert_notebooks(folder, settings).origins
+    for place, text in errors.items():
+        cell = origins.get(place)
+        if not (cell and (cell.shows_error or "raises-exception" in cell.tags)):
+            yield Caveat(cell.place if cell else place, f"it fails here: {text}")
 
 
 def _missing_libraries(assignment: Assignment) -> Iterator[Caveat]:

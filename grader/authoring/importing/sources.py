@@ -41,7 +41,8 @@ def find_sources(path: Path) -> list[Source]:
         raise GraderError(f"There is no file or folder {path}.")
     if path.is_file() and path.suffix != ".ipynb":
         raise GraderError(f"{path} is not a notebook. Name a .ipynb file, or its folder.")
-    found = list(_sources_at(path))
+    # A course's header notebook lies in source/, and may ask for the student's name.
+    found = [] if path.name == "source" and any(path.glob("*/*.ipynb")) else list(_sources_at(path))
     if not found and path.is_dir():
         parent = path / "source" if (path / "source").is_dir() else path
         folders = (one for one in sorted(parent.glob("*/")) if not is_litter(one.name))

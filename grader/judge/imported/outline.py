@@ -16,6 +16,7 @@ from grader.judge.imported.tests import CompiledTest
 from grader.source import Cell, Statement
 
 _OTTERS_METHODS = {"check", "check_all", "export", "to_pdf", "run_plugin", "add_plugin_files"}
+_TOOLS_METHODS = {*_OTTERS_METHODS, "check_work"}
 _SEEDS = re.compile(r"\b(?:manual_)?seed\(")
 
 
@@ -144,7 +145,12 @@ class NotebookOutline:
         given = {one.shape for one in statements_of(cell.handout)} if cell.kind == "code" else set()
         self.given_shapes |= given
         statements = _code_of(cell)
-        answers = {name for one in statements if one.shape not in given for name in one.binds}
+        # In a handout, the blanks themselves say which names are to be answered.
+        is_stub = cell.exercise and not cell.solved
+        own = (
+            one for one in statements if one.shape not in given or (is_stub and not one.is_import)
+        )
+        answers = {name for one in own for name in one.binds}
         self.answers.append(frozenset(answers))
         if cell.kind == "code" and cell.exercise:
             self._stretch.cells.append(position)
@@ -240,5 +246,5 @@ def is_tools_own(statement: Statement) -> bool:
     if statement.is_import:
         return facts.imports[0].module.partition(".")[0] in ("otter", "grader")
     is_set_up = statement.binds == {"grader"} and "Notebook" in facts.reads | facts.attributes
-    is_use = "grader" in facts.reads and bool(facts.attributes & _OTTERS_METHODS)
+    is_use = "grader" in facts.reads and bool(facts.attributes & _TOOLS_METHODS)
     return is_set_up or (is_use and isinstance(statement.node, ast.Expr))

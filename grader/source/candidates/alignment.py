@@ -120,7 +120,8 @@ class Alignment:
 
 
 def _text(text: str) -> str:
-    return "".join(text.split())
+    # Our own handout has the first where Otter's has the second.
+    return "".join(text.split()).replace("grader.check_work(", "grader.check(")
 
 
 @lru_cache(maxsize=256)
