@@ -23,7 +23,7 @@ def notebook_files(assignment: Assignment, *, solved: bool) -> dict[str, bytes]:
     for notebook in assignment.notebooks:
         stored = json.loads(files[notebook.path])
         is_otters = notebook.cells[0].handout.startswith(START_CELL.partition("{")[0])
-        cells = []
+        cells: list[object] = []
         for cell, master in zip(stored["cells"], notebook.cells, strict=True):
             text = (solved and master.solved) or master.handout
             if is_otters and master.kind == "code":

@@ -4,6 +4,7 @@ from grader.answers import FoundAnswer, find_answers
 from grader.assignment import Assignment
 from grader.result import AnswerKind, AnswerState, HandExercise
 from grader.run import Work
+from grader.source import TEXT_NOTEBOOKS
 
 
 def summarize_answers(assignment: Assignment, work: Work, main_file: str = "") -> str:
@@ -12,9 +13,12 @@ def summarize_answers(assignment: Assignment, work: Work, main_file: str = "") -
         return ""
     # The folder holds both forms of the handout, and a named file leaves out the other.
     forms = {f"{assignment.name}.py", f"{assignment.name}.ipynb"} - {work.path} if work.path else ()
+    # Reading text as a notebook takes jupytext, which a student's install lacks.
+    texts = {path for path in work.files if path.lower().endswith(TEXT_NOTEBOOKS)}
+    left_out = {*forms, *(texts - {work.path, main_file})}
     found = find_answers(
         assignment.by_hand,
-        {path: data for path, data in work.files.items() if path not in forms},
+        {path: data for path, data in work.files.items() if path not in left_out},
         blanks=assignment.stub,
         given=assignment.given,
         main_file=work.path or main_file,

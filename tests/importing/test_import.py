@@ -124,7 +124,7 @@ def test_what_cannot_be_carried_over_is_listed_by_cell(tmp_path):
     ):
         assert part in said
     stated = tomllib.loads((tmp_path / "new/solutions/week-1/assignment.toml").read_text("utf-8"))
-    assert (stated["skip_tests"], stated["cpu_seconds"] >= 4) == (["old"], True)
+    assert (stated["skip_tests"], stated["cpu_seconds"]) == (["old"], 30)
 
 
 def test_a_whole_course_with_its_own_markers_and_header(tmp_path):

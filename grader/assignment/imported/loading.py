@@ -76,7 +76,8 @@ def imported_libraries(assignment: Assignment) -> list[str]:
     texts = [cell.solved for cell in cells if cell.kind == "code"]
     texts += (test.source for test in tests_of(assignment.notebooks))
     statements = (one for text in texts for one in statements_of(text))
-    found = {one.module.partition(".")[0] for each in statements for one in each.facts.imports}
+    modules = (one.module for each in statements for one in each.facts.imports)
+    found = {name.partition(".")[0] for name in modules if not name.startswith("google.colab")}
     files = {**assignment.given, **assignment.solution}
     found.update(*(imported_packages(nodes_of(files[p])) for p in files if p.endswith(".py")))
     own = {part.removesuffix(".py") for path in files for part in path.split("/")}

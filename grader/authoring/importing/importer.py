@@ -31,7 +31,10 @@ _NAME = re.compile(r"\w[\w-]{0,63}")
 _BLANK = re.compile(r"(?is)\A(?:(?!solution).)*raise NotImplementedError")
 # The limit while the solution is timed.
 _MOST_CPU_SECONDS = 600
-# A student's loops may take this many times as long as the solution's slowest cell.
+# nbgrader's own limit for a cell, which students' work was written to meet.
+_USUAL_SECONDS = 30
+# How much slower than the solution right answers are: with loops for arrays, and in another way.
+_LOOP_FACTOR = 200
 _TIME_FACTOR = 5
 
 
@@ -89,10 +92,12 @@ def _fill(folder: Path, source: Source, confinement: Confinement) -> Imported:
     settings = replace(
         settings,
         libraries=assignment.libraries,
-        cpu_seconds=max(Settings().cpu_seconds, math.ceil(_TIME_FACTOR * survey.slowest_seconds)),
+        cpu_seconds=_time_limit(survey.slowest_seconds),
         skip_tests=tuple(test.name for test in failed),
     )
     caveats = [*source.caveats, *assignment.caveats, *missing, *errors]
+    if not (assignment.exercises or assignment.by_hand):
+        caveats.append(Caveat("", "It has no test and no manual cell, so nothing is graded."))
     for test in failed:
         text = f"the solution fails the test {test.name}, which is therefore not scored"
         caveats.append(Caveat(test.place, f"{text}: {survey.failures[test.name]}"))
@@ -101,6 +106,11 @@ def _fill(folder: Path, source: Source, confinement: Confinement) -> Imported:
         caveats=tuple(caveats),
         slowest_seconds=survey.slowest_seconds,
     )
+
+
+def _time_limit(slowest_seconds: float) -> float:
+    with_loops = min(_LOOP_FACTOR * slowest_seconds, _USUAL_SECONDS)
+    return max(Settings().cpu_seconds, math.ceil(max(with_loops, _TIME_FACTOR * slowest_seconds)))
 
 
 def _load_with(folder: Path, settings: Settings) -> Assignment:
