@@ -10,6 +10,7 @@ import time
 
 import distributed
 import pytest
+from by_hand import report
 from courses import run_class, write_class, write_course
 from misbehaviour import HIDDEN, MASTER, SUBMISSION
 from support import GRADE, grade, write_tree
@@ -81,6 +82,23 @@ def test_a_worker_with_other_versions_leaves_the_work_to_the_rest(cluster, cours
     results = run_class(course, "class", "far", "--cluster", cluster.address)
     assert [result["score"] for result in results.values()] == [3, 2, 2] * 15
     assert not list((course / "dask").rglob("test_hidden.py"))
+
+
+def test_answers_to_mark_come_back_and_keep_their_marks(cluster, tmp_path):
+    course = report.create(tmp_path / "course")
+    course.write(report.CLASS)
+    course.run("class", status=1)
+    report.mark(course, "ada", 0)
+    cluster.add_workers({})
+    printed = course.run("class", "--seed", 5, "--cluster", cluster.address, "--json", status=1)
+    assert [
+        (s["score"], s["exercises"][1]["answer"]["text"])
+        for s in json.loads(printed)["submissions"]
+    ] == [
+        (13, "Minus times minus is plus."),
+        (None, "Because it is a square."),
+        (None, ""),
+    ]
 
 
 def test_an_address_where_nothing_listens_gets_one_line(course):

@@ -7,6 +7,7 @@ import sys
 import venv
 from pathlib import Path
 
+from by_hand import report
 from hatchling.builders.wheel import WheelBuilder
 from support import ROOT
 
@@ -43,3 +44,8 @@ def test_from_a_new_assignment_to_a_students_check(tmp_path):
     assert "0 of 2" in run("grade", "check", cwd=handout, status=1)
     shutil.copy(course / "solutions/spread/samples/sample_right/spread.py", handout)
     assert "2 of 2" in run("grade", "check", cwd=handout)
+
+    by_hand = report.create(tmp_path / "by_hand")
+    by_hand.write(report.CLASS)
+    run("grade", "run", "lab", "class", "--jobs=1", cwd=by_hand.folder, status=1)
+    assert "Minus times minus is plus." in by_hand.report("ada")
