@@ -21,7 +21,16 @@ from grader.judge.reference import Reference, ReferenceCache
 from grader.judge.shape_guard import ShapeGuard
 from grader.libraries.support import seed_generators
 from grader.result import Outcome
-from grader.sandbox import Budget, Cause, Handle, Reply, Stopped, copy_of, student_error
+from grader.sandbox import (
+    Budget,
+    Cause,
+    GuestProcess,
+    Handle,
+    Reply,
+    Stopped,
+    copy_of,
+    student_error,
+)
 
 PRINTED_CHARACTERS = 2000
 _CONTAINERS = frozenset({list, tuple, dict})
@@ -56,6 +65,8 @@ class CheckRun:
     memory_megabytes: int
     names: frozenset[str]
     forbidden: tuple[str, ...] = ()
+    # How many of the program's statements run before the check. None stands for all.
+    until: int | None = None
     cache: ReferenceCache | None = None
     # Add the reference's results to `cache`.
     remembers: bool = False
@@ -104,7 +115,7 @@ class CheckRun:
             raise UnknownNameError(f"The check has deleted {name}.")
         self.asked.add(name)
         self.loaded.require(name)
-        self.loaded.process(self.memory_megabytes, self.operate).on_operator = self._expects_object
+        self._process()
         value = self.loaded.lookup(name, self.operate)
         if self.shape_guard and self.reference:
             value = self.shape_guard.conform(value, self.reference.lookup(name), name)
@@ -159,6 +170,11 @@ class CheckRun:
                 if derived.bit_generator.state != state:
                     hidden.random()
 
+    def _process(self) -> GuestProcess:
+        process = self.loaded.process(self.memory_megabytes, self.operate, self.until)
+        process.on_operator, process.hidden_stream = self._expects_object, self._stream
+        return process
+
     def _expects_object(self, handle: Handle) -> bool:
         if self.shape_guard:
             return self.shape_guard.has_twin(handle)
@@ -203,8 +219,7 @@ class CheckRun:
         if not self._is_seeded:
             self._is_seeded = True
             options["seed"] = self.seed_for("student")
-        process = self.loaded.process(self.memory_megabytes, self.operate)
-        process.on_operator, process.hidden_stream = self._expects_object, self._stream
+        process = self._process()
         if self.is_in_place:
             options["in_place"] = 1
         try:

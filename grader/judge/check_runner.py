@@ -69,9 +69,14 @@ class CheckRunner:
         self, check: Check, loaded: LoadedProgram, seed: object, share: float = 1, **options: Any
     ) -> CheckRun:
         """The run gets `share` of the check's time limit. `options` are fields of CheckRun."""
+        reference = self.reference
+        if check.before:
+            # The cache knows a function by its name, which may have another meaning there.
+            options |= {"until": loaded.program.places.get(check.before), "cache": None}
+            reference = reference and reference.before(check.before)
         return CheckRun(
             loaded=loaded,
-            reference=self.reference,
+            reference=reference,
             # A public check draws the same data here as on the student's own machine.
             seed=derive_seed(seed if check.hidden else 0, check.key),
             cpu_seconds=check.cpu_seconds * share,

@@ -15,6 +15,7 @@ def check(
     cpu_seconds: float | None = None,
     memory_megabytes: int | None = None,
     plot: Callable[..., Any] | None = None,
+    before: str | None = None,
 ) -> pytest.MarkDecorator:
     """Make a test count towards `exercise`. By default a hidden one is worth 1, a public one 0."""
     return pytest.mark.check(
@@ -23,6 +24,7 @@ def check(
         cpu_seconds=cpu_seconds,
         memory_megabytes=memory_megabytes,
         plot=plot,
+        before=before,
     )
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import hashlib
 import pickle
 import sys
@@ -89,16 +90,23 @@ def reference_candidate(assignment: Assignment, names: frozenset[str]) -> Candid
 
 
 class Reference:
-    def __init__(self, assignment: Assignment, folder: Path) -> None:
-        """`folder` comes from `importable`."""
+    def __init__(self, assignment: Assignment, folder: Path, before: str = "") -> None:
+        """`folder` comes from `importable`. The master runs until it is about to bind `before`."""
         file = f"{assignment.name}.py"
         candidate = reference_candidate(assignment, assignment.names)
+        if before and before not in candidate.whole.places:
+            raise GraderError(
+                f"A check has before={before!r}, which {assignment.folder / file} never defines."
+            )
         self.program = candidate.complete
+        self.before = functools.cache(lambda name: Reference(assignment, folder, name))
         runs = {(statement.line, statement.text) for statement in self.program.statements}
-        self.module = sys.modules[assignment.name] = ModuleType(assignment.name)
+        self.module = ModuleType(assignment.name)
         self.module.__file__ = str(folder / file)
+        if not before:
+            sys.modules[assignment.name] = self.module
         with contextlib.chdir(folder):
-            for statement in candidate.whole.statements:
+            for statement in candidate.whole.statements[: candidate.whole.places.get(before)]:
                 # Mistakes and alternatives import from it what no graded name may reach.
                 if (statement.line, statement.text) in runs or statement.text.startswith("def "):
                     self._execute(statement, assignment.folder / file)

@@ -44,6 +44,8 @@ class Check:
     # The author's test function, unless the check comes from an imported notebook.
     function: Callable[..., Any] | None = None
     plot: Callable[..., Any] | None = None
+    # It runs just before the statement that first binds this name, and not at the file's end.
+    before: str | None = None
     # It needs no fixture but ours, and so runs without pytest.
     is_direct: bool = True
 
@@ -120,6 +122,7 @@ def describe_checks(
                 cpu_seconds=options.get("cpu_seconds", assignment.cpu_seconds),
                 memory_megabytes=options.get("memory_megabytes", assignment.memory_megabytes),
                 plot=options.get("plot"),
+                before=options.get("before"),
                 run=direct_run or functools.partial(through_pytest, item),
                 is_direct=direct_run is not None,
             )

@@ -11,11 +11,12 @@ from grader.judge.check_runner import CheckRunner, Verdict
 from grader.judge.failures import InvalidSyntax, NoAnswer
 from grader.judge.imported.course_notebook import CourseNotebook, NotebookCache
 from grader.judge.imported.outline import PlacedTest
-from grader.judge.imported.scoring import NotebookScorer, NotebookSearch
+from grader.judge.imported.scoring import NotebookScorer
+from grader.judge.imported.search import NotebookSearch
 from grader.judge.reference import ReferenceCache
 from grader.judge.scoring import Scored
 from grader.judge.search import Found, Search
-from grader.result import ExerciseResult, Flag, Place
+from grader.result import ExerciseResult, Flag, FlagKind, Outcome, Place
 from grader.run.near_misses import NearMiss
 from grader.run.submission import SubmissionGrader
 from grader.run.work import Survey, Work
@@ -83,7 +84,14 @@ class ImportedGrader(SubmissionGrader):
         }
         explained = None if scored.is_blank else self._diagnosed(scorer, scored, failed)
         kept = {name: getattr(result, name) for name in ("name", "score", "max_score", "stand_ins")}
-        return replace(explained or result, **kept, checks=checks, notes=()), []
+        flags = []
+        if scored.is_blank and not scorer.layout.has_cell_for(scored.exercise):
+            text = (
+                f"{scorer.program.path} has neither the cell for {scored.exercise} nor its names. "
+                "It may be another edition of the notebook."
+            )
+            flags.append(Flag(FlagKind.MISPLACED_ANSWER, text, exercise=scored.exercise))
+        return replace(explained or result, **kept, checks=checks, notes=()), flags
 
     def _message(self, scorer: NotebookScorer, test: PlacedTest, verdict: Verdict) -> str:
         compiled, ending = test.compiled, scorer.runs[test.exercise].endings.get(test)
@@ -100,14 +108,28 @@ class ImportedGrader(SubmissionGrader):
     def _diagnosed(
         self, scorer: NotebookScorer, scored: Scored, failed: set[PlacedTest]
     ) -> ExerciseResult | None:
-        exercises = scorer.notebook.outline.exercises
         if cause := _unfinished_code(scorer, scored, failed):
             return cause
+        if scored.has(Outcome.TIMEOUT):
+            text = (
+                f"Your code needs more than the {self.runner.assignment.cpu_seconds:g} s that a "
+                "test may take. Look for a loop that never ends, or that numpy could do at once."
+            )
+            return replace(unexplained(scored), diagnosis=text, mistake="time limit")
+        explained = self._compared_with_reference(scorer, scored, failed)
+        if explained and explained.diagnosis:
+            return explained
+        return _raised_in_test(scorer, scored, explained or unexplained(scored)) or explained
+
+    def _compared_with_reference(
+        self, scorer: NotebookScorer, scored: Scored, failed: set[PlacedTest]
+    ) -> ExerciseResult | None:
+        exercises = scorer.notebook.outline.exercises
         if not (isinstance(self.cache, NotebookCache) and exercises[scored.exercise].functions):
             return None
         functions = scorer.notebook.functions(scored.exercise, self.cache)
         standing_in = {name for one in scored.stand_ins for name in exercises[one].functions}
-        wrong = functions.wrong_function(scorer.candidate, failed, standing_in, scorer.seed)
+        wrong = functions.wrong_function(scorer.arranged, failed, standing_in, scorer.seed)
         return explain(*wrong)[0] if wrong else None
 
     def _located(self, result: ExerciseResult, found: Found, file: str) -> ExerciseResult:
@@ -119,28 +141,56 @@ class ImportedGrader(SubmissionGrader):
 def _unfinished_code(
     scorer: NotebookScorer, scored: Scored, failed: set[PlacedTest]
 ) -> ExerciseResult | None:
-    """The student's line that was to give the failed tests one of their names, and did not."""
-
-    def at(label: str, line: int, diagnosis: str, mistake: str) -> ExerciseResult:
-        cell = re.search(r"cell (\d+)$", label)
-        place = Place(file=scorer.program.path, cell=int(cell[1]) if cell else None, line=line)
-        return replace(unexplained(scored), diagnosis=diagnosis, mistake=mistake, place=place)
-
+    """The student's first line that failed, if that left the failed tests without a name."""
+    result = unexplained(scored)
     for error in (verdict.error for verdict in scored.verdicts):
         if isinstance(error, InvalidSyntax):
-            return at(error.broken.label, error.broken.line, str(error), "syntax error")
+            place = _place(scorer, error.broken.label, error.broken.line)
+            return replace(result, diagnosis=str(error), mistake="syntax error", place=place)
     run = scorer.runs[scored.exercise]
     own = {(one.label, one.line) for one in scorer.layout.work_on(scored.exercise)}
+    unfinished = [
+        one
+        for one in scorer.program.statements
+        if (one.label, one.line) in own and (one in run.raised or one in run.stopped)
+    ]
     reads = {name for test in failed for name in test.compiled.reads}
-    for statement in scorer.program.statements:
-        if (statement.label, statement.line) in own and (names := statement.binds & reads):
-            if raised := run.raised.get(statement):
-                # Its own text could carry out what a hidden test has passed in.
-                what = f"raised {builtin_exception(raised.builtin).__name__}"
-            elif cause := run.stopped.get(statement):
-                what = cause.value
-            else:
-                continue
-            text = f"Your code for {min(names)} in {statement.label}, line {statement.line} {what}."
-            return at(statement.label, statement.line, text, what)
+    if not any(one.binds & reads for one in unfinished):
+        return None
+    first, details = unfinished[0], "."
+    if raised := run.raised.get(first):
+        what = f"raised {builtin_exception(raised.builtin).__name__}"
+        if (shown := scorer.showable_exception(first)) and shown.builtin == raised.builtin:
+            details = f": {shown.text}" if shown.text else details
+    else:
+        what = run.stopped[first].value
+    text = f"Your code in {first.label}, line {first.line} {what}{details}"
+    place = _place(scorer, first.label, first.line)
+    return replace(result, diagnosis=text, mistake=f"{what}{details}", place=place)
+
+
+def _raised_in_test(
+    scorer: NotebookScorer, scored: Scored, result: ExerciseResult
+) -> ExerciseResult | None:
+    """The student's line at which a visible test ended."""
+    run = scorer.runs[scored.exercise]
+    for test in scorer.notebook.outline.exercises[scored.exercise].tests:
+        ending = run.endings.get(test)
+        if ending and ending.raised and test.compiled.is_visible(ending):
+            shown = scorer.showable_ending(test)
+            frames = shown.raised.frames if shown and shown.raised else ()
+            for frame in reversed(frames):
+                if frame.line and frame.file in scorer.program.sources:
+                    what = f"raised {ending.error}"
+                    text = f"Your code in {frame.file}, line {frame.line} {what} in {test.name}."
+                    place = _place(scorer, frame.file, frame.line)
+                    return replace(
+                        result, diagnosis=text, mistake=result.mistake or what, place=place
+                    )
     return None
+
+
+def _place(scorer: NotebookScorer, label: str, line: int) -> Place:
+    cell = re.fullmatch(r"cell (\d+)", label)
+    file = scorer.program.path if cell else label
+    return Place(file=file, cell=int(cell[1]) if cell else None, line=line)

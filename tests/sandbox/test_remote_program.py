@@ -77,7 +77,7 @@ import collections, contextlib, datetime, fractions, inspect, io, types
 from unittest import mock
 import numpy as np
 from grader.sandbox import RemoteProgram, type_of
-program = RemoteProgram(relay)
+program = RemoteProgram(exchange)
 read = program.read
 
 @contextlib.contextmanager
@@ -198,5 +198,6 @@ def test_it_is_as_in_one_process(launcher, case):
         student.request("prepare", (setup._replace(sources=lambda: {"cell": PROGRAM}),), Budget(5))
         execute(student, PROGRAM)
         with contextlib.closing(launcher.launch({}, beside=student, **options)) as tests:
-            tests.request("assign", ("relay", student.relay(Budget(10))), Budget(5))
+            execute(tests, "run_tests = lambda exchange: globals().update(exchange=exchange)")
+            tests.request("run_tests", ("__main__",), Budget(5))
             execute(tests, START + textwrap.dedent(CASES[case]))

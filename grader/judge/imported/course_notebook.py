@@ -17,11 +17,13 @@ from grader.judge.imported.functions import ExerciseFunctions
 from grader.judge.imported.layout import Layout
 from grader.judge.imported.loaded import LoadedNotebook
 from grader.judge.imported.outline import NotebookOutline, PlacedTest
+from grader.judge.imported.shortcuts import Arranged, without_demos
 from grader.judge.imported.tests import FailedTestError
 from grader.judge.reference import ReferenceCache, identify
 from grader.judge.suite import Check
+from grader.libraries import HEAVY_LIBRARIES
 from grader.sandbox import MEGABYTE, Cause, student_error
-from grader.source import Candidate, Program, Statement, SubmissionCode
+from grader.source import Program, Statement, SubmissionCode
 
 # Every worker holds a copy of all the reference's variables that may have to stand in.
 _MOST_VARIABLE_BYTES = 128 * MEGABYTE
@@ -38,6 +40,8 @@ class NotebookCache(ReferenceCache):
     calls: dict[str, list[tuple[bytes, bool]]] = field(default_factory=dict)
     # The variables that each exercise leaves for later ones, pickled.
     variables: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    # By the path of each notebook that may take shortcuts: see `reads` of `without_demos`.
+    shortcuts: dict[str, dict[str, frozenset[str]]] = field(default_factory=dict)
 
 
 class CourseNotebook:
@@ -50,11 +54,19 @@ class CourseNotebook:
         modules = (name for name in self.outline.modules if name.partition(".")[0] in libraries)
         self._preload = frozenset({tester.__name__, _NOSE, *modules})
 
-    def program_of(self, candidate: Candidate) -> Program:
+    def program_of(self, arranged: Arranged) -> Program:
+        return dataclasses.replace(
+            self._preloaded(arranged.candidate.whole), places=arranged.places
+        )
+
+    def _preloaded(self, program: Program) -> Program:
         """Students who import no more than the master does all get the same fork server."""
-        whole = candidate.whole
-        imports = whole.imports | {name.partition(".")[0] for name in self._preload}
-        return dataclasses.replace(whole, imports=imports, preload=self._preload)
+        imports = program.imports | {name.partition(".")[0] for name in self._preload}
+        return dataclasses.replace(program, imports=imports, preload=self._preload)
+
+    def on_known_server(self, program: Program) -> Program:
+        """To start a further fork server would cost more than to share a larger one."""
+        return self._preloaded(program) if program.imports & HEAVY_LIBRARIES.keys() else program
 
     def load(
         self,
@@ -76,8 +88,7 @@ class CourseNotebook:
 
     def functions(self, exercise: str, cache: NotebookCache) -> ExerciseFunctions:
         if exercise not in self._functions:
-            made = ExerciseFunctions(self.runner, self.outline, self._solved, exercise, cache.calls)
-            self._functions[exercise] = made
+            self._functions[exercise] = ExerciseFunctions(self, exercise, cache.calls)
         return self._functions[exercise]
 
     def run_reference(
@@ -85,7 +96,7 @@ class CourseNotebook:
     ) -> Iterator[tuple[PlacedTest, Verdict, LoadedNotebook]]:
         """Gives each test's verdict in turn, and fills in `cache`."""
         exercises = self.outline.exercises
-        with contextlib.closing(self.load(self.program_of(self._solved), None, {})) as loaded:
+        with contextlib.closing(self.load(self.program_of(self.solved), None, {})) as loaded:
             loaded.is_recording = True
             for test, check in self.checks.items():
                 verdict = self.runner.run(check, loaded, seed)
@@ -94,6 +105,25 @@ class CourseNotebook:
                     if test.exercise and test is exercises[test.exercise].tests[-1]:
                         self._keep_variables(test, loaded, cache)
                 yield test, verdict, loaded
+        self._try_shortcuts(loaded, seed, cache)
+
+    def _try_shortcuts(self, whole: LoadedNotebook, seed: int, cache: NotebookCache) -> None:
+        reads = {
+            test.name: ending.names_read
+            for test, ending in whole.endings.items()
+            if ending.names_read and "*" not in ending.names_read and not test.shares_random
+        }
+        if not self.checks:
+            return
+        short, later = without_demos(self._solved.arranged(draws=False), reads)
+        ran = self.solved.candidate.script.statements[: max(self.solved.places.values())]
+        if [one.shape for one in short.candidate.script.statements] != [one.shape for one in ran]:
+            with contextlib.closing(self.load(self.program_of(short), cache, {})) as loaded:
+                for test, check in self.checks.items():
+                    has_passed = test in whole.endings and not whole.endings[test].error
+                    if self.runner.run(check, loaded, seed).error and has_passed:
+                        return
+        cache.shortcuts[self.outline.notebook.path] = {name: reads[name] for name in later}
 
     def _keep_variables(
         self, last: PlacedTest, loaded: LoadedNotebook, cache: NotebookCache
@@ -113,7 +143,11 @@ class CourseNotebook:
                     room -= len(pickled)
 
     @functools.cached_property
-    def _solved(self) -> Candidate:
+    def solved(self) -> Arranged:
+        return self._solved.arranged()
+
+    @functools.cached_property
+    def _solved(self) -> Layout:
         """The reference, as a submission in which every cell is known by its id."""
         assignment, notebook = self.runner.assignment, self.outline.notebook
         cells = [
@@ -127,7 +161,7 @@ class CourseNotebook:
         files = {**assignment.solution, notebook.path: json.dumps({"cells": cells}).encode()}
         entries = SubmissionCode(files, assignment.task, notebook.path).entries
         entry = next(entry for entry in entries if entry.path == notebook.path)
-        return Layout(self.outline, entry).candidate
+        return Layout(self.outline, entry)
 
     def _check(self, test: PlacedTest) -> Check:
         cell, assignment = test.compiled.cell, self.runner.assignment

@@ -29,8 +29,9 @@ class Ending(Struct, kw_only=True):
     # What was written to standard output, with the last value, and to standard error.
     output: str = ""
     complaint: str = ""
-    # See `Namespace.needed`.
+    # See `Namespace.needed` and `Student.names_read`.
     needed: frozenset[str] = frozenset()
+    names_read: frozenset[str] = frozenset()
     # When the reference is graded: each call of a function, pickled, and whether it was hidden.
     calls: list[tuple[bytes, bool]] = []
 

@@ -10,7 +10,7 @@ import functools
 import pickle
 from collections.abc import Iterator, Mapping
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -18,15 +18,22 @@ from grader.judge.check_run import current_run
 from grader.judge.check_runner import CheckRunner, TestFaultError
 from grader.judge.comparison import expect
 from grader.judge.fixtures import Compare
-from grader.judge.imported.outline import NotebookOutline, PlacedTest
+from grader.judge.imported.outline import PlacedTest
+from grader.judge.imported.shortcuts import Arranged
 from grader.judge.reference import Reference
 from grader.judge.scoring import Scored, Scorer, grade_reference
 from grader.judge.stand_ins import StandIns
 from grader.judge.suite import Check
+from grader.result import Outcome
 from grader.source import Candidate, Program
+
+if TYPE_CHECKING:
+    from grader.judge.imported.course_notebook import CourseNotebook
 
 # Looser than for our own checks, since a test's own tolerance is not known.
 _TOLERANCES = {"rtol": 1e-6, "atol": 1e-9}
+# A function that takes longer gets no diagnosis, which would run it many times.
+_MOST_CPU_SECONDS = 2
 
 _Call = tuple[str, tuple[Any, ...], dict[str, Any]]
 
@@ -44,17 +51,22 @@ class _Definitions(Reference):
 class ExerciseFunctions:
     def __init__(
         self,
-        runner: CheckRunner,
-        outline: NotebookOutline,
-        solved: Candidate,
+        notebook: "CourseNotebook",
         exercise: str,
         calls: Mapping[str, list[tuple[bytes, bool]]],
     ) -> None:
-        self._tests, self._calls = outline.exercises[exercise].tests, calls
+        runner, outline = notebook.runner, notebook.outline
+        self._notebook, self._tests, self._calls = (
+            notebook,
+            outline.exercises[exercise].tests,
+            calls,
+        )
         so_far = list(outline.exercises)[: list(outline.exercises).index(exercise) + 1]
         names = [name for one in so_far for name in outline.exercises[one].functions]
-        self._task = dataclasses.replace(solved.task, names=frozenset(names), exercises=())
-        whole = self._at_its_place(solved).whole
+        self._task = dataclasses.replace(
+            runner.assignment.task, names=frozenset(names), exercises=()
+        )
+        whole = notebook.on_known_server(self._at_its_place(notebook.solved).whole)
         needed = tuple(one for one in whole.statements if one.is_reached)
         reference = _Definitions(dataclasses.replace(whole, statements=needed))
         names = [
@@ -62,27 +74,36 @@ class ExerciseFunctions:
         ]
         # Those that this exercise defines. The others are earlier exercises'.
         self.names = [name for name in outline.exercises[exercise].functions if name in names]
-        assignment = replace(runner.assignment, exercises=tuple(names), names=frozenset(names))
+        assignment = replace(
+            runner.assignment,
+            exercises=tuple(names),
+            names=frozenset(names),
+            cpu_seconds=min(runner.assignment.cpu_seconds, _MOST_CPU_SECONDS),
+        )
         self.runner = CheckRunner(assignment, runner.launcher, reference, [])
         self.stand_ins = StandIns(self.runner)
 
     def wrong_function(
-        self, candidate: Candidate, failed: set[PlacedTest], stand_ins: set[str], seed: int
+        self, arranged: Arranged, failed: set[PlacedTest], stand_ins: set[str], seed: int
     ) -> tuple[Scorer, Scored] | None:
-        """The first function that differs from the reference in the failed tests, and only there."""
-        candidate = self._at_its_place(candidate)
+        """The first function that differs from the reference in the failed tests and no others."""
+        candidate = self._at_its_place(arranged)
         standing_in = tuple(name for name in self.runner.assignment.exercises if name in stand_ins)
         for name in self.names:
             checks = {one: test for one, test in self._checks.items() if one.exercise == name}
             if failed.isdisjoint(checks.values()):
                 continue
             program = candidate.short if candidate.is_self_contained(name) else candidate.whole
-            scorer = Scorer(self.stand_ins, program, seed, self._cache)
+            scorer = Scorer(
+                self.stand_ins, self._notebook.on_known_server(program), seed, self._cache
+            )
             with contextlib.closing(scorer.load_afresh(standing_in, False)) as loaded:
                 try:
                     verdicts = [self.runner.run(check, loaded, seed) for check in checks]
                 except TestFaultError:
                     continue
+            if any(verdict.outcome is Outcome.TIMEOUT for verdict in verdicts):
+                return None
             differs = {checks[verdict.check] for verdict in verdicts if verdict.error}
             # If a test accepts another result than the reference's, to differ is no mistake.
             if differs and differs <= failed:
@@ -91,9 +112,9 @@ class ExerciseFunctions:
                 )
         return None
 
-    def _at_its_place(self, candidate: Candidate) -> Candidate:
-        end = max(candidate.places[test.name] for test in self._tests)
-        return candidate.varied(candidate.script.statements[:end], {}, {}, self._task)
+    def _at_its_place(self, arranged: Arranged) -> Candidate:
+        candidate, end = arranged.candidate, max(arranged.places[test.name] for test in self._tests)
+        return candidate.varied(candidate.script.statements[:end], {}, self._task)
 
     @functools.cached_property
     def _cache(self) -> Any:

@@ -1,11 +1,13 @@
 """A student's notebook as it is graded: without its copies of the tests, and with their places."""
 
 import ast
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
 from grader.assignment.notebooks import TestKind
 from grader.judge.imported.outline import NotebookOutline, PlacedTest, is_tools_own
+from grader.judge.imported.shortcuts import Arranged
 from grader.source import Alignment, Broken, Candidate, Statement, parse_cell, sections_of
 
 
@@ -15,22 +17,44 @@ class Layout:
         self.entry = entry
         self.alignment = Alignment(outline.handout, outline.answers, sections_of(entry.script))
 
-    @cached_property
-    def candidate(self) -> Candidate:
-        """Its `places` has, by each test's name, the number of statements that run before it."""
-        outline = self.outline
+    def arranged(self, *, draws: bool = True) -> Arranged:
+        """Unless it `draws`, given cells do not make the figures that nothing looks at."""
         reads = {name for cell in self._cells for one in cell for name in one.facts.reads}
-        seeding = _statements(outline.notebook.before_each_cell, "")
+        seeding = _statements(self.outline.notebook.before_each_cell, "")
         statements: list[Statement] = []
         places: dict[str, int] = {}
-        for end, cell in enumerate([[], *self._cells]):
-            if cell:
-                statements += (one.moved(cell[0].label, 0) for one in seeding)
-                statements += map(self._as_in_jupyter, cell)
+        # What the student has bound since the last test. A blank further down leaves it alone.
+        answered: set[str] = set()
+        cells = [list(map(self._as_in_jupyter, cell)) for cell in self._cells]
+        for end, cell in enumerate([[], *(cells if draws else self._undrawn(cells))]):
+            statements += (one.moved(cell[0].label, 0) for one in seeding if cell)
+            for one in cell:
+                if not (one.binds & answered and one.shape in self.outline.blank_shapes):
+                    statements.append(one)
+                if one.shape not in self.outline.given_shapes and not one.is_import:
+                    answered |= one.binds
             for test in self._tests_at.get(end, ()):
                 statements += (one for one in _left_behind(test) if one.binds & reads)
-                places[test.name] = len(statements)
-        return self.entry.varied(statements, {}, places=places)
+                places[test.name], answered = len(statements), set()
+        return Arranged(self.entry.varied(statements, {}), places)
+
+    def _undrawn(self, cells: list[list[Statement]]) -> list[list[Statement]]:
+        if self.entry.script.is_opaque or not self.entry.script.document.is_notebook:
+            return cells
+        # A function may be called at any time, and reads its globals only then.
+        functions = (one for cell in cells for one in cell if _holds_function(one))
+        always = {name for one in functions for name in one.facts.reads}
+        wanted: set[str] = set()
+        for end, cell in reversed(list(enumerate(cells, 1))):
+            wanted.update(*(test.compiled.reads for test in self._tests_at.get(end, ())))
+            plain = self.outline.undrawn_cells.get(tuple(one.shape for one in cell))
+            if plain and plain.names.isdisjoint(wanted | always):
+                moved = (one.moved(cell[0].label, 0) for one in plain.statements)
+                cells[end - 1] = [replace(one, ends_cell=not one.is_definition) for one in moved]
+            for one in reversed(cells[end - 1]):
+                wanted -= one.binds if isinstance(one.node, ast.Assign) else set()
+                wanted |= one.facts.reads
+        return cells
 
     def work_on(self, exercise: str) -> list[Statement]:
         """What the student has written for the exercise, in its cells or under its names."""
@@ -40,8 +64,17 @@ class Layout:
         start = self.alignment.end_of(known.cells[0] - 1)
         start = min(start, self.alignment.positions.get(known.cells[0], start))
         own = [one for cell in self._work[start : self._ends[known.tests[-1]]] for one in cell]
+        # Without a cell of its own, a stretch of the file may be about anything.
+        is_about_it = not known.answers or any(one.binds & known.answers for one in own)
+        if not (is_about_it or self.has_cell_for(exercise)):
+            own = []
         names = known.answers - self._names_of_others(exercise)
         return own or [one for cell in self._work for one in cell if one.binds & names]
+
+    def has_cell_for(self, exercise: str) -> bool:
+        return not self.alignment.positions.keys().isdisjoint(
+            self.outline.exercises[exercise].cells
+        )
 
     def broken_in(self, exercise: str) -> list[Broken]:
         """The syntax errors in its cells, and in definitions of its names."""
@@ -79,10 +112,12 @@ class Layout:
         """The statements of each of the student's cells that are to run."""
         sections, positions = self.alignment.sections, self.alignment.positions
         cells = [[s for s in section.statements if not is_tools_own(s)] for section in sections]
+        ids = Counter(section.cell.id for section in sections if section.cell.id)
         for number, master in enumerate(self.outline.notebook.cells):
             own = positions.get(number)
-            # nbgrader overwrites such a cell too, whatever the student has put there.
-            if own is not None and master.id and sections[own].cell.id == master.id:
+            # nbgrader overwrites such a cell too, whatever the student has put there. Where it has
+            # been copied to make a new one, nothing says which is which.
+            if own is not None and master.id == sections[own].cell.id and ids[master.id] == 1:
                 if master.tests:
                     cells[own] = []
                 elif master.is_locked and master.kind == "code":
@@ -143,6 +178,10 @@ class Layout:
         ends_cell = is_given or isinstance(statement.node, ast.Raise)
         is_notebook = self.entry.script.document.is_notebook
         return replace(statement, ends_cell=True) if ends_cell and is_notebook else statement
+
+
+def _holds_function(statement: Statement) -> bool:
+    return statement.is_function_or_class or "def " in statement.text or "lambda" in statement.text
 
 
 def _statements(code: str, label: str) -> list[Statement]:

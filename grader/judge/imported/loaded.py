@@ -12,8 +12,9 @@ from grader.assignment.notebooks import TestKind
 from grader.judge.check_run import current_run
 from grader.judge.imported import tester
 from grader.judge.imported.ending import Ending
-from grader.judge.imported.namespace import NameRules
-from grader.judge.imported.outline import NotebookOutline, PlacedTest
+from grader.judge.imported.namespace import PATCHES, RANDOM, NameRules
+from grader.judge.imported.outline import NotebookOutline, PlacedTest, rebound_by_functions
+from grader.judge.imported.tests import NOTHING
 from grader.judge.loaded_program import LoadedProgram
 from grader.sandbox import (
     MEGABYTE,
@@ -22,11 +23,13 @@ from grader.sandbox import (
     Fidelity,
     GuestLauncher,
     GuestProcess,
-    SandboxError,
+    Raised,
     Stopped,
     builtin_exception,
 )
 from grader.source import Program, Statement
+
+_decode_ending = msgspec.msgpack.Decoder(Ending | None).decode
 
 
 class LoadedNotebook(LoadedProgram):
@@ -49,6 +52,8 @@ class LoadedNotebook(LoadedProgram):
         self.endings: dict[PlacedTest, Ending] = {}
         # The tests that ended before anything secret had been sent.
         self.showable: set[PlacedTest] = set()
+        # What top-level statements raised before that.
+        self.showably_raised: dict[Statement, Raised] = {}
         # Whether tests record their calls of functions.
         self.is_recording = False
         # Hidden lines or the reference's variables have been sent, so no value may be shown.
@@ -56,18 +61,22 @@ class LoadedNotebook(LoadedProgram):
         self._allowed = allowed
         self._skips_hidden = skips_hidden
         self._tests: GuestProcess | None = None
-        self._budget = Budget(0)
+        # The count of exchanges with the student's guest when the last test ended.
+        self._tested_after = -1
         # What a new guest has to do again between the statements, each after that many of them.
         self._history: list[tuple[int, Callable[[], object]]] = []
         statements = [one for one in program.statements if one.label not in program.places]
         self._reads = {name for one in statements for name in one.facts.reads}
         self._imports = {imported for one in statements for imported in one.facts.imports}
         self._binds = {name for one in statements for name in one.binds}
+        self._volatile = rebound_by_functions([*statements, *outline.statements])
 
     def run_test(self, test: PlacedTest) -> Ending:
         """Within the current check's limits. Raises Stopped."""
         check_run, place = current_run(), self.program.places[test.name]
         self.process(check_run.memory_megabytes, check_run.operate, until=place)
+        if not self.has_seen_secret:
+            self.showably_raised |= self.raised
         ending = self.endings[test] = self._run(test, check_run.budget, check_run.seed)
         if not self.has_seen_secret:
             self.showable.add(test)
@@ -104,6 +113,10 @@ class LoadedNotebook(LoadedProgram):
 
     def close(self) -> None:
         self._close_tests()
+        if self._process and any(ending.error for ending in self.endings.values()):
+            # What the guest has noted during a test comes only with a reply to the worker.
+            with contextlib.suppress(Stopped):
+                self._process.request("defines", ("",), Budget(self._assignment.cpu_seconds))
         super().close()
 
     def _close_tests(self) -> None:
@@ -127,47 +140,89 @@ class LoadedNotebook(LoadedProgram):
         return process
 
     def _run(self, test: PlacedTest, budget: Budget, seed: int) -> Ending:
-        compiled, self._budget = test.compiled, budget
+        compiled = test.compiled
+        parts = [one for one in compiled.parts if not (one.is_hidden and self._skips_hidden)]
+        start: tester.Start | None = self._start_of(test)
+        for number, part in enumerate(parts or [NOTHING], 1):
+            self.has_seen_secret |= part.is_hidden
+            step = tester.Step(
+                surroundings=None if self._tests else self._surroundings(),
+                start=start,
+                code=part.code,
+                function=compiled.function if [part] == compiled.parts[-1:] else "",
+                is_hidden=part.is_hidden,
+                is_last=number >= len(parts),
+                with_values=not self.has_seen_secret,
+            )
+            if ending := self._send(step, budget, {"seed": seed % 2**62} if start else {}):
+                ending.error = ending.error and builtin_exception(ending.error).__name__
+                return ending
+            start = None
+        self.close()
+        raise Stopped(Cause.GARBLED)
+
+    def _send(self, step: tester.Step, budget: Budget, options: dict[str, int]) -> Ending | None:
+        student, program = self._process, self.program
+        assert student
+        self._tests = self._tests or self._launcher.launch(
+            {},
+            imports=program.imports,
+            helpers=program.preload,
+            memory_bytes=self._memory_megabytes * MEGABYTE,
+            beside=student,
+        )
         try:
-            self._ask("start", msgspec.msgpack.encode(self._start_of(test)), seed=seed % 2**62)
-            for part in compiled.parts:
-                if part.is_hidden and self._skips_hidden:
-                    continue
-                self.has_seen_secret |= part.is_hidden
-                function = compiled.function if part is compiled.parts[-1] else ""
-                if self._ask("run", part.code, function, part.is_hidden) is not True:
-                    break
-            encoded = self._ask("finish", self._handed_over(test), not self.has_seen_secret)
-            ending = msgspec.msgpack.decode(encoded, type=Ending)
+            operands = tester.__name__, msgspec.msgpack.encode(step)
+            reply = self._tests.request("run_tests", operands, budget, options)
+            self._tested_after = student.exchanges
+            if reply.raised and reply.raised.builtin == "MemoryError":
+                raise Stopped(Cause.MEMORY)
+            ending: Ending | None = _decode_ending(reply.value)
         except (msgspec.MsgspecError, TypeError):
+            # The reference has passed, so only the student's guest can have upset the tester.
             self.close()
             raise Stopped(Cause.GARBLED) from None
         except Stopped:
             # Either guest holds the other's objects, so neither can go on alone.
             self.close()
             raise
-        ending.error = ending.error and builtin_exception(ending.error).__name__
         return ending
+
+    def _surroundings(self) -> tester.Surroundings:
+        # To watch every module takes time, so only tests that patched the reference's get that.
+        patches = self._allowed is None or any(PATCHES in one for one in self._allowed.values())
+        packages = {name.partition(".")[0] for name in self.outline.modules} | {"builtins", "sys"}
+        return tester.Surroundings(
+            patched_packages=frozenset(packages - {"warnings"} if patches else ()),
+            home=self.program.home,
+            given=str(self._launcher.given_folder),
+            students_modules=self.outline.students_modules,
+            has_old_aliases=self._assignment.has_old_aliases,
+            public_code=self.outline.public_code,
+        )
 
     def _start_of(self, test: PlacedTest) -> tester.Start:
         compiled, outline = test.compiled, self.outline
         exercise = outline.exercises.get(test.exercise)
         is_apart = compiled.cell.kind is not TestKind.CELL
         own = {name: one for name, one in test.own.items() if self._is_own(test, name)}
+        allowed = None if self._allowed is None else self._allowed.get(test.name, frozenset())
         rules = NameRules(
             own={name: marshal.dumps(one.code) for name, one in own.items()},
             stars=[marshal.dumps(one.code) for one in test.stars],
             bound=test.bound,
             live=frozenset() if is_apart else outline.live,
-            volatile=outline.volatile,
+            volatile=self._volatile,
             secret=outline.secret,
-            allowed=None if self._allowed is None else self._allowed.get(test.name, frozenset()),
+            allowed=allowed,
         )
         return tester.Start(
             rules=rules,
             is_apart=is_apart,
             stale=test.stale,
-            shares_random=test.shares_random,
+            is_unchanged=bool(self._process and self._process.exchanges == self._tested_after),
+            shares_random=test.shares_random and (allowed is None or RANDOM in allowed),
+            handed_over=self._handed_over(test),
             recorded=frozenset(exercise.functions if exercise and self.is_recording else ()),
         )
 
@@ -187,43 +242,3 @@ class LoadedNotebook(LoadedProgram):
             return []
         wanted = test.read_later | (self._reads - self.outline.secret)
         return sorted(compiled.variables & wanted)
-
-    def _ask(self, method: str, *args: Any, **options: int) -> Any:
-        if self._tests is None:
-            self._start_tests()
-        assert self._tests
-        operands = self._methods[method], *args
-        reply = self._tests.request("call", operands, self._budget, options)
-        if reply.raised:
-            # Only the student's guest can have made the tester's own code fail.
-            raise Stopped(Cause.MEMORY if reply.raised.builtin == "MemoryError" else Cause.GARBLED)
-        return reply.value
-
-    def _start_tests(self) -> None:
-        student, program = self._process, self.program
-        assert student
-        tests = self._tests = self._launcher.launch(
-            {},
-            imports=program.imports,
-            helpers=program.preload,
-            memory_bytes=self._memory_megabytes * MEGABYTE,
-            beside=student,
-        )
-        surroundings = tester.Surroundings(
-            home=program.home,
-            given=str(self._launcher.given_folder),
-            students_modules=self.outline.students_modules,
-            has_old_aliases=self._assignment.has_old_aliases,
-        )
-
-        def relay(frame: Any) -> Any:
-            return student.relay(self._budget)(frame)
-
-        def ask(operation: str, *operands: Any) -> Any:
-            reply = tests.request(operation, operands, Budget(60))
-            if reply.raised:
-                raise SandboxError(f"the tests' guest could not start: {reply.raised.text}")
-            return reply.value
-
-        start = ask("getattr", ask("import", tester.__name__), "start_tester")
-        self._methods = ask("call", start, relay, msgspec.msgpack.encode(surroundings))

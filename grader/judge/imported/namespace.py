@@ -6,14 +6,17 @@ import marshal
 import sys
 from collections.abc import Callable, Iterator
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from grader.sandbox import RemoteProgram, type_of
+from grader.sandbox import type_of
+
+if TYPE_CHECKING:
+    from grader.judge.imported.tester import Student
 
 # What a test can be allowed only because it needed the same of the reference.
-OBJECTS = "the operators of objects"
+OBJECTS, RANDOM, PATCHES = "the operators of objects", "the global generators", "patched libraries"
 # It runs in the student's guest, where text from a student can do no more than their notebook can.
 _EVALUATE = """lambda kind, source, names, is_apart: (
     scope := {**({} if is_apart else vars(__import__("__main__"))), **names},
@@ -45,13 +48,13 @@ class Namespace(dict[str, Any]):
 
     rules: NameRules
 
-    def __init__(self, student: RemoteProgram) -> None:
+    def __init__(self, student: "Student") -> None:
         super().__init__(__name__="__main__", __builtins__=builtins)
         self.student = student
         # What the present test has needed of all that can be `allowed`.
         self.needed: set[str] = set()
-        # The values that it has fetched or made. They stay shared with the student's meanwhile.
-        self.fetched: dict[str, Any] = {}
+        # What the present test's `own` statements have made.
+        self.made: dict[str, Any] = {}
         self._of_stars: dict[bytes, dict[str, Any]] = {}
         self._replaced: dict[str, Any] = {
             "type": type_of,
@@ -64,19 +67,13 @@ class Namespace(dict[str, Any]):
         return self.rules.allowed is None or need in self.rules.allowed
 
     def __missing__(self, name: str) -> Any:
-        if name in self.fetched:
-            return self.fetched[name]
-        value = self._find(name)
-        if name not in self.rules.volatile:
-            self.fetched[name] = value
-        return value
-
-    def _find(self, name: str) -> Any:
         rules = self.rules
         if name in rules.own:
-            made: dict[str, Any] = {}
-            exec(marshal.loads(rules.own[name]), self, made)
-            return made[name]
+            if name not in self.made:
+                made: dict[str, Any] = {}
+                exec(marshal.loads(rules.own[name]), self, made)
+                self.made[name] = made[name]
+            return self.made[name]
         if name not in rules.bound:
             for star in reversed(rules.stars):
                 if name in (names := self._star(star)):
@@ -101,7 +98,7 @@ class Namespace(dict[str, Any]):
     def __delitem__(self, name: str) -> None:
         if name not in self:
             raise KeyError(name)
-        for names in self, self.fetched, self.rules.own:
+        for names in self, self.made, self.rules.own:
             dict.pop(names, name, None)
         if name in self.rules.live or name in self.rules.bound:
             self.student.delete(name)
@@ -121,10 +118,12 @@ class Namespace(dict[str, Any]):
 
     def __contains__(self, name: object) -> bool:
         is_known = super().__contains__(name) or name in self.rules.own
-        return is_known or (type(name) is str and self.student.apply("defines", name) is True)
+        return is_known or (type(name) is str and self.student.defines(name))
 
     def __iter__(self) -> Iterator[str]:
-        return iter({*super().__iter__(), *self.rules.own, *self.student.names()})
+        # Under a built-in name a test finds Python's own value, unless the master binds it too.
+        hidden = vars(builtins).keys() - self.rules.bound
+        return iter({*super().__iter__(), *self.rules.own, *set(self.student.names()) - hidden})
 
     def keys(self) -> Any:
         return sorted(self)
@@ -164,7 +163,6 @@ class Namespace(dict[str, Any]):
                 if is_apart:
                     inner[name] = new
                 elif not self.bound_by_tests(name):
-                    self.fetched.pop(name, None)
                     self.student.write(name, new)
             return value
 

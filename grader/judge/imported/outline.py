@@ -5,13 +5,17 @@ locked constants of given cells, are the test's own, so no student can put somet
 """
 
 import ast
+import marshal
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.assignment import Assignment
 from grader.assignment.notebooks import MasterCell, Notebook, TestKind, statements_of
+from grader.judge.imported.formulas import digests_within
+from grader.judge.imported.shortcuts import Undrawn, undrawn
 from grader.judge.imported.tests import CompiledTest
 from grader.source import Cell, Statement
 
@@ -105,14 +109,34 @@ class NotebookOutline:
     @cached_property
     def live(self) -> frozenset[str]:
         """What a test binds under these names, the student's functions must see at once."""
-        names = {name for one in self._definitions for name in one.facts.reads | one.binds}
+        definitions = (one for one in self.statements if one.is_function_or_class)
+        names = {name for one in definitions for name in one.facts.reads | one.binds}
         return frozenset(names.difference(*(one.binds for one in self._of_tests if one.is_import)))
 
     @cached_property
-    def volatile(self) -> frozenset[str]:
-        """The global names that the master's functions rebind."""
-        names = (one.binds - {getattr(one.node, "name", "")} for one in self._definitions)
-        return frozenset().union(*names)
+    def public_code(self) -> frozenset[bytes]:
+        """The digests of the functions in visible tests and in the given code that they use."""
+        parts = (part for test in self.tests for part in test.compiled.parts if not part.is_hidden)
+        given = {one for test in self.tests for one in test.own.values()}
+        codes = *(marshal.loads(part.code) for part in parts), *(one.code for one in given)
+        return frozenset().union(*map(digests_within, codes))
+
+    @cached_property
+    def undrawn_cells(self) -> dict[tuple[object, ...], Undrawn]:
+        """The given cells that draw, by the shapes of their statements."""
+        cells = (
+            one for one in self.notebook.cells if one.solved == one.handout and not one.exercise
+        )
+        return {
+            tuple(one.shape for one in statements): found
+            for statements in map(_code_of, cells)
+            if (found := undrawn(statements, self.statements))
+        }
+
+    @cached_property
+    def blank_shapes(self) -> set[object]:
+        """Those of the handout's statements that the solution has replaced."""
+        return self.given_shapes - {one.shape for one in self.statements}
 
     @cached_property
     def secret(self) -> frozenset[str]:
@@ -136,10 +160,6 @@ class NotebookOutline:
         known = {"nose", "__main__", *sys.stdlib_module_names, *assignment.libraries}
         known = (known | set(map(_package, given))) - set(map(_package, assignment.stub))
         return frozenset({name.partition(".")[0] for name in self.modules} - known)
-
-    @property
-    def _definitions(self) -> list[Statement]:
-        return [one for one in self.statements if one.is_function_or_class]
 
     def _read_code(self, position: int, cell: MasterCell) -> None:
         given = {one.shape for one in statements_of(cell.handout)} if cell.kind == "code" else set()
@@ -227,6 +247,11 @@ class NotebookOutline:
                 )
                 exercise.add(self._stretch)
                 self._stretch = Exercise()
+
+
+def rebound_by_functions(statements: Iterable[Statement]) -> frozenset[str]:
+    definitions = (one for one in statements if one.is_function_or_class)
+    return frozenset().union(*(one.binds - {getattr(one.node, "name", "")} for one in definitions))
 
 
 def _package(path: str) -> str:

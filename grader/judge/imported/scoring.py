@@ -17,25 +17,24 @@ from grader.judge.imported.ending import Ending
 from grader.judge.imported.layout import Layout
 from grader.judge.imported.loaded import LoadedNotebook
 from grader.judge.imported.outline import PlacedTest
-from grader.judge.reference import ReferenceCache
+from grader.judge.imported.shortcuts import Arranged
 from grader.judge.scoring import Scored, Scorer
-from grader.judge.search import Found, Search
-from grader.judge.stand_ins import StandIns
+from grader.judge.search import Search
 from grader.judge.top_level import SHORT_SHARE
 from grader.result import Outcome
-from grader.sandbox import Stopped
-from grader.source import Candidate, SubmissionCode
+from grader.sandbox import Raised, Stopped
+from grader.source import Statement
 
 
 class NotebookScorer(Scorer):
     own: LoadedNotebook
 
     def __init__(
-        self, search: Search, notebook: CourseNotebook, layout: Layout, candidate: Candidate
+        self, search: Search, notebook: CourseNotebook, layout: Layout, arranged: Arranged
     ) -> None:
-        program = notebook.program_of(candidate)
+        program = notebook.program_of(arranged)
         super().__init__(search.stand_ins, program, search.seed, search.cache)
-        self.notebook, self.layout, self.candidate = notebook, layout, candidate
+        self.notebook, self.layout, self.arranged = notebook, layout, arranged
         self.own = notebook.load(program, self.cache, {})
         self._exercises = notebook.outline.exercises
         # For each exercise, the run that its score comes from.
@@ -63,6 +62,10 @@ class NotebookScorer(Scorer):
         scored = run.endings[test]
         is_alike = again and (again.line, again.error) == (scored.line, scored.error)
         return again if again and is_alike and test.compiled.share(again) < 1 else None
+
+    def showable_exception(self, statement: Statement) -> Raised | None:
+        """What a top-level statement raised, in such a guest."""
+        return self.own.showably_raised.get(statement) or self._visible_run.raised.get(statement)
 
     @functools.cached_property
     def _visible_run(self) -> LoadedNotebook:
@@ -113,7 +116,7 @@ class NotebookScorer(Scorer):
                 loaded.stand_in(values | self._functions_of(name))
 
     def _is_better(self, aided: Scored, own: Scored) -> bool:
-        """On equal points, a run with the reference's functions shows the exercise's own mistake."""
+        """On equal points, a run with the reference's functions shows only this one's mistake."""
         if not aided.stand_ins or _merit(aided) < _merit(own):
             return False
         return _merit(aided) > _merit(own) or not any(map(self._variables_of, aided.stand_ins))
@@ -168,7 +171,7 @@ class NotebookScorer(Scorer):
         known = self._exercises[exercise]
         names = known.names.union(*(test.compiled.reads for test in known.tests))
         names.update(*(statement.facts.reads for statement in self.layout.work_on(exercise)))
-        names.update(*(self.candidate.reached(name).names for name in list(names)))
+        names.update(*(self.arranged.candidate.reached(name).names for name in list(names)))
         return [name for name in earlier if names & self._results_of([name])]
 
     def _results_of(self, exercises: list[str]) -> set[str]:
@@ -220,80 +223,3 @@ def _fails(verdicts: list[Verdict]) -> bool:
 def _merit(scored: Scored) -> tuple[float, int]:
     """Passed tests decide where points cannot: many are worth nothing."""
     return scored.score, sum(not verdict.error for verdict in scored.verdicts)
-
-
-class NotebookSearch(Search):
-    """Finds the student's copy of each notebook."""
-
-    def __init__(
-        self,
-        stand_ins: StandIns,
-        submission: SubmissionCode,
-        seed: int,
-        cache: ReferenceCache | None,
-        notebooks: list[CourseNotebook],
-    ) -> None:
-        super().__init__(stand_ins, submission, seed, cache)
-        self._notebooks = notebooks
-
-    def exercises(self, *, only_last: bool = False) -> list[Found]:
-        found: dict[str, Found] = {}
-        for notebook in self._notebooks:
-            if not notebook.outline.exercises:
-                continue
-            if layout := self._copy_of(notebook):
-                scorer = NotebookScorer(self, notebook, layout, layout.candidate)
-                self.scorers[scorer.program] = scorer
-                found |= {
-                    n: Found(one, scorer, layout.candidate) for n, one in scorer.scores.items()
-                }
-            else:
-                found |= {one.scored.exercise: one for one in self._not_handed_in(notebook)}
-        return [found[name] for name in self._exercises]
-
-    def grade(self, exercise: str, candidate: Candidate, earlier: Iterable[Found]) -> Found:
-        """For an edited form of the notebook that holds the exercise."""
-        own = (one for one in self.scorers.values() if isinstance(one, NotebookScorer))
-        first = next(one for one in own if exercise in one.scores)
-        scorer = NotebookScorer(self, first.notebook, first.layout, candidate)
-        return Found(scorer.scores[exercise], scorer, candidate)
-
-    def _copy_of(self, notebook: CourseNotebook) -> Layout | None:
-        """The one with most exercises answered, and of these the one with the notebook's name."""
-        outline = notebook.outline
-        name = _stem(outline.notebook.path)
-        names = {_stem(other.outline.notebook.path) for other in self._notebooks}
-        entries = [e for e in self.submission.entries if _stem(e.path) not in names - {name}]
-        layouts = [Layout(outline, entry) for entry in entries]
-        layouts = [one for one in layouts if _stem(one.entry.path) == name or self._fits(one)]
-        if len(layouts) < 2:
-            return next(iter(layouts), None)
-
-        def rank(layout: Layout) -> tuple[int, bool, int]:
-            answered = sum(layout.has_answer(exercise) for exercise in outline.exercises)
-            return answered, _stem(layout.entry.path) == name, layout.alignment.overlap
-
-        return max(layouts, key=rank)
-
-    def _fits(self, layout: Layout) -> bool:
-        """Whether a file of another name is more like this notebook than like any other."""
-
-        def likeness(one: Layout) -> tuple[int, int]:
-            return sum(map(one.has_answer, one.outline.exercises)), one.alignment.overlap
-
-        others = (Layout(notebook.outline, layout.entry) for notebook in self._notebooks)
-        own = likeness(layout)
-        return any(own) and all(own[::-1] >= likeness(other)[::-1] for other in others)
-
-    def _not_handed_in(self, notebook: CourseNotebook) -> Iterator[Found]:
-        entry, path = self.submission.entries[0], notebook.outline.notebook.path
-        error = NoAnswer(Outcome.NOT_ATTEMPTED, f"{path} is not among the files.")
-        scorer = self._scorer(entry.short)
-        for name, exercise in notebook.outline.exercises.items():
-            checks = (notebook.checks[test] for test in exercise.tests)
-            verdicts = [Verdict(check, error.outcome, [], error) for check in checks]
-            yield Found(Scored(name, verdicts), scorer, entry)
-
-
-def _stem(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[0].casefold()

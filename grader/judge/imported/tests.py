@@ -36,6 +36,9 @@ class Part:
     code: bytes
 
 
+NOTHING = Part(False, marshal.dumps(compile("", "", "exec")))
+
+
 class CompiledTest:
     def __init__(self, cell: TestCell) -> None:
         self.cell = cell
@@ -96,7 +99,8 @@ class CompiledTest:
     def reason(self, ending: Ending) -> str:
         """For the author, who may see everything."""
         node = self._innermost(line := self._line(ending))
-        return f"line {line}: {'; '.join(filter(None, self._values(node, ending) if node else ())) or 'an assertion fails'}"
+        details = "; ".join(filter(None, self._values(node, ending) if node else ()))
+        return f"line {line}: {details or 'an assertion fails'}"
 
     def _values(self, node: ast.stmt, ending: Ending) -> list[str]:
         span = range(node.lineno, last_line(node) + 1)

@@ -153,7 +153,7 @@ class Caller(Endpoint):
         if type(value) is Handle and self.is_to_reference:
             return [LINK, (Link.OBJECT, self.links.lend(value), describe(value))]
         if parcels.is_callback(value):
-            pickled = value.pickled if type(value) is Portable else b""
+            pickled = self.as_code(value)
             return [
                 LINK,
                 (Link.FUNCTION, self.links.lend(value), describe(value).is_method, pickled),
@@ -168,6 +168,10 @@ class Caller(Endpoint):
             if number and not self.is_to_reference:
                 self._moving[number] = one, self.handle(number, describe(one))
         return tree
+
+    def as_code(self, function: Any) -> bytes:
+        """Its pickle if the guest may run it itself, which spares the round trips. Else empty."""
+        return function.pickled if type(function) is Portable else b""
 
     def _crosses_apart(self, value: Any) -> bool:
         if type(value) is np.random.Generator:

@@ -5,18 +5,17 @@ types, changes made in place go both ways, and what the code prints is printed h
 """
 
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from grader.sandbox.crossing.caller import Caller
-from grader.sandbox.crossing.codec import Fidelity, Parts
+from grader.sandbox.crossing.codec import Fidelity
 from grader.sandbox.crossing.containers import Extended, handle_in
+from grader.sandbox.crossing.endpoint import Exchange
 from grader.sandbox.crossing.exceptions import named_exception
 from grader.sandbox.crossing.handle import Handle, dotted_name
 from grader.sandbox.crossing.moved import handle_for
-from grader.sandbox.crossing.wire import Channel, Request, Response, framed, read_frame
 
 _PRINTED_CHARACTERS = 10**6
 _OPTIONS = {"exact": Fidelity.EXACT, "in_place": 1, "printed": _PRINTED_CHARACTERS, "any_size": 1}
@@ -46,13 +45,8 @@ class RemoteProgram(Caller):
     is_exact = True
     restores = False
 
-    def __init__(self, relay: Callable[[Any], Any]) -> None:
-        """`relay` is the worker's `GuestProcess.relay`, as a callback."""
-
-        def exchange(parts: Parts) -> tuple[Request | Response, memoryview]:
-            frame = b"".join(framed(parts, Channel.TESTS))
-            return read_frame(relay(np.frombuffer(frame, np.uint8)).data)
-
+    def __init__(self, exchange: Exchange) -> None:
+        """`exchange` is what the guest's operation "run_tests" passes."""
         super().__init__(exchange)
         # Whether an object's own operators are believed, and whether a test has asked for that.
         self.trusts_objects = False
@@ -60,9 +54,10 @@ class RemoteProgram(Caller):
 
     def read(self, name: str) -> Any:
         """Raises KeyError if the name is not defined."""
-        if not self.apply("defines", name):
-            raise KeyError(name)
-        return self.apply("read", name)
+        try:
+            return self.apply("read", name)
+        except KeyError:
+            raise KeyError(name) from None
 
     def write(self, name: str, value: Any) -> None:
         self.apply("assign", name, value)

@@ -87,6 +87,7 @@ class Guest:
             "assign": lambda name, value: self._names.assign(name, value),
             "delete": lambda name: self._names.delete(name),
             "stand_in": self._stand_in,
+            "run_tests": self._run_tests,
             "import": importlib.import_module,
             "source": lambda value: names.source_of(value, self._sources()),
             "read_file": lambda path: np.fromfile(path, np.uint8),
@@ -197,6 +198,11 @@ class Guest:
         """Only now, so that later statements may bind the names anew."""
         installer = stand_ins.StandInInstaller(replacements, is_fitted=False)
         installer.install(self._namespace, self._loader.namespaces)
+
+    def _run_tests(self, module: str, *args: Any) -> Any:
+        """In a guest beside a student's: that module's `run_tests` gets the way to the other."""
+        exchange = functools.partial(self._exchange, Channel.TESTS)
+        return importlib.import_module(module).run_tests(exchange, *args)
 
     def _install_stand_ins(self) -> None:
         self._stand_ins.install(self._namespace, self._loader.namespaces)

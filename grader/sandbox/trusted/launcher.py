@@ -127,7 +127,7 @@ class GuestLauncher:
             connection,
             pid=pid,
             scratch=scratch,
-            owns_scratch=not beside,
+            beside=beside,
             memory_bytes=memory_bytes,
             kill=kill,
             given=self._links,

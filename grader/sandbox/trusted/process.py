@@ -6,8 +6,6 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-import numpy as np
-
 from grader.sandbox.crossing.caller import Caller
 from grader.sandbox.crossing.codec import CodecError, Parts
 from grader.sandbox.crossing.endpoint import Reply
@@ -39,7 +37,7 @@ class GuestProcess(Caller):
         *,
         pid: int,
         scratch: Scratch,
-        owns_scratch: bool,
+        beside: "GuestProcess | None",
         memory_bytes: int,
         kill: Callable[[], None],
         given: Collection[str],
@@ -54,7 +52,8 @@ class GuestProcess(Caller):
         self.exchanges = 0
         # See `Caller.expects_object`.
         self.on_operator: Callable[[Handle], bool] = lambda _: False
-        self._owns_scratch = owns_scratch
+        # If it runs imported tests: the student's guest, whose folder it shares.
+        self._beside = beside
         self._connection = connection
         self._kill = kill
         # The handed-out files, which a test's functions may open for student code.
@@ -81,24 +80,18 @@ class GuestProcess(Caller):
             self.notes.update((k, text[:300]) for k, text in reply.observed.notes[:_MOST_NOTES])
         return reply
 
-    def relay(self, budget: Budget) -> Callable[[Any], Any]:
-        """What a `RemoteProgram` in another guest needs to talk with this one, within `budget`."""
-
-        def pass_on(frame: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-            self._start(budget)
-            with self._talking():
-                answer = self._exchange_frames([frame.data])
-                # Meanwhile the guest may call the worker's functions, such as a stand-in.
-                while channel_of(answer) == Channel.WORKER:
-                    request, buffer = read_frame(answer)
-                    if not isinstance(request, Request):
-                        raise CodecError
-                    answer = self._exchange_frames(
-                        framed(self.answer(request, buffer), Channel.WORKER)
-                    )
-            return np.frombuffer(answer, np.uint8)
-
-        return pass_on
+    def pass_on(self, frame: memoryview, budget: Budget) -> memoryview:
+        """Its answer to a frame from the guest beside it. Neither is read here."""
+        self._start(budget)
+        with self._talking():
+            answer = self._exchange_frames([frame])
+            # Meanwhile the guest may call the worker's functions, such as a stand-in.
+            while channel_of(answer) == Channel.WORKER:
+                request, buffer = read_frame(answer)
+                if not isinstance(request, Request):
+                    raise CodecError
+                answer = self._exchange_frames(framed(self.answer(request, buffer), Channel.WORKER))
+        return answer
 
     def apply(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
         options = {"exact": 1}
@@ -137,7 +130,7 @@ class GuestProcess(Caller):
             self.end_check()
             self._kill()
             self._connection.close()
-            if self._owns_scratch:
+            if not self._beside:
                 remove_folder(self.scratch.path)
 
     def _start(self, budget: Budget) -> None:
@@ -173,6 +166,8 @@ class GuestProcess(Caller):
 
     def _exchange_messages(self, parts: Parts) -> tuple[Request | Response, memoryview]:
         frame = self._exchange_frames(framed(parts, Channel.WORKER))
-        if channel_of(frame) != Channel.WORKER:
-            raise CodecError
+        while channel_of(frame) != Channel.WORKER:
+            if self._beside is None:
+                raise CodecError
+            frame = self._exchange_frames([self._beside.pass_on(frame, self._watch.budget)])
         return read_frame(frame)

@@ -33,8 +33,6 @@ class Candidate:
         self._misplaced = misplaced
         # False for the file as it was handed in; true with statements left out or added.
         self.is_varied = False
-        # See `Program.places`.
-        self.places: Mapping[str, int] = {}
         self._reached: dict[str, Reached] = {}
         self._answers: dict[str, list[Statement]] = {}
         # The graded names that are read under another name.
@@ -48,7 +46,6 @@ class Candidate:
         self,
         statements: list[Statement],
         spelling: Mapping[str, str],
-        places: Mapping[str, int] | None = None,
         task: Task | None = None,
     ) -> "Candidate":
         other = Candidate(
@@ -59,7 +56,6 @@ class Candidate:
         )
         other.spelling |= {name: written for name, written in spelling.items() if name != written}
         other.is_varied = True
-        other.places = self.places if places is None else places
         return other
 
     def answers(self, name: str) -> list[Statement]:
@@ -219,8 +215,17 @@ class Candidate:
             links={p: name for p, name in folder.links.items() if kept is None or p in modules},
             home=folder.home,
             import_folders=tuple(folder.import_folders),
-            places=self.places if kept is None else {},
+            places=self._places(kept),
         )
+
+    def _places(self, kept: set[Statement] | None) -> dict[str, int]:
+        places: dict[str, int] = {}
+        count = 0
+        for statement in self.script.statements:
+            for name in statement.binds:
+                places.setdefault(name, count)
+            count += kept is None or statement in kept
+        return places
 
     def _is_untouched(self, name: str) -> bool:
         """A template's `return 0` may happen to pass a check, but is nobody's answer."""

@@ -45,7 +45,8 @@ class Program:
     # The working folder, and further folders in which imports are looked for last.
     home: str
     import_folders: tuple[str, ...]
-    # For each check that runs at a place of its own, the number of statements before it.
+    # How many statements run before a check that asks for the place of that name: those before
+    # the first that binds it. A notebook with imported tests has the tests' names here.
     places: Mapping[str, int]
     # Modules to load ahead, besides those that `imports` stands for.
     preload: frozenset[str] = frozenset()

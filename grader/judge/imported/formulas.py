@@ -1,0 +1,65 @@
+"""A test's function that is a mere formula runs in the student's guest, which spares round trips.
+
+Only code that students have been handed goes there, and only if it keeps and sees no state.
+"""
+
+import builtins
+import dis
+import hashlib
+from collections.abc import Collection, Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+_MODULES = ("numpy", "numpy.linalg", "math", "cmath")
+_BUILTINS = ("abs", "complex", "float", "int", "len", "max", "min", "pow", "range", "sum", "zip")
+_STATEFUL = {"STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "IMPORT_NAME"}
+
+
+def digests_within(code: CodeType) -> set[bytes]:
+    """Of each function in it, wherever that stands."""
+    return set(map(_digest, _nested(code)))
+
+
+def pickled_formula(function: Any, public: Collection[bytes]) -> bytes:
+    """Empty unless it is one, and its digest is among `public`."""
+    if type(function) is not FunctionType or _digest(code := function.__code__) not in public:
+        return b""
+    if function.__closure__ or function.__defaults__ or function.__kwdefaults__ or vars(function):
+        return b""
+    names: dict[str, Any] = {"__name__": "__main__"}
+    for step in (step for inner in _nested(code) for step in dis.get_instructions(inner)):
+        if step.opname in _STATEFUL or step.argval == "random":
+            return b""
+        if step.opname == "LOAD_GLOBAL" and step.argval not in names:
+            try:
+                names[step.argval] = function.__globals__[step.argval]
+            except KeyError:
+                names[step.argval] = vars(builtins).get(step.argval)
+            if not _is_fixed(step.argval, names[step.argval]):
+                return b""
+    pickled: bytes = cloudpickle.dumps(FunctionType(code, names))
+    return pickled
+
+
+def _is_fixed(name: str, value: Any) -> bool:
+    if type(value) is ModuleType:
+        return value.__name__ in _MODULES
+    if type(value) is type(abs) and value.__module__ in _MODULES:
+        return True
+    return type(value) is np.ufunc or (name in _BUILTINS and value is vars(builtins)[name])
+
+
+def _digest(code: CodeType) -> bytes:
+    constants = [_digest(one) if isinstance(one, CodeType) else one for one in code.co_consts]
+    parts = code.co_name, code.co_code, code.co_names, code.co_varnames, constants
+    return hashlib.sha256(ascii(parts).encode()).digest()
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
