@@ -82,10 +82,11 @@ class ImportedGrader(SubmissionGrader):
         failed = {
             test for test, verdict in zip(tests, scored.verdicts, strict=True) if verdict.error
         }
-        explained = None if scored.is_blank else self._diagnosed(scorer, scored, failed)
+        is_blank = scored.has(Outcome.NOT_ATTEMPTED)
+        explained = None if is_blank else self._diagnosed(scorer, scored, failed)
         kept = {name: getattr(result, name) for name in ("name", "score", "max_score", "stand_ins")}
         flags = []
-        if scored.is_blank and not scorer.layout.has_cell_for(scored.exercise):
+        if is_blank and not scorer.layout.has_cell_for(scored.exercise):
             text = (
                 f"{scorer.program.path} has neither the cell for {scored.exercise} nor its names. "
                 "It may be another edition of the notebook."
@@ -129,8 +130,16 @@ class ImportedGrader(SubmissionGrader):
             return None
         functions = scorer.notebook.functions(scored.exercise, self.cache)
         standing_in = {name for one in scored.stand_ins for name in exercises[one].functions}
-        wrong = functions.wrong_function(scorer.arranged, failed, standing_in, scorer.seed)
-        return explain(*wrong)[0] if wrong else None
+        endings = scorer.runs[scored.exercise].endings
+        ended = {test: endings[test] for test in failed if test in endings}
+        wrong = functions.wrong_function(scorer.arranged, ended, standing_in, scorer.seed)
+        if wrong is None:
+            return None
+        result = explain(wrong.scorer, wrong.scored)[0]
+        if wrong.has_one_answer:
+            return result
+        # What is wrong with one of the student's lines holds whichever results are right.
+        return replace(result, example=None, plots=()) if result.place else None
 
     def _located(self, result: ExerciseResult, found: Found, file: str) -> ExerciseResult:
         if not isinstance(found.scorer, NotebookScorer) or found.scored.is_blank:

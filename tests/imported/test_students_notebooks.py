@@ -146,7 +146,8 @@ def test_right_work_earns_all_points_on_its_own(results, name):
         ("raising_variable", {"typical": 0}),
         ("partly_right", {"double": 0.5}),
         ("tests_emptied", {"double": 0}),
-        ("another_edition", {"spread": 0}),
+        # As under nbgrader, a NameError passes the test that deletes `mean`.
+        ("another_edition", {"spread": 1}),
     ],
 )
 def test_one_mistake_costs_once(results, name, lost):

@@ -15,12 +15,12 @@ result = sum(weights) / 3
 """
 HIDDEN = """
 @check("weight")
-def test_weight(compare):
-    compare.result
+def test_weight(student, reference):
+    expect(student.result, reference.result)
 
 @check("height", before="{}")
-def test_height(compare):
-    compare.result
+def test_height(student, reference):
+    expect(student.result, reference.result)
 """
 
 

@@ -13,6 +13,7 @@ from grader.assignment.notebooks import Notebook
 from grader.judge.check_run import current_run
 from grader.judge.check_runner import CheckRunner, Verdict
 from grader.judge.imported import tester
+from grader.judge.imported.ending import KeptCall
 from grader.judge.imported.functions import ExerciseFunctions
 from grader.judge.imported.layout import Layout
 from grader.judge.imported.loaded import LoadedNotebook
@@ -36,8 +37,7 @@ class NotebookCache(ReferenceCache):
 
     # What each test needed of all that a student's run can be refused.
     allowed: dict[str, frozenset[str]] = field(default_factory=dict)
-    # Each test's calls of functions, pickled, and whether a hidden line made each.
-    calls: dict[str, list[tuple[bytes, bool]]] = field(default_factory=dict)
+    calls: dict[str, list[KeptCall]] = field(default_factory=dict)
     # The variables that each exercise leaves for later ones, pickled.
     variables: dict[str, dict[str, bytes]] = field(default_factory=dict)
     # By the path of each notebook that may take shortcuts: see `reads` of `without_demos`.

@@ -15,6 +15,9 @@ NOTE, LAST_VALUE = "__note__", "__last_value__"
 _CHARACTERS = 2000
 _OUTPUT_CHARACTERS = 100_000
 
+# Its number among the test's calls, its pickle, and whether a hidden line made it.
+KeptCall = tuple[int, bytes, bool]
+
 
 class Ending(Struct, kw_only=True):
     # The nearest built-in class of what was raised, its text, and the test's line.
@@ -32,8 +35,9 @@ class Ending(Struct, kw_only=True):
     # See `Namespace.needed` and `Student.names_read`.
     needed: frozenset[str] = frozenset()
     names_read: frozenset[str] = frozenset()
-    # When the reference is graded: each call of a function, pickled, and whether it was hidden.
-    calls: list[tuple[bytes, bool]] = []
+    # How often it called the exercise's functions, and for the reference those calls that returned.
+    call_count: int = 0
+    calls: list[KeptCall] = []
 
 
 class Recorder:

@@ -10,7 +10,7 @@ import functools
 import pickle
 from collections.abc import Iterator, Mapping
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,6 +18,7 @@ from grader.judge.check_run import current_run
 from grader.judge.check_runner import CheckRunner, TestFaultError
 from grader.judge.comparison import expect
 from grader.judge.fixtures import Compare
+from grader.judge.imported.ending import Ending, KeptCall
 from grader.judge.imported.outline import PlacedTest
 from grader.judge.imported.shortcuts import Arranged
 from grader.judge.reference import Reference
@@ -38,6 +39,13 @@ _MOST_CPU_SECONDS = 2
 _Call = tuple[str, tuple[Any, ...], dict[str, Any]]
 
 
+class WrongFunction(NamedTuple):
+    scorer: Scorer
+    scored: Scored
+    # No test went on after a result that differs. If one did, several results may be right.
+    has_one_answer: bool
+
+
 class _Definitions(Reference):
     """Only what the master's functions need of it, in the trusted process."""
 
@@ -53,7 +61,7 @@ class ExerciseFunctions:
         self,
         notebook: "CourseNotebook",
         exercise: str,
-        calls: Mapping[str, list[tuple[bytes, bool]]],
+        calls: Mapping[str, list[KeptCall]],
     ) -> None:
         runner, outline = notebook.runner, notebook.outline
         self._notebook, self._tests, self._calls = (
@@ -84,14 +92,18 @@ class ExerciseFunctions:
         self.stand_ins = StandIns(self.runner)
 
     def wrong_function(
-        self, arranged: Arranged, failed: set[PlacedTest], stand_ins: set[str], seed: int
-    ) -> tuple[Scorer, Scored] | None:
-        """The first function that differs from the reference in the failed tests and no others."""
+        self,
+        arranged: Arranged,
+        failed: Mapping[PlacedTest, Ending],
+        stand_ins: set[str],
+        seed: int,
+    ) -> WrongFunction | None:
+        """The first function that differs from the reference in a test that has failed."""
         candidate = self._at_its_place(arranged)
         standing_in = tuple(name for name in self.runner.assignment.exercises if name in stand_ins)
         for name in self.names:
-            checks = {one: test for one, test in self._checks.items() if one.exercise == name}
-            if failed.isdisjoint(checks.values()):
+            checks = {one: origin for one, origin in self._checks.items() if one.exercise == name}
+            if not any(test in failed for test, _ in checks.values()):
                 continue
             program = candidate.short if candidate.is_self_contained(name) else candidate.whole
             scorer = Scorer(
@@ -102,14 +114,20 @@ class ExerciseFunctions:
                     verdicts = [self.runner.run(check, loaded, seed) for check in checks]
                 except TestFaultError:
                     continue
-            if any(verdict.outcome is Outcome.TIMEOUT for verdict in verdicts):
+            scored = Scored(name, verdicts, tuple(filter(loaded.called.__contains__, standing_in)))
+            if scored.has(Outcome.TIMEOUT):
                 return None
-            differs = {checks[verdict.check] for verdict in verdicts if verdict.error}
-            # If a test accepts another result than the reference's, to differ is no mistake.
-            if differs and differs <= failed:
-                return scorer, Scored(
-                    name, verdicts, tuple(filter(loaded.called.__contains__, standing_in))
+            # For each test in which it differs, the number of the first such call.
+            differs: dict[PlacedTest, int] = {}
+            for verdict in filter(lambda verdict: verdict.error, verdicts):
+                test, numbers = checks[verdict.check]
+                made = sum(call.is_called for call in verdict.calls)
+                differs.setdefault(test, numbers[min(max(made, 1), len(numbers)) - 1])
+            if not differs.keys().isdisjoint(failed):
+                is_refused = (
+                    t in failed and n + 1 >= failed[t].call_count for t, n in differs.items()
                 )
+                return WrongFunction(scorer, scored, all(is_refused))
         return None
 
     def _at_its_place(self, arranged: Arranged) -> Candidate:
@@ -121,19 +139,22 @@ class ExerciseFunctions:
         return grade_reference(self.runner, 0)[0]
 
     @functools.cached_property
-    def _checks(self) -> dict[Check, PlacedTest]:
-        checks = {check: test for test in self._tests for check in self._checks_of(test)}
+    def _checks(self) -> dict[Check, tuple[PlacedTest, list[int]]]:
+        """Each with its test, and the numbers of its calls there."""
+        checks = {
+            one: (test, numbers) for test in self._tests for one, numbers in self._checks_of(test)
+        }
         self.runner.checks += checks
         return checks
 
-    def _checks_of(self, test: PlacedTest) -> Iterator[Check]:
-        groups: dict[tuple[str, bool], list[bytes]] = {}
-        for pickled, is_hidden in self._calls.get(test.name, ()):
+    def _checks_of(self, test: PlacedTest) -> Iterator[tuple[Check, list[int]]]:
+        groups: dict[tuple[str, bool], dict[int, bytes]] = {}
+        for number, pickled, is_hidden in self._calls.get(test.name, ()):
             if name := self._comparable(pickled):
-                groups.setdefault((name, is_hidden), []).append(pickled)
+                groups.setdefault((name, is_hidden), {})[number] = pickled
         assignment = self.runner.assignment
         for (name, is_hidden), calls in groups.items():
-            yield Check(
+            check = Check(
                 place=test.compiled.cell.place,
                 key=f"{test.name}::{name}::{is_hidden}",
                 name=test.name,
@@ -142,8 +163,9 @@ class ExerciseFunctions:
                 points=1,
                 cpu_seconds=assignment.cpu_seconds,
                 memory_megabytes=assignment.memory_megabytes,
-                run=functools.partial(_compare, calls),
+                run=functools.partial(_compare, list(calls.values())),
             )
+            yield check, list(calls)
 
     def _comparable(self, pickled: bytes) -> str | None:
         """The function's name, if the reference answers the call with the same data each time."""

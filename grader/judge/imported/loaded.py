@@ -61,6 +61,8 @@ class LoadedNotebook(LoadedProgram):
         self._allowed = allowed
         self._skips_hidden = skips_hidden
         self._tests: GuestProcess | None = None
+        # How many statements come before the latest test or stand-in.
+        self._place = 0
         # The count of exchanges with the student's guest when the last test ended.
         self._tested_after = -1
         # What a new guest has to do again between the statements, each after that many of them.
@@ -72,31 +74,36 @@ class LoadedNotebook(LoadedProgram):
         self._volatile = rebound_by_functions([*statements, *outline.statements])
 
     def run_test(self, test: PlacedTest) -> Ending:
-        """Within the current check's limits. Raises Stopped."""
-        check_run, place = current_run(), self.program.places[test.name]
+        """Within the current check's limits. Raises Stopped. A repeat runs at the latest place."""
+        check_run = current_run()
+        place = self._place = max(self.program.places[test.name], self._place)
         self.process(check_run.memory_megabytes, check_run.operate, until=place)
         if not self.has_seen_secret:
             self.showably_raised |= self.raised
-        ending = self.endings[test] = self._run(test, check_run.budget, check_run.seed)
-        if not self.has_seen_secret:
+        ending = self._run(test, check_run.budget, check_run.seed)
+        if self.endings.setdefault(test, ending) is ending and not self.has_seen_secret:
             self.showable.add(test)
         if test.compiled.cell.kind is TestKind.CELL:
             seconds, seed = check_run.cpu_seconds, check_run.seed
             self._history.append((place, lambda: self._run(test, Budget(seconds), seed)))
         return ending
 
-    def stand_in(self, values: Mapping[str, Any]) -> None:
-        """From here on, the student's code finds these values under their names."""
+    def stand_in(self, values: Mapping[str, Any], after: PlacedTest) -> None:
+        """From that test on, the student's code finds these values under their names."""
 
         def install() -> None:
             assert self._process
             budget = Budget(self._assignment.cpu_seconds)
             self._process.request("stand_in", (dict(values),), budget)
 
-        self._history.append((self._position, install))
-        if self._process and self._process.is_alive:
+        self._place = self.program.places[after.name]
+        self._history.append((self._place, install))
+        if self._process and self._process.is_alive and self._position == self._place:
             with contextlib.suppress(Stopped):
                 install()
+        else:
+            # The test was left out or stopped. A new guest comes to the place through the history.
+            self.close()
 
     def variable(self, name: str) -> Any:
         """Its value now, in its exact types. Raises KeyError."""
@@ -223,7 +230,8 @@ class LoadedNotebook(LoadedProgram):
             is_unchanged=bool(self._process and self._process.exchanges == self._tested_after),
             shares_random=test.shares_random and (allowed is None or RANDOM in allowed),
             handed_over=self._handed_over(test),
-            recorded=frozenset(exercise.functions if exercise and self.is_recording else ()),
+            functions=exercise.functions if exercise else [],
+            keeps_calls=self.is_recording,
         )
 
     def _is_own(self, test: PlacedTest, name: str) -> bool:

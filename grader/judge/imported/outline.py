@@ -44,6 +44,8 @@ class PlacedTest:
     # The names that the master's code reads further down, and those that it binds there.
     read_later: set[str] = field(default_factory=set)
     bound_later: set[str] = field(default_factory=set)
+    # Those of its names that later tests take from it.
+    leaves: set[str] = field(default_factory=set)
 
     @property
     def exercise(self) -> str:
@@ -233,6 +235,10 @@ class NotebookOutline:
                 stale=frozenset(self._stale - self._defined_by_tests),
                 shares_random=self._is_seeded or bool(_SEEDS.search(test.source)),
             )
+            for earlier in self.tests:
+                if earlier.compiled.cell.kind is TestKind.CELL:
+                    kept = earlier.compiled.binds - earlier.bound_later
+                    earlier.leaves |= kept & placed.compiled.reads - placed.compiled.binds
             self.tests.append(placed)
             if test.kind is TestKind.CELL:
                 self._is_seeded = placed.shares_random

@@ -82,7 +82,7 @@ class NotebookScorer(Scorer):
         loaded = self._load(skips_hidden=True)
         for test, _ in self._run(loaded, wanted, skipped=self._unfinished(self.scores.values())):
             if test.exercise in stood_in and test is self._last_test(test.exercise):
-                loaded.stand_in(self._functions_of(test.exercise))
+                self._stand_in(loaded, test, self._functions_of(test.exercise))
         return loaded
 
     def _with_stand_ins(
@@ -113,7 +113,17 @@ class NotebookScorer(Scorer):
                 variables = self._variables_of(name)
                 loaded.has_seen_secret |= bool(variables)
                 values = {one: pickle.loads(value) for one, value in variables.items()}
-                loaded.stand_in(values | self._functions_of(name))
+                self._stand_in(loaded, test, values | self._functions_of(name))
+
+    def _stand_in(
+        self, loaded: LoadedNotebook, last: PlacedTest, values: dict[str, object]
+    ) -> None:
+        """A test that failed half-way has not bound all its names, so it runs once more."""
+        loaded.stand_in(values, last)
+        for test in self._exercises[last.exercise].tests:
+            ending = loaded.endings.get(test)
+            if values and test.leaves and (ending is None or ending.error):
+                self.runner.run(self.notebook.checks[test], loaded, self.seed)
 
     def _is_better(self, aided: Scored, own: Scored) -> bool:
         """On equal points, a run with the reference's functions shows only this one's mistake."""
@@ -172,7 +182,10 @@ class NotebookScorer(Scorer):
         names = known.names.union(*(test.compiled.reads for test in known.tests))
         names.update(*(statement.facts.reads for statement in self.layout.work_on(exercise)))
         names.update(*(self.arranged.candidate.reached(name).names for name in list(names)))
-        return [name for name in earlier if names & self._results_of([name])]
+        left = {
+            name: set().union(*(t.leaves for t in self._exercises[name].tests)) for name in earlier
+        }
+        return [name for name in earlier if names & (self._results_of([name]) | left[name])]
 
     def _results_of(self, exercises: list[str]) -> set[str]:
         """The names under which the reference can stand in for them."""

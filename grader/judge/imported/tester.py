@@ -53,8 +53,9 @@ class Start(msgspec.Struct, kw_only=True):
     # Nothing has run in the student's guest since the test before.
     is_unchanged: bool
     shares_random: bool
-    # The functions whose calls are to be recorded.
-    recorded: frozenset[str]
+    # The functions whose calls are counted, and whether to keep their arguments too.
+    functions: list[str]
+    keeps_calls: bool
     # The test's names that later cells read.
     handed_over: list[str]
 
@@ -129,13 +130,17 @@ class Student(RemoteProgram):
     def operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
         if operation != "call":
             return self.apply(operation, *operands, **keywords)
-        if self.start.recorded:
-            self._record(operands[0], operands[1:], keywords)
+        call = self._described(operands[0], operands[1:], keywords)
+        self.calls += [b""] * (call is not None)
+        number = len(self.calls) - 1
         self.give_random_states()
         try:
-            return self.apply(operation, *operands, **keywords)
+            result = self.apply(operation, *operands, **keywords)
         finally:
             self.take_random_states()
+        if call:
+            self.calls[number] = call
+        return result
 
     def give_random_states(self) -> None:
         if self.start.shares_random:
@@ -159,13 +164,17 @@ class Student(RemoteProgram):
         evaluate = self.apply("getattr", self.module("builtins"), "eval")
         return self.apply("call", evaluate, _GENERATORS, {})
 
-    def _record(self, function: Handle, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        for name in (name for name in self.start.recorded if self.fetched.get(name) is function):
+    def _described(self, function: Handle, args: Any, kwargs: dict[str, Any]) -> bytes | None:
+        """None unless it is a function of the exercise. Empty unless the call is to be kept."""
+        name = next(
+            (one for one in self.start.functions if self.fetched.get(one) is function), None
+        )
+        if name and self.start.keeps_calls and len(self.calls) < _MOST_RECORDED_CALLS:
             # A call that holds an object of the student's guest cannot be made anywhere else.
             with contextlib.suppress(Exception):
-                if len(self.calls) < _MOST_RECORDED_CALLS:
-                    call = cloudpickle.dumps((name, args, kwargs))
-                    self.calls += [call] if len(call) < _MOST_RECORDED_BYTES else []
+                call: bytes = cloudpickle.dumps((name, args, kwargs))
+                return call if len(call) < _MOST_RECORDED_BYTES else b""
+        return b"" if name else None
 
 
 class Tester:
@@ -187,7 +196,11 @@ class Tester:
             self._start(step.start)
         earlier = len(self._student.calls)
         goes_on = self._recorder.run(step.code, step.function)
-        self._recorder.ending.calls += ((c, step.is_hidden) for c in self._student.calls[earlier:])
+        ending, calls = self._recorder.ending, self._student.calls
+        ending.calls += (
+            (n, calls[n], step.is_hidden) for n in range(earlier, len(calls)) if calls[n]
+        )
+        ending.call_count = len(calls)
         return None if goes_on and not step.is_last else self._finish(step.with_values)
 
     def _start(self, start: Start) -> None:
