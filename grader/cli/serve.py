@@ -24,6 +24,6 @@ def serve(out: Path | None, port: int, no_browser: bool, url: str | None) -> Non
     The first line that is printed is your secret link. Only this machine can connect: markers
     elsewhere use an SSH tunnel, or a proxy that you name with --url.
     """
-    from grader.serve import serve
+    from grader.serve.server import serve
 
     serve(out, port=port, url=url, browser=not no_browser, say=click.echo)

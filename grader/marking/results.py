@@ -51,6 +51,12 @@ def with_mark(exercise: ExerciseResult, mark: Mark, rubric: Rubric) -> ExerciseR
     )
 
 
+def markers_of(database: Connection, student: str) -> list[str]:
+    query = f"""SELECT name FROM markers WHERE id IN (SELECT marker {_MARKED} AND student = ?)
+        ORDER BY name"""
+    return [name for (name,) in database.execute(query, (student,))]
+
+
 def kept_hints(database: Connection) -> list[KeptHint]:
     """Without comments on a line, which quote a student's code."""
     query = f"SELECT DISTINCT a.exercise, mistake, mark {_MARKED} AND mistake != '' ORDER BY 1, 2"

@@ -13,10 +13,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from grader.errors import GraderError
-from grader.gradebook import open_gradebook
+from grader.gradebook import Gradebook, Student, open_gradebook
+from grader.marking.results import markers_of
 from grader.outputs import publish
 from grader.text import inert
 
@@ -26,7 +25,7 @@ _BATCH_STUDENTS = 25
 class Publisher:
     def __init__(self, folder: Path) -> None:
         # -P: a module in the current folder, which may be a student's, is never imported.
-        command = [sys.executable, "-P", "-c", f"import {__name__} as m; m.main()", str(folder)]
+        command = [sys.executable, "-P", "-m", __name__, str(folder)]
         self._process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
@@ -51,7 +50,8 @@ class Publisher:
 
 def main() -> None:
     folder = Path(sys.argv[1])
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
+    # No lower: on a busy machine, markers would then wait long for this process's transactions.
+    os.nice(5)
     changed, ended = threading.Event(), threading.Event()
 
     def listen() -> None:
@@ -85,14 +85,24 @@ def _update(folder: Path) -> None:
         # In batches, since markers wait for a transaction that writes.
         for start in range(0, len(moved), _BATCH_STUDENTS):
             with open_gradebook(folder, write=True) as book:
-                book.record(moved[start : start + _BATCH_STUDENTS], "marked by hand")
+                for student in moved[start : start + _BATCH_STUDENTS]:
+                    book.record([student], _cause(book, student))
         for path, copy in publish(folder).kept:
             _warn(f"{path} had been edited. Your version is kept as {copy}.")
     except GraderError as error:
         _warn(f"{error} The marks are saved.")
 
 
+def _cause(book: Gradebook, student: Student) -> str:
+    names = markers_of(book.store.database, student.attempt.student) if student.attempt else []
+    return f"marked by {', '.join(names)}" if names else "a mark was taken off"
+
+
 def _warn(text: str) -> None:
     # The terminal may have gone with the server.
     with suppress(OSError):
         print(inert(text), file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    main()

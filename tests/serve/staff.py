@@ -2,6 +2,7 @@
 
 import http.client
 import subprocess
+from functools import cached_property
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from bs4 import BeautifulSoup
@@ -11,10 +12,17 @@ import grader
 
 
 class Server:
-    def __init__(self, course, *options, port=0):
+    def __init__(self, course, *options, port=0, browser=False):
         self.course = course
         self._log = course.folder / "serve.log"
-        command = [*GRADE, "serve", "--no-browser", "--port", str(port), *options]
+        command = [
+            *GRADE,
+            "serve",
+            "--port",
+            str(port),
+            *options,
+            *["--no-browser"] * (not browser),
+        ]
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
                 command, cwd=course.folder, stdout=subprocess.PIPE, stderr=log, text=True
@@ -75,7 +83,10 @@ def fetch(url, data=None, headers=None):
 class Page:
     def __init__(self, url, status, headers, content):
         self.url, self.status, self.headers, self.content = url, status, headers, content
-        self.soup = BeautifulSoup(content, "html.parser")
+
+    @cached_property
+    def soup(self):
+        return BeautifulSoup(self.content.decode(), "html.parser")
 
     def all(self, selector):
         return self.soup.select(selector)
