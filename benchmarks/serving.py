@@ -104,7 +104,9 @@ def time_pages(page, server, link, rounds):
         report(label, server, 5, lambda address=address: load(address))
     for label, exercise in EXERCISES.items():
         page.goto(f"{link}mark/find?exercise={exercise}")
-        report(f"a rubric item, for {label}", server, rounds, lambda: page.evaluate(TIME_A_KEY, "2"))
+        report(
+            f"a rubric item, for {label}", server, rounds, lambda: page.evaluate(TIME_A_KEY, "2")
+        )
         report(f"the next answer, for {label} (CPU: with its mark)", server, rounds, mark_and_go_on)
 
 

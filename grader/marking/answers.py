@@ -10,7 +10,7 @@ from sqlite3 import Connection
 
 from grader.marking.lines import numbered_lines
 from grader.marking.order import place_group
-from grader.result import AnswerState, ExerciseResult, SubmissionResult
+from grader.result import AnswerState, ExerciseResult, Outcome, SubmissionResult
 
 _SUMMARY_CHARACTERS = 160
 
@@ -41,7 +41,7 @@ def _record(database: Connection, student: str, work: str, exercise: ExerciseRes
         "work": work,
         "digest": digest,
         "mistake": mistake,
-        "likeness": mistake or digest,
+        "likeness": mistake or ("blank" if _is_unattempted(exercise) else digest),
         "checked": None if exercise.by_hand else exercise.score,
         "summary": " ".join(_summary(exercise).split())[:_SUMMARY_CHARACTERS],
     }
@@ -81,6 +81,10 @@ def _like_group(database: Connection, row: dict[str, str | float | None]) -> int
         ORDER BY digest = :digest DESC, is_split LIMIT 1"""
     found = database.execute(query, row).fetchone()
     return found and int(found[0])
+
+
+def _is_unattempted(exercise: ExerciseResult) -> bool:
+    return {check.outcome for check in exercise.checks} == {Outcome.NOT_ATTEMPTED}
 
 
 def _summary(exercise: ExerciseResult) -> str:

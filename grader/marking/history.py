@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 from msgspec import Struct, json
 
-from grader.marking.groups import AnswerGroup
+from grader.marking.groups import AnswerGroup, read_group
 from grader.marking.model import Mark, Rubric
 
 
@@ -67,12 +67,12 @@ def last_change(database: Connection, marker: int) -> tuple[int, MarkingChange] 
     return row and (row[0], json.decode(row[1], type=MarkingChange))
 
 
-def last_mark(database: Connection, marker: int, beside: AnswerGroup) -> Mark | None:
-    """The mark of the other group of this exercise that the marker marked last."""
-    query = """SELECT mark FROM marking_changes c JOIN answer_groups g ON g.id = answer_group
+def last_marked(database: Connection, marker: int, beside: AnswerGroup) -> AnswerGroup | None:
+    """The other group of this exercise that the marker marked last."""
+    query = """SELECT g.id FROM marking_changes c JOIN answer_groups g ON g.id = answer_group
         WHERE c.marker = ? AND exercise = ? AND g.id != ? AND is_marked ORDER BY c.id DESC"""
     row = database.execute(query, (marker, beside.exercise, beside.id)).fetchone()
-    return row and json.decode(row[0], type=Mark)
+    return row and read_group(database, row[0])
 
 
 def close_change(database: Connection, number: int) -> None:

@@ -60,6 +60,17 @@ class Mark(Struct, frozen=True, kw_only=True):
     def applied(self, rubric: Rubric) -> list[Item]:
         return [item for item in rubric.offered if item.id in self.items]
 
+    def like(self, other: "Mark", rubric: Rubric) -> "Mark":
+        """With the other's points, and also its comments but for those on a line."""
+        comments = (comment for comment in other.comments if not comment.code)
+        return Mark(
+            items=frozenset(item.id for item in other.applied(rubric)),
+            whole=other.whole,
+            adjustment=other.adjustment,
+            comments=tuple(dict.fromkeys([*self.comments, *comments])),
+            keep=self.keep,
+        )
+
     def gives_points(self, rubric: Rubric) -> bool:
         return bool(self.whole or self.adjustment is not None or self.applied(rubric))
 

@@ -4,7 +4,6 @@ import io
 
 import flask
 from flask import request
-from msgspec.structs import replace
 from werkzeug import Response
 
 from grader.gradebook import Gradebook
@@ -29,8 +28,10 @@ def find() -> Response:
         exercise = exercise_named(book, request.args["exercise"]).name
         if "student" not in request.args or not marker().is_instructor:
             return _next(book, exercise, after=None)
+        # The members of a group share one attempt.
+        attempt = book.find(request.args["student"]).attempt
         for member in groups.answers_to(book.store.database, exercise):
-            if member.student == request.args["student"]:
+            if attempt and member.student == attempt.student:
                 return go_to(".show", group=member.group, answer=member.id)
     return go_to("progress.overview", notice=f"That student has no {exercise} to be marked.")
 
@@ -61,14 +62,8 @@ def save(group: int) -> Response:
         found = groups.read_group(book.store.database, group)
         editor = _editor(book, found.exercise)
         mark = forms.read_mark(form, found.mark, editor.rubric)
-        if "same" in form and (last := history.last_mark(book.store.database, marker().id, found)):
-            comments = [comment for comment in last.comments if not comment.code]
-            mark = replace(
-                last,
-                items=frozenset(item.id for item in last.applied(editor.rubric)),
-                comments=tuple(dict.fromkeys([*mark.comments, *comments])),
-                keep=mark.keep,
-            )
+        if copied := form.get("same", type=int):
+            mark = mark.like(groups.read_group(book.store.database, copied).mark, editor.rubric)
         editor.save_mark(found, mark, form.get("version", -1, type=int))
         if "next" in form:
             return _next(book, found.exercise, after=group)

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from grader.errors import GraderError
 from grader.gradebook import Gradebook
 from grader.marking import groups
+from grader.marking.differences import Change, differences
 from grader.marking.groups import AnswerGroup, Member
-from grader.marking.history import last_mark
+from grader.marking.history import last_marked
 from grader.marking.lines import commentable_lines
 from grader.marking.results import with_mark
 from grader.marking.rubrics import read_rubric
@@ -56,6 +57,7 @@ def answer_page(book: Gradebook, group: AnswerGroup, **values: object) -> str:
     earlier = (
         groups.earlier_mark(database, members[0], exercise.name) if len(members) == 1 else None
     )
+    last = last_marked(database, marker().id, group)
     is_whole = result.answer and result.answer.state is AnswerState.WHOLE
     line_comments = defaultdict(list)
     for remark in result.remarks:
@@ -83,7 +85,8 @@ def answer_page(book: Gradebook, group: AnswerGroup, **values: object) -> str:
         holder=groups.holders(database, but=marker().id).get(group.id),
         earlier_score=earlier
         and earlier.mark.score(rubric, exercise.max_score, members[0].checked),
-        has_last_mark=last_mark(database, marker().id, group) is not None,
+        last=last,
+        differences=_differences(book, last, result) if last else [],
         **({"draft": ""} | values),
     )
 
@@ -115,6 +118,12 @@ def _result(book: Gradebook, group: AnswerGroup, member: Member) -> ExerciseResu
     assert result is not None
     found = next(exercise for exercise in result.exercises if exercise.name == group.exercise)
     return replace(found, answer=found.answer and book.with_pictures(found.answer))
+
+
+def _differences(book: Gradebook, last: AnswerGroup, result: ExerciseResult) -> list[Change]:
+    """From the answer that the marker marked last, if this one is nearly the same."""
+    members = groups.members(book.store.database, last.id)
+    return differences(_result(book, last, members[0]), result) if members else []
 
 
 def _names(book: Gradebook, members: list[Member]) -> dict[int, str]:

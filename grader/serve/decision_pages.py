@@ -169,6 +169,12 @@ def _page(form: Form, *, error: str = "", done: str = "") -> str:
 
 
 def _about(book: Gradebook, student: Student) -> dict[str, object]:
+    result = book.result(student)
+    answers = [
+        (exercise, flask.url_for("answers.find", exercise=exercise.name, student=student.student))
+        for exercise in result.exercises
+        if exercise.by_hand or exercise.points_lost or exercise.credit
+    ]
     return {
         "label": f"The group {student.name}"
         if student.members
@@ -176,7 +182,8 @@ def _about(book: Gradebook, student: Student) -> dict[str, object]:
         "page_name": student.name if student.members else page_name(student.student),
         "group_name": student.group and student.group.name,
         "links": links_of(student),
-        "result": book.result(student),
+        "result": result,
+        "answers": answers,
         "decided": list(_in_force(book, student)),
         "history": [] if student.members else book.store.history(student.student),
     }

@@ -15,6 +15,7 @@ async function request(address, body) {
   if (page.getElementById("screen")) {
     byId("trouble").textContent = "";
     show(page, new URL(response.url));
+    byId(new URL(address, location).hash.slice(1))?.scrollIntoView();
   } else {
     if (byId("saved")) byId("saved").textContent = "Not saved";
     byId("trouble").textContent = (body ? "Not saved. " : "") + (page.getElementById("problem") ?? page.body).textContent;
@@ -151,7 +152,8 @@ addEventListener("click", (event) => {
     event.preventDefault();
     if (control.id && !isCutOff) waiting.push(() => byId(control.id)?.click());
   } else if (control?.href?.startsWith(location.origin + byId("screen").dataset.marking)) {
-    if (event.ctrlKey || event.metaKey || event.shiftKey || control.hash || control.hasAttribute("download")) return;
+    const isOnThisPage = control.hash && control.pathname === location.pathname;
+    if (event.ctrlKey || event.metaKey || event.shiftKey || isOnThisPage || control.hasAttribute("download")) return;
     event.preventDefault();
     const { href } = control;
     if (!byId("comment")?.value.trim()) return request(href);

@@ -21,6 +21,7 @@ NOT_RUN_HERE = {
     ("README.md", 'pip install -e ".[course]"'): "it installs from the network; run by hand",
     ("performance.md", "benchmarks/peers.py"): "it installs the peers, which then take an hour",
     ("performance.md", "benchmarks/interfaces.py"): "it takes 10 minutes; a small run is below",
+    ("marking.md", "grade serve"): "it does not end; tests/serve/ runs both commands",
 }
 NOT_CODE = {"text", "toml"}
 RUN_HERE = set()

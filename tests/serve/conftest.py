@@ -10,7 +10,7 @@ SIGNS = "Minus times minus is plus, and plus times plus is plus as well."
 CLASS = {
     "class/ada/lab.py": work(SIGNS),
     "class/ben/lab.py": work(SIGNS, square="x ** 3"),
-    "class/cy/lab.py": work("*Write your answer here.*", square="x * x * x"),
+    "class/cy/lab.py": work("*Write your answer here.*", square="x**3"),
     "class/dee/lab.py": work("*Write your answer here.*", square="-x * x"),
     "class/eli/lab.py": work("Because it is an area."),
     "class/fay/lab.py": work(f"{SIGNS} Or zero."),

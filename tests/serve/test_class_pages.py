@@ -16,7 +16,7 @@ def test_every_link_of_the_class_page_leads_to_a_page(server):
     links = {link["href"].partition("#")[0] for link in page.all("a")}
     assert {"reports/ada.html", "submissions/ada.html", "decide?student=gus", "mark/"} <= links
     assert {link: server.open(link).status for link in links} == dict.fromkeys(links, 200)
-    assert "x * x * x" in server.open("reports/cy.html").follow("Work").text()
+    assert "x**3" in server.open("reports/cy.html").follow("Work").text()
     assert server.open("reports/nobody.html").status == 404
 
 
@@ -50,6 +50,13 @@ def test_decisions_from_the_page_give_what_the_commands_give(start, course, tmp_
         page = page.submit("table form", action=page.one("table form button")["value"])
     assert "In force" not in page.text()
     assert server.results()["ada"].status == "unmarked"
+
+
+def test_a_students_page_leads_to_each_of_their_marks(server):
+    page = server.open("decide?student=ben")
+    assert [link.text for link in page.all(".answers a")] == ["why", "square"]
+    page.follow("square").mark(adjustment="1")
+    assert "square 1 / 4" in server.open("decide?student=ben").text(".answers tr > *")
 
 
 def test_an_entry_is_settled_for_one_or_for_all_and_then_leaves(server):
@@ -91,7 +98,7 @@ def test_an_entry_on_work_that_has_since_come_changes_nothing(start, course):
 def test_a_wrong_decision_changes_nobody_and_keeps_what_was_typed(server):
     page = server.open().submit("#mistakes form")
     server.open("decide?student=cy").submit("main > form", action="excuse")
-    assert page.text(".people") == "ben (Ben Sample) cy (Cy Sample)"
+    assert page.text(".people li") == "ben (Ben Sample) cy (Cy Sample)"
     for score, cause in [("two", "not “two”"), ("nan", "number"), ("9", "maximum"), ("2", "cy")]:
         refused = page.submit("main > form", score=score, reason="Nearly")
         assert (refused.status, refused.one("[name=reason]")["value"]) == (400, "Nearly")
@@ -105,6 +112,7 @@ def test_a_decision_for_a_group_holds_for_its_members(start, course):
     course.write({"download.zip": download, "roster.csv": roster})
     course.run("download.zip", "--roster", "roster.csv", status=1)
     server = start(course)
+    assert "Both signs" in server.open("decide?student=jo").follow("why").text("#answer")
     page = server.open("decide?student=jo").follow("Decide for the whole group")
     page = page.submit("main > form", score="12", reason="Shown in class")
     assert [server.results()[name].score for name in ("ivo", "jo")] == [12, 12]

@@ -91,7 +91,10 @@ def test_a_comment_is_offered_again_and_the_last_mark_can_be_repeated(server):
     server.answer("eli").mark(item=2, comment="Say why.")
     page = server.answer("ada")
     page.mark(reuse=page.one(".offer")["value"], whole="none")
-    page = server.answer("fay").mark(same="")
+    page = server.answer("fay")
+    assert (page.text("#differences"), page.text("ins")) == ("plus as well. Or zero.", "Or zero.")
+    page = page.mark(same=page.one("#same")["value"])
+    assert not server.answer("eli").all("#differences")
     for name in ("ada", "fay"):
         why = server.results()[name].exercises[1]
         assert (why.score, [remark.text for remark in why.remarks]) == (0, ["Say why."])
@@ -111,7 +114,7 @@ def test_what_is_split_off_comes_back_to_be_marked(server):
 
 def test_credit_and_a_hint_reach_all_who_made_the_mistake_and_a_lines_comment_its_writers(server):
     page = server.answer("ben", "square")
-    assert "x * x * x" in page.text(".other")
+    assert "x**3" in page.text(".other")
     page = page.mark(adjustment="1.5", comment="That is a cube.")
     page.mark(comment="The exponent is off.", line=page.all("#line option")[-1]["value"])
     square = {name: result.exercises[2:] for name, result in server.results().items()}
