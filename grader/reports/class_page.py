@@ -5,11 +5,15 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import starmap
 from typing import NamedTuple
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from grader.reports.names import page_name
-from grader.reports.pages import render
+from grader.reports.pages import points, render
 from grader.reports.tally import ClassTally, Row
 from grader.reports.todo import KINDS, Todo, by_topic, still_open
 from grader.result import Outline, Status, SubmissionResult
@@ -88,6 +92,7 @@ class ClassPage:
             statuses=Counter(row.status.value for row in tally.rows),
             topics=by_topic(self.todos),
             settled=settled,
+            score_cells=_score_cells,
             found_elsewhere=tally.found_elsewhere,
             scores=scores,
             mean=statistics.fmean(scores) if scores else None,
@@ -109,7 +114,7 @@ def _class_todos(tally: ClassTally, strays: Sequence[str]) -> Iterator[Todo]:
             text = f"`{name}`: {counted(unmarked, 'answer')} to mark"
             link = f"mark/find?exercise={quote(name, safe='')}"
             yield Todo(Status.UNMARKED, text=text, link=link, subject=name)
-        for check in exercise.checks.values():
+        for check in exercise.checks:
             if check.is_suspect:
                 subject = f"`{name}` {check.name}"
                 text = f"{subject}: {check.passed} of {check.students} pass"
@@ -128,15 +133,26 @@ def _people(rows: list[Row], todos: list[Todo]) -> dict[str, Person]:
     people = {}
     for row in rows:
         label, name = row.name or row.student, page_name(row.student)
-        both = with_name(row.name, row.student) if row.name else row.student
+        both = f"{label} {row.student}"
         people[row.student] = Person(
-            label=both if bearers[label] > 1 else label,
+            label=with_name(label, row.student) if bearers[label] > 1 else label,
             page_name=name,
             address=quote(name),
             spelling="" if both.isascii() else anyascii(both),
             tags=[KINDS[k].title for k in dict.fromkeys(tags[row.student]) if k != row.status],
         )
     return people
+
+
+def _score_cells(scores: Iterable[tuple[float | None, float]]) -> Markup:
+    """In the template, these cells would take a third of a large class's time."""
+    return Markup("".join(starmap(_score_cell, scores)))
+
+
+@lru_cache(maxsize=1024)
+def _score_cell(score: float | None, max_score: float) -> str:
+    lost = " lost" if score is not None and score < max_score else ""
+    return f'<td class="number{lost}">{"–" if score is None else points(score)}</td>'
 
 
 def _bands(scores: list[float], max_score: float) -> list[Band]:

@@ -3,9 +3,9 @@
 import base64
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup, escape
 
@@ -44,15 +44,19 @@ def render(template: str, **values: object) -> str:
 def _environment() -> "Environment":
     import jinja2
 
+    from grader.reports.compiled import CompiledTemplates
+
+    options: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True}
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDERS),
+        bytecode_cache=CompiledTemplates(options),
         undefined=jinja2.StrictUndefined,
         auto_reload=False,
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
+        **options,
     )
-    environment.globals.update(inline=_inline, picture=picture, place_anchor=place_anchor)
+    environment.globals.update(
+        inline=_inline, picture=picture, place_anchor=place_anchor, reused=_reused
+    )
     environment.filters.update(_FILTERS)
     return environment
 
@@ -65,7 +69,13 @@ def _inline(*names: str) -> Inline:
     return Inline(Markup(text), Markup(f"'sha256-{digest}'"))
 
 
-def _points(value: float) -> str:
+@lru_cache(maxsize=512)
+def _reused(macro: Callable[..., str], *arguments: Hashable) -> str:
+    """What a macro makes of its arguments alone. Most of a class has the same checks passed."""
+    return macro(*arguments)
+
+
+def points(value: float) -> str:
     return format_points(value).replace("-", "−")
 
 
@@ -100,8 +110,8 @@ _FILTERS: dict[str, Callable[..., str]] = {
     "listing": listing,
     "markdown": _markdown,
     "prose": _prose,
-    "signed": lambda value: f"{'+' if value > 0 else ''}{_points(value)}",
+    "signed": lambda value: f"{'+' if value > 0 else ''}{points(value)}",
     "unfoldable": unfoldable,
-    "points": _points,
+    "points": points,
     "with_code": _with_code,
 }

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from grader.reports.mistakes import MistakeGroup, mistakes_in
@@ -12,6 +13,7 @@ from grader.result import ExerciseResult, Outcome, Outline, Status, SubmissionRe
 # A check is suspect when at most this share passes it, among at least this many students.
 _SUSPECT_PASS_RATE = 0.15
 _SUSPECT_MIN_STUDENTS = 5
+_PATTERN = attrgetter("name", "hidden", "outcome")
 
 
 class Row(NamedTuple):
@@ -45,19 +47,28 @@ class ExerciseTally:
     students: int = 0
     points: float = 0
     standings: Counter[Standing] = field(default_factory=Counter)
-    checks: dict[tuple[str, bool, int], CheckTally] = field(default_factory=dict)
+    # Students by the name, visibility and outcome of all their checks. A class has few patterns.
+    patterns: Counter[tuple[tuple[str, bool, Outcome], ...]] = field(default_factory=Counter)
 
     def add(self, result: ExerciseResult) -> None:
         self.students += result.score is not None
         self.points += result.score or 0
         self.standings[standing(result)] += 1
-        namesakes: dict[str, int] = {}
-        for check in result.checks:
-            namesakes[check.name] = namesakes.get(check.name, 0) + 1
-            key = (check.name, check.hidden, namesakes[check.name])
-            tally = self.checks.get(key) or self.checks.setdefault(key, CheckTally(*key[:2]))
-            tally.students += 1
-            tally.passed += check.outcome is Outcome.PASSED
+        self.patterns[tuple(map(_PATTERN, result.checks))] += 1
+
+    @property
+    def checks(self) -> list[CheckTally]:
+        tallies: dict[tuple[str, bool, int], CheckTally] = {}
+        for pattern, students in self.patterns.items():
+            namesakes: Counter[str] = Counter()
+            for name, hidden, outcome in pattern:
+                namesakes[name] += 1
+                tally = tallies.setdefault(
+                    (name, hidden, namesakes[name]), CheckTally(name, hidden)
+                )
+                tally.students += students
+                tally.passed += students * (outcome is Outcome.PASSED)
+        return list(tallies.values())
 
 
 class ClassTally:
