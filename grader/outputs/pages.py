@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec import convert, json
@@ -24,6 +25,8 @@ from grader.similar.cases import SIMILAR_PAGE, Cases
 CLASS_PAGE = "index.html"
 GRADES = "grades.csv"
 SUBMISSIONS_FOLDER = "submissions"
+# That are written unasked. A notebook takes a tenth of a second.
+_MOST_SUBMISSIONS = 10
 
 
 def publish(folder: Path, moves: Sequence[Move] = ()) -> Summary:
@@ -66,6 +69,9 @@ class Outputs:
                 for result in map(book.result, students):
                     sources.append(_update_report(update, book, result))
                     standings.append(convert(result, Standing, from_attributes=True))
+                for student in _to_be_read(students, standings):
+                    name = shown[student.student] = _page(SUBMISSIONS_FOLDER, student.student)
+                    update(name, student.work, partial(submission_page, book, student))
                 source = digest(json.encode([book.outline, sources]))
                 update(GRADES, source, lambda: grades_csv(book.outline, book.results()))
                 cases = Cases(book, students)
@@ -100,6 +106,15 @@ def _update_report(update: UpdateFile, book: Gradebook, result: SubmissionResult
         name, source, lambda: reports.render_report(book.outline, book.with_all_pictures(result))
     )
     return source
+
+
+def _to_be_read(students: Sequence[Student], standings: Sequence[Standing]) -> list[Student]:
+    """Those whose grade waits until somebody has looked at their files."""
+    return [
+        student
+        for student, standing in zip(students, standings, strict=True)
+        if standing.is_withheld and student.attempt and not student.attempt.problem
+    ][:_MOST_SUBMISSIONS]
 
 
 def class_page(book: Gradebook) -> reports.ClassPage:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom"),
@@ -11,11 +11,12 @@ TAGS = {
 }
 ATTRIBUTES = {
     *("display", "displaystyle", "scriptlevel", "mathvariant", "accent", "columnalign", "notation"),
-    "alttext",
+    *("alttext", "lspace", "rspace"),
     *("stretchy", "fence", "form", "movablelimits", "linethickness", "minsize", "maxsize", "width"),
 }
 
 _MAX_CHARACTERS = 4000
+_FUNCTIONS = ("log", "ln", "exp", "sin", "cos", "tan", "tanh", "det")
 # A few macros that call each other can expand to any size.
 _DEFINES_MACRO = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|DeclareMathOperator)")
 # What Jupyter accepts, in the words that the converter and browsers know.
@@ -49,4 +50,17 @@ def typeset(tex: str, *, is_block: bool) -> str | None:
     for element in math.iter():
         # The converter writes signs as character references, and leaves `<` as it is.
         element.text = html.unescape(element.text or "")
+        _set_as_tex_does(element)
     return tostring(math, encoding="unicode", short_empty_elements=False)
+
+
+def _set_as_tex_does(element: Element) -> None:
+    if element.tag == "mover" and len(element) == 2 and element[1].tag == "mo":
+        element.set("accent", "true")
+    elif element.tag == "mo" and element.text in ("/", "|", "‖"):
+        element.attrib |= {"lspace": "0", "rspace": "0"}
+    elif element.tag == "mo" and element.text == "*":
+        element.text = "∗"
+    elif element.tag == "mi" and element.text in _FUNCTIONS:
+        element.tag = "mo"
+        element.attrib |= {"lspace": "0.17em", "rspace": "0.17em"}

@@ -32,11 +32,18 @@ _CODE_OR_FORMULA = re.compile(
     | (?P<environment> \\begin\{(?P<name>[a-zA-Z]+\*?)\} .*? \\end\{(?P=name)\} )
     | \$ (?P<inline>(?:\\.|(?!\n[ ]*\n)[^$\\`])++) \$
     | \\\\\( (?P<parenthesized>.+?) \\\\\)
+    | (?P<dollar> \\\\\$ )
     | \\[$`]
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_IMAGE = re.compile(r'<img(?: \w+="[^"]*")*>')
+# Courses write notes as Markdown straight after a <div>, which Colab and the classic notebook set.
+_DIV_BEFORE_TEXT = re.compile(r"^<div\b[^<>\n]*>[ ]*\n(?=[^\s<])", re.MULTILINE)
+# As the sanitizer writes them.
+_TAG = re.compile(r'<(\w+)(?: [\w-]+="[^"]*")*>')
+_ON_THE_WEB = re.compile("https?://")
+# Turns an address into one that loads nothing.
+_NOT_LOADED = "data:,"
 
 
 def markdown(source: str, find_picture: FindPicture = lambda _: None) -> Markup:
@@ -51,6 +58,8 @@ def markdown(source: str, find_picture: FindPicture = lambda _: None) -> Markup:
     def take_out(match: re.Match[str]) -> str:
         if match.lastgroup in (None, "fence", "ticks"):
             return match[0]
+        if match.lastgroup == "dollar":
+            return r"\$"
         found.append(match)
         return f"{word}{len(found) - 1}x"
 
@@ -59,7 +68,8 @@ def markdown(source: str, find_picture: FindPicture = lambda _: None) -> Markup:
             return placeholder.sub(lambda inner: html.escape(found[int(inner[1])][0]), match[0])
         return _formula(found[int(match[2])])
 
-    rendered = _parser().render(_CODE_OR_FORMULA.sub(take_out, source))
+    text = _DIV_BEFORE_TEXT.sub(r"\g<0>\n", _CODE_OR_FORMULA.sub(take_out, source))
+    rendered = _parser().render(text)
     in_code_or_tag = r"(?P<literal><code>[^<]*|<[^<>]*>)"
     return sanitized(
         re.sub(f"{in_code_or_tag}|{placeholder.pattern}", put_back, rendered), find_picture
@@ -74,9 +84,11 @@ def sanitized(source: str, find_picture: FindPicture = lambda _: None) -> Markup
         return _as_written(source)
 
     def harmless(_tag: str, attribute: str, value: str) -> str | None:
+        if attribute == "src" and _ON_THE_WEB.match(value):
+            return _NOT_LOADED + value
         if attribute == "src":
             return value if value.startswith("data:image/") else find_picture(unquote(value))
-        return None if attribute == "href" and not re.match("https?://", value) else value
+        return None if attribute == "href" and not _ON_THE_WEB.match(value) else value
 
     cleaned = nh3.clean(
         source,
@@ -93,7 +105,7 @@ def sanitized(source: str, find_picture: FindPicture = lambda _: None) -> Markup
         url_schemes={"attachment", "data", "http", "https"},
         attribute_filter=harmless,
     )
-    return Markup(_IMAGE.sub(_described, cleaned))
+    return Markup(_TAG.sub(_described, cleaned))
 
 
 def data_address(media_type: str, content: bytes) -> str:
@@ -118,10 +130,17 @@ def _formula(match: re.Match[str]) -> str:
     return math or f"<code>{html.escape(match[0])}</code>"
 
 
-def _described(image: re.Match[str]) -> str:
-    if ' src="' not in image[0]:
+def _described(tag: re.Match[str]) -> str:
+    """A picture gets a description, and one that cannot be shown a note in its place."""
+    if tag[1] != "img":
+        return tag[0]
+    attributes = dict(re.findall(r' ([\w-]+)="([^"]*)"', tag[0]))
+    if "src" not in attributes:
         return '<span class="tag">A picture that is not in the submission</span>'
-    return image[0] if ' alt="' in image[0] else f'<img alt="A picture"{image[0][4:]}'
+    if attributes["src"].startswith(_NOT_LOADED):
+        address = attributes["src"].removeprefix(_NOT_LOADED)
+        return f'<a class="tag" rel="noreferrer" href="{address}">A picture on the web</a>'
+    return tag[0] if attributes.get("alt") else f'<img alt="A picture"{tag[0][4:]}'
 
 
 def _as_written(source: str) -> Markup:

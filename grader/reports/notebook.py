@@ -16,6 +16,7 @@ from grader.text import with_plain_newlines
 # Best first. An output of another type, such as a script or a widget, has a plain text beside it.
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 _TEXT_TYPES = ("text/html", "text/markdown", "text/latex", "text/plain")
+_NEEDS_A_SCRIPT = "An interactive output, which shows only in Jupyter"
 
 
 class ShownCell(NamedTuple):
@@ -25,8 +26,8 @@ class ShownCell(NamedTuple):
     parts: list[Markup]
 
 
-def shown_cells(text: str, find_picture: FindPicture) -> list[ShownCell] | None:
-    """None if the JSON is no notebook."""
+def shown_cells(text: str, find_picture: FindPicture) -> Iterator[ShownCell] | None:
+    """None if the JSON is no notebook. A cell is rendered only when it is asked for."""
     try:
         stored = json.loads(text[max(text.find("{"), 0) :], strict=False)
         cells = stored["cells"] if "cells" in stored else _upgraded(stored)["cells"]
@@ -34,7 +35,7 @@ def shown_cells(text: str, find_picture: FindPicture) -> list[ShownCell] | None:
             return None
     except Exception:  # JSON of the wrong shape can fail anywhere inside nbformat.
         return None
-    return [_cell(cell, find_picture) for cell in cells]
+    return (_cell(cell, find_picture) for cell in cells)
 
 
 def _upgraded(stored: dict[str, Any]) -> Any:
@@ -83,13 +84,13 @@ def _display(bundle: dict[str, Any], find_picture: FindPicture) -> Markup:
     kind = next((kind for kind in _PICTURE_TYPES + _TEXT_TYPES if kind in bundle), None)
     if kind in _PICTURE_TYPES:
         return picture(kind, _encoded(bundle, kind))
-    text = "".join(bundle[kind]) if kind else ""
+    text = "".join(bundle[kind]) if kind else _NEEDS_A_SCRIPT if bundle else ""
     if kind == "text/html":
         shown = sanitized(text, find_picture)
         # Nothing is left of an output that a script draws, such as Plotly's.
         if "<img" in shown or shown.striptags():
             return shown
-        text = "".join(bundle.get("text/plain", "An output that needs a script"))
+        text = "".join(bundle.get("text/plain", _NEEDS_A_SCRIPT))
     elif kind in ("text/markdown", "text/latex"):
         return markdown(text, find_picture)
     return unfoldable(text)

@@ -2,7 +2,8 @@
 
 import mimetypes
 import posixpath
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
@@ -19,8 +20,12 @@ from grader.text import decode_text
 _MAX_TEXT_CHARACTERS = 200_000
 # Of all pictures and downloads that are built into one page.
 _MAX_EMBEDDED_BYTES = 30_000_000
-# Of all the scripts and text files on one page. A submission can hold a whole library.
+# Of all the code and text files on one page. A submission can hold a whole library.
 _MAX_PAGE_CHARACTERS = 2_000_000
+# What even an empty cell adds to a page.
+_CELL_CHARACTERS = 200
+# A real notebook takes a tenth of a second, but some Markdown takes the parser far longer.
+_MAX_CPU_SECONDS = 5
 _PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg"}
 # Where the page's room is short, these have it first.
 _WORK = (".ipynb", ".py", ".pdf", *TEXT_NOTEBOOKS)
@@ -82,6 +87,7 @@ class _Viewer:
         self._address = address
         self._bytes_left = _MAX_EMBEDDED_BYTES
         self._characters_left = _MAX_PAGE_CHARACTERS
+        self._deadline = time.thread_time() + _MAX_CPU_SECONDS
 
     def file(self, path: str) -> ShownFile:
         file = self._contents(ShownFile(path, len(self._files[path])))
@@ -101,19 +107,28 @@ class _Viewer:
         # Notebooks are also handed in as .json, .ipynb.txt and .py.
         is_json = suffix == ".ipynb" or NOTEBOOK_START.match(text)
         find_picture = self._pictures_beside(file.path)
-        if is_json and (cells := shown_cells(text, find_picture)) is not None:
-            return file._replace(kind="notebook", cells=tuple(cells))
+        if is_json and (cells := shown_cells(text, find_picture)):
+            return self._notebook(file, cells)
         shown = text[:_MAX_TEXT_CHARACTERS]
         if len(shown) > self._characters_left:
             return file
         self._characters_left -= len(shown)
         if not is_json and shown == text and (cells := _text_cells(data, file.path, find_picture)):
-            return file._replace(kind="notebook", cells=tuple(cells))
+            return self._notebook(file, cells)
         return file._replace(
             kind="damaged" if is_json else "script" if suffix == ".py" else "text",
             text=shown,
             is_cut=shown != text,
         )
+
+    def _notebook(self, file: ShownFile, cells: Iterator[ShownCell]) -> ShownFile:
+        shown: list[ShownCell] = []
+        for cell in cells:
+            self._characters_left -= len(cell.code or "") + _CELL_CHARACTERS
+            if self._characters_left < 0 or time.thread_time() > self._deadline:
+                return file._replace(kind="notebook", cells=tuple(shown), is_cut=True)
+            shown.append(cell)
+        return file._replace(kind="notebook", cells=tuple(shown))
 
     def _pictures_beside(self, path: str) -> FindPicture:
         folder = posixpath.dirname(path)
@@ -139,16 +154,17 @@ def _text(data: bytes) -> str | None:
     return decode_text(data)
 
 
-def _text_cells(data: bytes, path: str, find_picture: FindPicture) -> list[ShownCell]:
+def _text_cells(data: bytes, path: str, find_picture: FindPicture) -> Iterator[ShownCell] | None:
     """The cells of Markdown, or of a notebook that is saved as text, as grading counts them."""
     try:
         document = read_document(data, path)
     except UnreadableError:
-        return []
-    return [
+        return None
+    if not document.is_notebook:
+        return None
+    return (
         ShownCell(cell.text, [])
         if cell.kind == "code"
         else ShownCell(None, [markdown(cell.text, find_picture)])
         for cell in document.cells
-        if document.is_notebook
-    ]
+    )
