@@ -198,6 +198,9 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     message: str = ""
     # For a question: equal for students who chose the same wrong option.
     mistake: str | None = None
+    # For a wrong choice, in Markdown. The question is empty if it was not found in the handout.
+    question: str = ""
+    chosen: str = ""
 
 
 class ExerciseResult(Struct, frozen=True, kw_only=True):

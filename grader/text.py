@@ -56,6 +56,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def as_opening(subject: str) -> str:
+    """For the start of a sentence. A phrase gets a capital, and a name such as `ws[0]` none."""
+    return subject[0].upper() + subject[1:] if re.match("[a-z]+ ", subject) else subject
+
+
 def listing(items: Collection[str], most: int = 5) -> str:
     more = f" and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(list(items)[:most]) + more

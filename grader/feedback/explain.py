@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.assignment import Reveal
+from grader.feedback.choices import with_choice
 from grader.feedback.diagnoses import diagnose
 from grader.feedback.diagnoses.hints import known_mistake
 from grader.feedback.diagnosis import Diagnosis
@@ -53,6 +54,9 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
         replace(check, message=message_for(evidence, verdict))
         for check, verdict in zip(result.checks, scored.verdicts, strict=True)
     ]
+    if not judged.holds_secret:
+        pairs = zip(checks, scored.verdicts, strict=True)
+        checks = [with_choice(check, verdict, evidence.assignment) for check, verdict in pairs]
     is_told = evidence.fails_in_public or evidence.reveal is not Reveal.SCORE
     result = replace(
         result,

@@ -10,6 +10,7 @@ from grader.judge.check_run import current_run
 from grader.judge.comparison import Array
 from grader.judge.failures import CheckFailedError
 from grader.sandbox import Handle
+from grader.text import as_opening
 
 FALSE_FAILURES = 1e-9
 
@@ -62,7 +63,7 @@ def expect_frequency(
     if surprise[worst] > limit:
         event = what.format(*map(int, worst))
         raise CheckFailedError(
-            f"{event[:1].upper()}{event[1:]} came up {seen[worst]:g} times in {trials}, "
+            f"{as_opening(event)} came up {seen[worst]:g} times in {trials}, "
             f"instead of about {trials * chances[worst]:.0f}.",
             hint=hint,
         )

@@ -11,6 +11,7 @@ from grader.libraries import FOLLOWING_TESTS
 from grader.libraries.model import Form
 from grader.libraries.support import as_array, form_of, is_array_like, is_missing
 from grader.sandbox import Handle
+from grader.text import as_opening
 
 RELATIVE_TOLERANCE = 1e-7
 ABSOLUTE_TOLERANCE = 1e-9
@@ -84,7 +85,7 @@ def describe(value: Any) -> str:
 
 
 def _fail(what: str, complaint: str, detail: str = "", *, near: bool = False) -> MismatchError:
-    return MismatchError(f"{what[:1].upper()}{what[1:]} {complaint}.", detail, near_miss=near)
+    return MismatchError(f"{as_opening(what)} {complaint}.", detail, near_miss=near)
 
 
 def _wrong_kind(what: str, actual: Any, wanted: str) -> MismatchError:

@@ -11,6 +11,7 @@ from grader.judge.comparison import describe, shaped
 from grader.judge.failures import MismatchError
 from grader.judge.reference import identify
 from grader.sandbox import OBJECT_OPERATIONS, Handle
+from grader.text import as_opening
 
 # What these give may differ in form between two right solutions.
 _DESCRIBING = frozenset({"repr", "format", "dir", "parameters", "type", "isinstance", "issubclass"})
@@ -37,7 +38,7 @@ class ShapeGuard:
         else:
             kind = "a function" if callable(expected) else "an object"
             kind = "a class" if isinstance(expected, type) else kind
-            brief = f"{what[:1].upper()}{what[1:]} should be {kind}."
+            brief = f"{as_opening(what)} should be {kind}."
             raise MismatchError(brief, f"It is {describe(value)}.")
         return value
 

@@ -49,7 +49,8 @@ def mistakes_in(result: ExerciseResult) -> Iterator[tuple[str, str, float, Examp
     """Each mistake's key, text, cost and failing call. Every wrong choice is a mistake apart."""
     if choices := [check for check in result.checks if check.mistake]:
         for check in choices:
-            yield f"{check.name} {check.mistake}", check.message, check.max_score, None
+            text = f"{check.name}, option `{check.mistake}`: {check.message}"
+            yield f"{check.name} {check.mistake}", text, check.max_score, None
     elif key := result.mistake or result.diagnosis:
         yield key, result.diagnosis or "", result.points_lost, result.example
 
