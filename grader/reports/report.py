@@ -86,7 +86,7 @@ def _section(number: int, exercise: ExerciseResult) -> Section:
     remarks = list(exercise.remarks)
     place = exercise.place
     listings = []
-    for excerpt in _excerpts(exercise):
+    for excerpt in exercise.shown_code:
         lines = dict(enumerate(excerpt.text.split("\n"), excerpt.first_line))
         comments = defaultdict(list)
         for remark in tuple(remarks):
@@ -103,13 +103,6 @@ def _section(number: int, exercise: ExerciseResult) -> Section:
         listings=listings,
         remarks=remarks,
     )
-
-
-def _excerpts(exercise: ExerciseResult) -> Sequence[Excerpt]:
-    code = exercise.answer.code if exercise.answer else exercise.code
-    if exercise.excerpts or not code:
-        return exercise.excerpts
-    return [Excerpt(file="", cell=None, first_line=1, text=code)]
 
 
 def _line_of(remark: Remark, lines: Mapping[int, str]) -> int | None:

@@ -95,7 +95,8 @@ class SubmissionGrader:
             elif submission.unread and all(found.scored.is_blank for found in graded):
                 require_all_read(submission, graded)
             flags += (
-                Flag(FlagKind.MISPLACED_ANSWER, one.for_instructor) for one in misses.values()
+                Flag(FlagKind.MISPLACED_ANSWER, miss.for_instructor, exercise=name)
+                for name, miss in misses.items()
             )
             file = _main_file(graded)
             results = [
@@ -132,7 +133,9 @@ class SubmissionGrader:
             try:
                 result, raised = self._explained(found)
                 flags += (
-                    flag for flag in raised if not (miss and flag.kind is FlagKind.MISPLACED_ANSWER)
+                    replace(flag, exercise=scored.exercise)
+                    for flag in raised
+                    if not (miss and flag.kind is FlagKind.MISPLACED_ANSWER)
                 )
             except Exception as error:
                 # The score stands without its explanation.

@@ -64,7 +64,7 @@ def _respelt(
                 place = f"{written}, in {statement.label}"
                 yield (
                     name,
-                    f"Your answer seems to be named {place}. It counts only under the name {name}.",
+                    f"The answer seems to be named {place}. It counts only under the name {name}.",
                 )
 
 
@@ -85,14 +85,14 @@ def _in_prose(script: Script, open_names: set[str]) -> Iterator[tuple[str, str]]
         if cell.kind == "markdown":
             for name in _answers_in(cell.text, open_names):
                 where = f"{cell.label}, which is a Markdown or raw cell and never runs"
-                yield name, f"Your {name} is in {where}. Make it a code cell."
+                yield name, f"{name} is in {where}. It counts only in a code cell."
     # An export turns Markdown cells into strings.
     for statement in script.statements:
         match statement.node:
             case ast.Expr(ast.Constant(str(text))):
                 for name in _answers_in(text, open_names):
                     where = f"between quotes in {statement.label}, where it never runs"
-                    yield name, f"Your {name} is {where}. Remove the quotes."
+                    yield name, f"{name} is {where}. It counts only without the quotes."
 
 
 def _answers_in(prose: str, open_names: set[str]) -> Iterator[str]:
