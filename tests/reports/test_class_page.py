@@ -204,7 +204,8 @@ def test_a_groups_heading_is_true_of_every_member(class_page):
         "3cost The name … is not defined. Check its spelling.",
         "2cost One kind of mistake, in 2 forms.",
     ]
-    assert "The name y is not defined. Check its spelling. y" in words(page.locator(".entry"))
+    own = page.locator(".entry", has_text="The name y is not defined.")
+    assert words(own.locator("li")) == ["y"]
 
 
 def test_the_same_wrong_option_is_shared_after_different_earlier_ones(class_page):
@@ -216,7 +217,7 @@ def test_the_same_wrong_option_is_shared_after_different_earlier_ones(class_page
                 outcome=Outcome.FAILED,
                 score=0,
                 max_score=5,
-                message=f"{name}: not {option}.",
+                message="It is too slow.",
                 mistake=option,
             )
             for name, option in [("First", first), ("Second", "b")]
@@ -225,7 +226,7 @@ def test_the_same_wrong_option_is_shared_after_different_earlier_ones(class_page
         return replace(result, exercises=(replace(result.exercises[0], checks=checks),))
 
     page = class_page(*(answered(f"s{n}", f"option {n}") for n in range(10)))
-    assert words(page.locator(".mistake summary")) == ["10cost Second: not b."]
+    assert words(page.locator(".mistake summary")) == ["10cost Second, option b: It is too slow."]
 
 
 def test_names_stand_apart_and_namesakes_have_their_ids(class_page):

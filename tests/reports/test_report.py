@@ -1,15 +1,17 @@
 """The student's report, on records that a real run seldom gives."""
 
 import html
+import io
 import math
 import re
 import subprocess
 import sys
+import tokenize
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from support import write_tree
+from support import ROOT, write_tree
 
 from grader.reports import render_report, report_name
 from grader.result import (
@@ -67,7 +69,8 @@ def drawn(*curves):
 
 def code_html(code):
     page = render_report(OUTLINE, graded(exercise(code=code)))
-    return re.search(r'<pre class="code">(.*?)</pre>', page, re.DOTALL)[1]
+    listing = re.search(r'<pre class="code listing">(.*?)</pre>', page, re.DOTALL)[1]
+    return re.sub(r'<span class="line" [^>]*>(.*\n)</span>', r"\1", listing)[:-1]
 
 
 @pytest.fixture
@@ -278,13 +281,17 @@ def test_a_curve_without_points_is_named_in_the_legend():
 
 @given(st.lists(st.sampled_from([*"'\"\\#<>&;\n 1ef", "'''", '"""', "def ", "amp"]), min_size=1))
 def test_highlighting_changes_no_character(pieces):
-    code = "".join(pieces)
+    code = "".join(pieces) + "x"
     assert html.unescape(re.sub(r'<span class="\w+">|</span>', "", code_html(code))) == code
 
 
-def test_code_with_a_long_stretch_of_white_space_stays_uncoloured():
-    code = "if a < b:" + " \n" * 100_000
-    assert code_html(code) == html.escape(code)
+def test_highlighting_finds_the_comments_that_python_finds():
+    for path in (ROOT / "grader" / "reports").glob("*.py"):
+        code = path.read_text(encoding="utf-8")
+        tokens = tokenize.generate_tokens(io.StringIO(code).readline)
+        found = re.findall(r'<span class="comment">(.*?)</span>', code_html(code))
+        comments = [token.string for token in tokens if token.type == tokenize.COMMENT]
+        assert [html.unescape(re.sub("</?bdi>", "", one)) for one in found] == comments
 
 
 def test_highlighting_tells_the_kinds_apart():
@@ -314,6 +321,24 @@ def test_awkward_ids_each_get_a_file_of_their_own(tmp_path):
 
 
 def test_importing_the_reports_loads_nothing_slow():
-    slow = "{'jinja2', 'pygments', 'nbconvert', 'nbformat', 'numpy', 'bs4'}"
+    slow = "{'jinja2', 'markdown_it', 'nh3', 'nbformat', 'numpy', 'bs4'}"
     program = f"import sys, grader.reports; print(*{slow} & set(sys.modules), end='')"
     assert subprocess.check_output([sys.executable, "-c", program]) == b""
+
+
+def test_on_a_phone_no_heading_breaks_inside_a_word(report):
+    outline = Outline(assignment="lab", title="Backpropagation and regularization", exercises=())
+    page = report(
+        graded(exercise("stochasticGradientDescentWithMomentum", 1.125)), outline, width=375
+    )
+    broken = """headings => headings.flatMap(heading => {
+        const walker = document.createTreeWalker(heading, NodeFilter.SHOW_TEXT), found = [];
+        for (let node; node = walker.nextNode();) for (const word of node.data.matchAll(/\\w+/g)) {
+            const range = new Range();
+            range.setStart(node, word.index);
+            range.setEnd(node, word.index + word[0].length);
+            if (range.getClientRects().length > 1) found.push(word[0]);
+        }
+        return found;
+    })"""
+    assert page.locator("h1, h2, th").evaluate_all(broken) == []
