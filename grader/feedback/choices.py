@@ -12,6 +12,9 @@ from grader.result import CheckResult
 from grader.source import read_document
 
 _MAX_OPTION_CHARACTERS = 40
+# A question's paragraph begins with its variable's name in backticks.
+_OPENING = r"[^\n`a-zA-Z]*`\w+`"
+_BEFORE_QUESTION = re.compile(rf"\n\n(?={_OPENING})")
 # Such as `- (a) text`, `a) text` and `* **b.** text`, with any lines that continue it.
 _OPTION = re.compile(r"^(?:[-*+] +)?\**\(?(\w)[.)]\** +(.+(?:\n +\S.*)*)", re.MULTILINE)
 
@@ -33,14 +36,13 @@ def with_choice(check: CheckResult, verdict: Verdict, assignment: Assignment) ->
 
 @lru_cache(maxsize=128)
 def _question(name: str, handout: tuple[tuple[str, bytes], ...]) -> tuple[str, dict[str, str]]:
-    """The text from the paragraph that begins with the name to the options that follow."""
-    opening = re.compile(rf"(?:\A|\n\n)([^\n`a-zA-Z]*`{re.escape(name)}`.*)", re.DOTALL)
+    """The question's text, and its options unless it shares those of another."""
     for path, content in handout:
         for text in _prose(content, path):
-            if (found := opening.search(text)) and (first := _OPTION.search(rest := found[1])):
-                # A later question's options have the same letters.
-                options = {key.casefold(): words for key, words in _OPTION.findall(rest)[::-1]}
-                return rest[: first.start()].strip(), options
+            for part in _BEFORE_QUESTION.split(text):
+                if (opening := re.match(_OPENING, part)) and opening[0].endswith(f"`{name}`"):
+                    options = {key.casefold(): words for key, words in _OPTION.findall(part)}
+                    return _OPTION.split(part)[0].strip(), options
     return "", {}
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 from courses import write_class, write_course
 from reports.week import HEBREW, SCRIPTS, run, section, words
-from support import ROOT
+from support import ROOT, write_tree
 
 from grader.reports.names import page_name
 
@@ -183,6 +183,14 @@ def test_a_wrong_choice_shows_the_question_and_the_option_chosen(week):
     told = next(words(check) for check in checks if "gradientCost" in words(check))
     assert "What does one gradient take" in told
     assert "You chose (b) O(N2P)" in told
+
+
+def test_a_question_is_never_shown_with_the_options_of_the_next(tmp_path):
+    work = write_tree(tmp_path / "ann", {"convexity.py": 'fourthPowerShape = "d"'})
+    report = run("convexity", work, tmp_path / "out", "--student", "ann").report("ann")
+    told = words(section(report, "questions").select_one(".checks li:has(.prose)"))
+    assert "You chose d" in told
+    assert "sumRule" not in told
 
 
 def test_an_endless_loop_leads_with_its_time_limit(week):
