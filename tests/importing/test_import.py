@@ -108,7 +108,7 @@ def test_what_cannot_be_carried_over_is_listed_by_cell(tmp_path):
         "[][0]",
         marked("assert mean([1]) == 1", "last", "grade", points=0),
     ]
-    files = {"a.ipynb": notebook(*cells), "a.html": MEAN_TEST, "old/b.ipynb": notebook(*cells)}
+    files = {"a.ipynb": notebook(*cells), "c.html": MEAN_TEST, "old/b.ipynb": notebook(*cells)}
     said = import_one(tmp_path, files, "../old", "--name", "week-1").stdout
     assert "1 point, from 2 of 4 tests" in said and "ZeroDivisionError" not in said
     for part in (
@@ -118,7 +118,7 @@ def test_what_cannot_be_carried_over_is_listed_by_cell(tmp_path):
     ):
         assert part in said
     for part in (
-        "a.html: it is not copied",
+        "c.html: it is not copied",
         "old/b.ipynb: it is not",
         "no_such_library is imported",
     ):
@@ -194,3 +194,16 @@ def test_an_authors_own_lines_for_otter_give_way_to_the_checker(tmp_path):
     command = [sys.executable, "-c", "\n".join(texts)]
     done = subprocess.run(command, cwd=handout, capture_output=True, encoding="utf-8")
     assert done.stdout == "q1  ✓ passes\nq1  ✓ passes\nq2  - has no public test\n", done.stderr
+
+
+def test_a_script_that_is_paired_with_the_master_is_nobodys_work(tmp_path):
+    answer = "### BEGIN SOLUTION\nx = 1\n### END SOLUTION"
+    paired = {"python/a.py": f"# %%\n{answer}\n"}
+    files = paired | {"a.ipynb": notebook(marked(answer, "x", "solution"), TEST), "a.pdf": "x = 1"}
+    assert "a.pdf; python/a.py: it is not copied" in import_one(tmp_path, files).stdout
+    # nbgrader's own release has it.
+    blank = (tmp_path / "new/assignments/old/a.ipynb").read_bytes()
+    write_tree(tmp_path / "sample", paired | {"a.ipynb": blank})
+    options = "--student=sample", "--json", "--jobs=1"
+    done = grade("run", "old", tmp_path / "sample", *options, cwd=tmp_path / "new")
+    assert [one["score"] for one in json.loads(done.stdout)["submissions"]] == [0]

@@ -58,6 +58,7 @@ def test_nbgraders_cells_become_exercises_in_their_order(tmp_path):
     "test",
     [
         "###BEGIN HIDDEN TESTS\nassert secret\n###END HIDDEN TESTS",
+        "#\xa0BEGIN\xa0HIDDEN\xa0TESTS\nassert secret\n#\xa0END\xa0HIDDEN\xa0TESTS",
         "# Begin hidden test\nassert secret\n# end hidden test",
         "### BEGIN HIDDEN TEST\nassert secret\n### END HIDDENT TEST",
         "### BEGINN HIDDEN TESTS\nassert secret\n### END HIDDEN TESTS",
@@ -121,6 +122,7 @@ def test_otters_questions_seed_and_files(tmp_path):
     [
         ("a, b['k'] = f(x=1)  # SOLUTION", "a, b['k'] = ..."),
         ("if x:\n    plot(x, color=1)  # SOLUTION", "if x:\n    ..."),
+        ("x = 1  #\xa0SOLUTION\n#\xa0BEGIN\xa0SOLUTION\ny\n#\xa0END\xa0SOLUTION", "x = ...\n..."),
         ("x += 1 # SOLUTION\nx == 2 # SOLUTION", "...\n..."),
         ("x = 1  # SOLUTION NO PROMPT\nseed(1)  # SEED\ny = 2 # IGNORE\nz", "z"),
         ("def f():\n    # BEGIN SOLUTION\n    return 1\n    # END SOLUTION", "def f():\n    ..."),

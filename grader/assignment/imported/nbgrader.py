@@ -32,7 +32,7 @@ class _Region(NamedTuple):
         return self.end in line or self._is_usual("end", line)
 
     def _is_usual(self, word: str, line: str) -> bool:
-        return bool(re.fullmatch(rf"\s*#\W*{word}[ _-]*{self.usual}\W*", line, re.IGNORECASE))
+        return bool(re.fullmatch(rf"\s*#\W*{word}[\s_-]*{self.usual}\W*", line, re.IGNORECASE))
 
     def find(self, text: str) -> Iterator[range]:
         """The line numbers of each such region, from 1, with those of its markers.
@@ -88,8 +88,8 @@ class _Reader:
     def __init__(self, path: str, settings: NbgraderSettings, into: Conversion) -> None:
         self._path, self._settings, self._into = path, settings, into
         self._solution = solution_region(settings)
-        self._hidden = _Region(settings.begin_hidden, settings.end_hidden, "hidden[ _-]*tests?")
-        self._scheme = _Region(settings.begin_scheme, settings.end_scheme, "mark[ _-]*scheme")
+        self._hidden = _Region(settings.begin_hidden, settings.end_hidden, r"hidden[\s_-]*tests?")
+        self._scheme = _Region(settings.begin_scheme, settings.end_scheme, r"mark[\s_-]*scheme")
         # The open exercise: its solution cells' numbers in the handout, its name and its tests.
         self._answers: list[int] = []
         self._exercise = ""

@@ -10,9 +10,9 @@ from grader.assignment.imported.stored import StoredCell
 
 _DROPPED_LINE = re.compile(r"# (?:SOLUTION NO PROMPT|BEGIN PROMPT|END PROMPT|SEED)\s*$")
 # More lenient than Otter, since a marker that we miss hands out the solution.
-_BEGIN = re.compile(r"(\s*)#+ *(?i:begin solution)(?:( NO PROMPT)|\W*$)|(\s*)# BEGIN SOLUTION")
-_END = re.compile(r"#+ *END SOLUTION\W*$|^\s*#+ *(?i:end solution)\W*$")
-_SOLUTION_LINE = re.compile(r"# ?SOLUTION")
+_BEGIN = re.compile(r"(\s*)#+\s*(?i:begin\ssolution)(?:( NO PROMPT)|\W*$)|(\s*)# BEGIN SOLUTION")
+_END = re.compile(r"#+\s*END\sSOLUTION\W*$|^\s*#+\s*(?i:end\ssolution)\W*$")
+_SOLUTION_LINE = re.compile(r"#\s*SOLUTION")
 _IGNORED = re.compile(
     r"(?ms)^[ \t]*# *BEGIN *IGNORE.*?# END IGNORE[ \t]*$\n?|^[^\n]*# IGNORE *$\n?"
 )

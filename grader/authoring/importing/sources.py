@@ -20,6 +20,9 @@ from grader.authoring.importing.nbgrader_config import find_config, read_options
 from grader.errors import GraderError
 
 _MOST_BYTES = 500_000_000
+_EXPORTS = (".html", ".md", ".pdf", ".qmd", ".rmd", ".tex")
+# What tells a script that jupytext or nbconvert made from a module of the same name.
+_CELLS = re.compile(rb"(?m)^# +(?:%%|In\[|jupytext:)")
 
 
 @dataclass(kw_only=True)
@@ -94,7 +97,7 @@ def _nbgrader_source(path: Path, masters: list[Path]) -> Source:
         raise GraderError(f"The files in {folder} take over {_MOST_BYTES // 10**6} MB.")
     for file in files:
         name = file.relative_to(folder).as_posix()
-        if reason := _why_left_out(name, file, source.options):
+        if reason := _why_left_out(name, file, source):
             source.caveats.append(Caveat(name, f"it is not copied, since {reason}."))
         else:
             source.copies[name] = file
@@ -136,12 +139,15 @@ def _mentioned(entries: Sequence[Path], notebook: Path) -> list[Path]:
     return sorted(found)
 
 
-def _why_left_out(name: str, file: Path, options: NbgraderSettings) -> str:
-    if file.suffix == ".ipynb":
+def _why_left_out(name: str, file: Path, source: Source) -> str:
+    if file.suffix.lower() == ".ipynb":
         return "nbgrader too leaves out the notebooks in further folders"
     if name in (SETTINGS, "nbgrader_config.py", "gradebook.db"):
         return "it is not for students"
-    content = read_bytes(file)
+    content, options = read_bytes(file), source.options
+    is_export = file.suffix.lower() in _EXPORTS or (file.suffix == ".py" and _CELLS.search(content))
+    if is_export and any(file.stem == master.stem for master in source.masters):
+        return "it may be the master in another form, with the solutions"
     # A module's solution can be cut. An export of the master has more than that to hide.
     marks = [options.begin_hidden, *([] if file.suffix == ".py" else [options.begin_solution])]
     return next((f"it has a `{mark}`" for mark in marks if mark.encode() in content), "")

@@ -78,9 +78,14 @@ class NotebookSearch(Search):
         if len(layouts) < 2:
             return next(iter(layouts), None)
 
-        def rank(layout: Layout) -> tuple[int, bool, int]:
+        def rank(layout: Layout) -> tuple[bool, int, bool, int]:
             answered = sum(layout.has_answer(exercise) for exercise in outline.exercises)
-            return answered, _stem(layout.entry.path) == name, layout.alignment.overlap
+            # nbgrader hands out a script that is paired with the master as it is, solved.
+            document = layout.entry.script.document
+            is_own = layout.entry.path.endswith(".ipynb") or not any(
+                "BEGIN SOLUTION" in cell.text for cell in document.cells
+            )
+            return is_own, answered, _stem(layout.entry.path) == name, layout.alignment.overlap
 
         return max(layouts, key=rank)
 
