@@ -31,6 +31,17 @@ class Dataflow:
         self._helpers = dict(helpers)
         self._helper = ""
         self._returned = _UNSET
+        # What a function returns, changes outside itself, or stops on.
+        self._effects: list[Value] = []
+
+    def needed(self) -> set[int]:
+        """The whole keys of the values on which some effect depends."""
+        keys, values = set(), list(self._effects)
+        while values:
+            if (value := values.pop()).keys[-1] not in keys:
+                keys.add(value.keys[-1])
+                values += value.operands
+        return keys
 
     def function(
         self, node: ast.FunctionDef | ast.Lambda, arguments: Iterable[Value] = ()
@@ -62,12 +73,16 @@ class Dataflow:
                     self._assign(target, self._step(node, _name(operator), operands, "in place"))
                 case ast.Expr(ast.Call(ast.Attribute(ast.Name(name))) as call):
                     # A method whose result is not used is called for what it changes.
-                    changed = self._value(call)
+                    self._effects.append(changed := self._value(call))
                     if self.variables.get(name, _LIBRARY) is not _LIBRARY:
                         self.variables[name] = changed
                 case ast.Return(ast.expr() as value):
                     self._returned = self._value(value)
-                    self._step(node, "return", [self._returned])
+                    self._effects.append(self._returned)
+                case ast.Expr(ast.Call(ast.Name("print")) as call):
+                    self._value(call)
+                case ast.Expr(ast.Call() as call):
+                    self._effects.append(self._value(call))
                 case ast.If():
                     self._branch(node)
                 case ast.For() | ast.While():
@@ -89,9 +104,10 @@ class Dataflow:
                     self._assign(part, self._step(target, "item", [value, leaf(str(at))], "a, b ="))
             case ast.Subscript(whole, index):
                 operands = self._value(whole), self._value(index), value
-                self._assign(whole, self._step(target, "set", operands))
+                self._effects.append(changed := self._step(target, "set", operands))
+                self._assign(whole, changed)
             case ast.Attribute(_, name):
-                self._step(target, f"set {name}", [value])
+                self._effects.append(self._step(target, f"set {name}", [value]))
 
     def _branch(self, node: ast.If) -> None:
         test = self._value(node.test)
@@ -104,7 +120,7 @@ class Dataflow:
             same = sides[0] is sides[1]
             self.variables[name] = value if same else self._step(node, "if", [test, *sides])
         if isinstance(leaving := node.body[-1], ast.Return | ast.Break | ast.Continue | ast.Raise):
-            self._step(node, f"{_name(leaving)} if", [test])
+            self._effects.append(self._step(node, f"{_name(leaving)} if", [test]))
 
     def _loop(self, node: ast.For | ast.While) -> None:
         before = dict(self.variables)
@@ -116,7 +132,7 @@ class Dataflow:
         if counted and each:
             self._assign(counted.target, each)
         elif isinstance(node, ast.While):
-            self._step(node, "while", [self._value(node.test)])
+            self._effects.append(self._step(node, "while", [self._value(node.test)]))
         self.run((counted or node).body)
         for name in changed:
             self.variables[name] = self._step(node, "in the end", [self.variables[name]])

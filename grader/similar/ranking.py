@@ -14,12 +14,12 @@ from grader.similar.traits import Kind, Trait, TraitFinder
 from grader.text import counted, listing
 
 # Among n pairs, chance alone gives one the evidence log(n). A strong pair has this much more.
-MARGIN = 25
+_MARGIN = 25
 # It also stands out: most students' closest pair is honest, and it has this many times theirs.
-TIMES_THE_USUAL = 2.5
+_TIMES_THE_USUAL = 2.5
 _STUDENTS_TO_KNOW_THE_USUAL = 10
 # However rare a few lines are, two people can come upon them.
-_LINES_TO_TELL = 8
+_LINES_TO_TELL = 12
 _LISTED_WEAK_PAIRS = 100
 _EXPLAINED_PAIRS = 300
 
@@ -50,7 +50,7 @@ def rank(works: Sequence[Work], outside: Sequence[Work], finder: TraitFinder) ->
 
     rarity = Rarity(profiles, topics)
     evidence = {
-        (first, second): float(rarity.evidence(first, second).clip(0).sum())
+        (first, second): float(rarity.evidence(first, second).sum())
         for first, second in sorted(set(rarity.likely_pairs(among=len(works))))
         if everyone[first].teams.isdisjoint(everyone[second].teams)
     }
@@ -106,10 +106,10 @@ def _read(work: Work, finder: TraitFinder) -> tuple[Text, list[Trait]]:
 def _needed_evidence(profiles: Sequence[Profile], closest: Iterable[float]) -> float:
     # Those with the same code count once, or a class that all copied would be the usual.
     usual = sorted({p.code_hash: one for p, one in zip(profiles, closest, strict=False)}.values())
-    needed = math.log(len(usual) ** 2 / 2) + MARGIN
+    needed = math.log(len(usual) ** 2 / 2) + _MARGIN
     if len(usual) < _STUDENTS_TO_KNOW_THE_USUAL:
         return needed
-    return max(needed, TIMES_THE_USUAL * usual[len(usual) // 3])
+    return max(needed, _TIMES_THE_USUAL * usual[len(usual) // 3])
 
 
 def _score(evidence: float, needed: float) -> float:
@@ -119,7 +119,7 @@ def _score(evidence: float, needed: float) -> float:
 
 def _shortness(profiles: Sequence[Profile]) -> Iterator[str]:
     usual = statistics.median_low(profile.lines for profile in profiles)
-    if usual < 2 * _LINES_TO_TELL:
+    if usual < _LINES_TO_TELL:
         yield (
             f"The assignment is too short to tell: the usual submission has "
             f"{counted(usual, 'line')} of its own. Honest answers coincide, and copies do not "

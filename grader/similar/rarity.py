@@ -19,18 +19,17 @@ Floats = NDArray[np.float64]
 # Traits come in bundles: who solves a task one way has all the steps of that way. So a trait
 # counts only for what it adds to the next commoner one of its bundle, plus this share of its
 # own weight, by which a long match outweighs a short one.
-SHARE_OF_BUNDLED = 0.06
+_SHARE_OF_BUNDLED = 0.06
 # Text leaves far more choice than code does, so each further word in a row says more.
-SHARE_OF_BUNDLED_WORDS = 0.2
+_SHARE_OF_BUNDLED_WORDS = 0.2
 # So many of a trait's holders are asked what else they have in common.
 _ASKED_HOLDERS = 10
 # Each submission looks through so many holders of its rarest traits, and is compared with the
 # likeliest few. This keeps the time linear in the size of the class.
 _LOOKED_AT = 4_000
 _COMPARED = 8
-# The chance that someone who copies takes any one exercise.
-CHANCE_OF_COPYING = 0.5
-POWER = 1.0
+# Two answers count as the same by the share that they have in common, to this power.
+_STRICTNESS = 4
 # Submissions with so many lines of code, all the same, count as one. Else a solution that went
 # round the whole class would pass for the usual one.
 _LINES_OF_TWINS = 15
@@ -94,11 +93,11 @@ class Rarity:
         self._starts = np.concatenate([[0], np.cumsum(self._counts)])
 
         alone = np.log((votes.sum() + _UNSEEN_OTHERS) / np.maximum(held[order], 1))
-        is_words = self._topic == topics.get(WORDS, -1)
-        share = np.where(is_words, SHARE_OF_BUNDLED_WORDS, SHARE_OF_BUNDLED)
+        self._is_words = np.array([name == WORDS for name in topics])
+        share = np.where(self._is_words[self._topic], _SHARE_OF_BUNDLED_WORDS, _SHARE_OF_BUNDLED)
         self._weights = self._added_weights(alone) + share * alone
-        self._method = np.where(kinds[first] == Kind.METHOD, alone, 0)
-        self._methods = np.array([self._by_topic(own, self._method) for own in self._traits])
+        self._alone = alone
+        self._cell = kinds[first].astype(np.int64) * len(topics) + self._topic
 
     def holders(self, trait: int) -> Integers:
         return self._holders[self._starts[trait] : self._starts[trait + 1]]
@@ -134,17 +133,26 @@ class Rarity:
         shared = _both(self._traits[first], self._traits[second])
         # A habit, or code that a student uses in two exercises, is evidence once.
         once = shared[np.unique(self._whats[shared], return_index=True)[1]]
-        weight = self._by_topic(once, self._weights)
+        weights = self._summed(once, self._weights)
         # Any two long answers share something rare. A copy has nearly all of the shorter one.
-        shorter = np.minimum(self._methods[first], self._methods[second])
-        covered = (self._by_topic(shared, self._method) + 1e-9) / (shorter + 1e-9)
-        weight *= covered**POWER
-        chance = CHANCE_OF_COPYING
-        evidence: Floats = np.logaddexp(np.log(1 - chance), np.log(chance) + weight)
+        shorter = np.minimum(*(self._summed(self._traits[n], self._alone) for n in (first, second)))
+        covered = (self._summed(shared, self._alone) + 1e-9) / (shorter + 1e-9)
+        is_same = covered**_STRICTNESS
+        # Among many exercises, two students do some alike by chance. Copiers do most alike.
+        has_method = shorter[Kind.METHOD] > 0
+        alike = (is_same[Kind.METHOD, has_method].sum() + 1) / (has_method.sum() + 1)
+        # Text may be copied without the code, and in part.
+        alike = np.where(self._is_words, np.maximum(alike, covered[Kind.TEXT]), alike)
+        is_same[Kind.METHOD] = is_same[Kind.TEXT, self._is_words] = 1
+        weight = (weights * is_same).sum(axis=0) * covered[Kind.METHOD] ** 2
+        # Someone who copies takes any one exercise with a chance of one half.
+        evidence: Floats = alike * (np.logaddexp(0, weight) - np.log(2)).clip(0)
         return evidence
 
-    def _by_topic(self, traits: Integers, weights: Floats) -> Floats:
-        return np.bincount(self._topic[traits], weights[traits], len(self.topics)).astype(float)
+    def _summed(self, traits: Integers, weights: Floats) -> Floats:
+        """A row for each kind, and a column for each topic."""
+        sums = np.bincount(self._cell[traits], weights[traits], len(Kind) * len(self.topics))
+        return sums.astype(float).reshape(len(Kind), -1)
 
     def _added_weights(self, alone: Floats) -> Floats:
         weights = alone.copy()

@@ -23,7 +23,9 @@ _OPERATION = {name: usual for usual, names in _SAME_OPERATION.items() for name i
 _MIRRORED = {"Gt": "Lt", "GtE": "LtE"}
 _NEGATED = {"NotEq": "Eq", "IsNot": "Is", "NotIn": "In"}
 _IN_ANY_ORDER = {"Add", "Mult", "Eq", "And", "Or", "BitAnd", "BitOr"}
-_NEUTRAL = {"Add": "0", "Sub": "0", "Mult": "1", "Div": "1"}
+_NEUTRAL = {"Add": "0", "Mult": "1"}
+# Without a bound, each further `x = x + x` would double the terms of a sum.
+_MAX_TERMS = 12
 
 
 class Value(NamedTuple):
@@ -44,6 +46,10 @@ def combine(operation: str, *operands: Value) -> Value:
     operation = _OPERATION.get(operation, operation)
     if usual := _usual_form(operation, operands):
         return usual
+    if operation in _NEUTRAL:
+        operands = _terms(operation, operands)
+        if len(operands) < 2:
+            return operands[0] if operands else leaf(_NEUTRAL[operation])
     order = sorted if operation in _IN_ANY_ORDER else list
     one, two, three, whole = (
         hash(operation),
@@ -52,14 +58,38 @@ def combine(operation: str, *operands: Value) -> Value:
     return Value(operation, operands, (one, two, three, whole))
 
 
+def _terms(operation: str, operands: tuple[Value, ...]) -> tuple[Value, ...]:
+    """Those of a sum or a product, however it was bracketed."""
+    terms = [
+        term
+        for one in operands
+        for term in (one.operands[:_MAX_TERMS] if one.operation == operation else [one])
+        if term.operation != _NEUTRAL[operation]
+    ]
+    signs = [term for term in terms if term.operation == "-1" and operation == "Mult"]
+    return (
+        *signs[: len(signs) % 2],
+        *(term for term in terms if not signs or term.operation != "-1"),
+    )
+
+
 def _usual_form(operation: str, operands: tuple[Value, ...]) -> Value | None:
     match operation, operands:
         case _, (left, right) if operation in _MIRRORED:
             return combine(_MIRRORED[operation], right, left)
         case _, (_, _) if operation in _NEGATED:
             return combine("Not", combine(_NEGATED[operation], *operands))
-        case _, (kept, Value(neutral)) if _NEUTRAL.get(operation) == neutral:
+        case "Sub", (left, right):
+            return combine("Add", left, combine("USub", right))
+        case "USub", (negated,):
+            return combine("Mult", leaf("-1"), negated)
+        case "Div", (left, right):
+            factors = _terms("Mult", (right,))
+            return combine("Mult", left, *(combine("one over", factor) for factor in factors))
+        case "one over", (Value("one over", (kept,)),):
             return kept
+        case "size", (array,):
+            return combine("len", array)
         case "Not", (Value("Not", (kept,)),):
             return kept
         case "Not", (Value("Lt" | "LtE" as compared, (left, right)),):
@@ -82,8 +112,6 @@ def _usual_form(operation: str, operands: tuple[Value, ...]) -> Value | None:
             return combine("Pow", left, leaf("2"))
         case "Mult", (Value("0.5"), other) | (other, Value("0.5")):
             return combine("Div", other, leaf("2"))
-        case "Mult", (Value("USub", (Value("1"),)), other) | (other, Value("USub", (Value("1"),))):
-            return combine("USub", other)
         case "Add", (items, Value("List", (item,))):
             return combine("append", items, item)
     return None

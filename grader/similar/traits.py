@@ -51,10 +51,13 @@ class TraitFinder:
 
     def __init__(self, starter: Mapping[str, bytes], exercises: Iterable[str]) -> None:
         self._files = list(starter.values())
-        self._exercises = set(exercises)
         text = read_text(starter)
-        definitions = (_definitions(one) for file in text.statements for one in file)
-        self._topics = self._exercises | {name for found in definitions for name, _ in found}
+        given = [one for file in text.statements for one in file]
+        self._topics = {*exercises, *(name for one in given for name, _ in _definitions(one))}
+        # The handouts of other tools name no variable as an exercise, but leave `name = ...`.
+        self._variables = self._topics | {
+            name for one in given if _is_blank(one.node) for name in _assigned(one.node)
+        }
         self._lines: set[str] = set()
         self._keys: set[int] = set()
         self._keys = {trait.key for trait in self.traits(text)}
@@ -105,7 +108,7 @@ class TraitFinder:
                     flow.function(one.node)
                 topic = OTHER_CODE if name in helpers else name
                 followed |= {step.helper for step in flow.steps}
-                yield from _of_steps(flow.steps, topic, topic, {**helpers, "": one})
+                yield from _of_steps(flow.steps, topic, topic, {**helpers, "": one}, flow.needed())
                 yield from _of_lines(text, one, topic, topic)
 
         flow = dataflow({})
@@ -123,13 +126,22 @@ class TraitFinder:
         """A statement outside functions belongs to the next exercise that is assigned."""
         topics = [OTHER_CODE]
         for one in reversed(statements):
-            targets = one.node.targets if isinstance(one.node, ast.Assign) else []
-            names = [n.id for t in targets for n in ast.walk(t) if isinstance(n, ast.Name)]
-            topics.append(next((name for name in names if name in self._exercises), topics[-1]))
+            names = (name for name in _assigned(one.node) if name in self._variables)
+            topics.append(next(names, topics[-1]))
         return topics[:0:-1]
 
 
 _NOT_LOOSE = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
+
+
+def _assigned(node: ast.stmt) -> list[str]:
+    targets = node.targets if isinstance(node, ast.Assign) else []
+    return [part.id for one in targets for part in ast.walk(one) if isinstance(part, ast.Name)]
+
+
+def _is_blank(node: ast.stmt) -> bool:
+    value = getattr(node, "value", None)
+    return isinstance(value, ast.Constant) and value.value in (..., None)
 
 
 def _bare(line: str) -> str:
@@ -152,14 +164,19 @@ def _definitions(one: Parsed) -> list[tuple[str, Parsed]]:
 
 
 def _of_steps(
-    steps: Iterable[Step], topic: str, scope: str, homes: Mapping[str, Parsed]
+    steps: Iterable[Step],
+    topic: str,
+    scope: str,
+    homes: Mapping[str, Parsed],
+    needed: set[int] | None = None,
 ) -> Iterator[Trait]:
+    """Only the `needed` values belong to the method. Outside functions, any may be."""
     for value, spelling, line, helper, variable in steps:
         _, passage, offset = homes[helper]
         line += offset
         if variable:
             yield Trait(hash(variable), hash(variable), Kind.TEXT, NAMES, passage, line, variable)
-        else:
+        elif needed is None or value.keys[-1] in needed:
             for key in dict.fromkeys(value.keys):
                 yield Trait(key, hash((scope, key)), Kind.METHOD, topic, passage, line)
         if spelling:
