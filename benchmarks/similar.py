@@ -91,6 +91,7 @@ def main(sizes, assignments, peers, peers_up_to, home, seed):
     print(machine())
     misses = f"Missed at {', '.join(map(str, FALSE_ALARMS))} false alarms"
     header("Class", "Tool", "Among as many top pairs", misses, "Seconds", "Times ours", "Peak MB")
+    flagged = []
     for assignment, size in ((name, size) for name in assignments for size in sizes):
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
@@ -101,6 +102,10 @@ def main(sizes, assignments, peers, peers_up_to, home, seed):
             found = {"grader": run_ours(folder, assignment)}
             for peer in peers if size <= peers_up_to else ():
                 found[peer] = run_peer(commands[peer], folder, starter)
+        involved = {student for pair in planted for student in pair.students}
+        strong = {one for pair in found["grader"][1] if pair["strong"] for one in pair["students"]}
+        shares = f"{len(strong & involved)} of {len(involved)}", len(strong - involved)
+        flagged.append((f"{size:,}, `{assignment}`", *shares))
         for tool, (measured, ranked) in found.items():
             pairs = judged(ranked, planted)
             row(
@@ -112,6 +117,9 @@ def main(sizes, assignments, peers, peers_up_to, home, seed):
                 f"{measured.seconds / found['grader'][0].seconds:.1f}",
                 f"{measured.megabytes:.0f}",
             )
+    header("Class", "Copiers and their sources in a strong case", "Others in one")
+    for cells in flagged:
+        row(*cells)
 
 
 if __name__ == "__main__":

@@ -6,11 +6,23 @@ from werkzeug.exceptions import Forbidden, HTTPException
 
 from grader.errors import GraderError
 from grader.reports import render
-from grader.serve import answer_pages, class_pages, decision_pages, progress_pages, team_pages
+from grader.serve import (
+    answer_pages,
+    class_pages,
+    decision_pages,
+    progress_pages,
+    similar_pages,
+    team_pages,
+)
 from grader.serve.visit import Site, go_to, marker
 
 _FOR_MARKERS = (answer_pages.routes, progress_pages.routes)
-_FOR_THE_INSTRUCTOR = (class_pages.routes, decision_pages.routes, team_pages.routes)
+_FOR_THE_INSTRUCTOR = (
+    class_pages.routes,
+    decision_pages.routes,
+    similar_pages.routes,
+    team_pages.routes,
+)
 
 
 def create_app(site: Site) -> flask.Flask:

@@ -43,6 +43,8 @@ class SimilarWork(Struct, frozen=True, kw_only=True):
     closest: tuple[float, ...] = ()
     # What limits this search, in sentences.
     notes: tuple[str, ...] = ()
+    # With further starter files or outside work, which only the command can give again.
+    has_options: bool = False
 
 
 class Dismissals(Struct, frozen=True):

@@ -14,7 +14,7 @@ from grader.similar.traits import Kind, Trait, TraitFinder
 from grader.text import counted, listing
 
 # Among n pairs, chance alone gives one the evidence log(n). A strong pair has this much more.
-_MARGIN = 25
+_MARGIN = 29
 # It also stands out: most students' closest pair is honest, and it has this many times theirs.
 _TIMES_THE_USUAL = 2.5
 _STUDENTS_TO_KNOW_THE_USUAL = 10

@@ -18,8 +18,8 @@ Floats = NDArray[np.float64]
 
 # Traits come in bundles: who solves a task one way has all the steps of that way. So a trait
 # counts only for what it adds to the next commoner one of its bundle, plus this share of its
-# own weight, by which a long match outweighs a short one.
-_SHARE_OF_BUNDLED = 0.06
+# own weight, by which a long match outweighs a short one. Spelling follows a few habits.
+_SHARE_OF_BUNDLED = {Kind.METHOD: 0.1, Kind.SPELLING: 0, Kind.TEXT: 0.03, Kind.MISTAKE: 0.1}
 # Text leaves far more choice than code does, so each further word in a row says more.
 _SHARE_OF_BUNDLED_WORDS = 0.2
 # So many of a trait's holders are asked what else they have in common.
@@ -33,6 +33,8 @@ _STRICTNESS = 4
 # Submissions with so many lines of code, all the same, count as one. Else a solution that went
 # round the whole class would pass for the usual one.
 _LINES_OF_TWINS = 15
+# A paragraph may be one line, so text is measured by its phrases.
+_PHRASES_A_LINE = 5
 # A tiny class cannot show what is usual, so a few others are imagined who have none of its traits.
 _UNSEEN_OTHERS = 5
 
@@ -44,7 +46,7 @@ class Profile(NamedTuple):
     whats: Integers
     kinds: NDArray[np.int8]
     topics: NDArray[np.int32]
-    # How many lines have a trait: of any kind, and of code.
+    # How many lines of code have a trait, with and without the text.
     lines: int
     code_lines: int
     code_hash: int
@@ -60,13 +62,14 @@ class Topics(dict[str, int]):
     def profile(self, traits: Iterable[Trait]) -> Profile:
         once = {trait.key: trait for trait in traits}.values()
         code = [trait for trait in once if trait.topic != WORDS and trait.line]
+        code_lines = len({(trait.passage, trait.line) for trait in code})
         return Profile(
             np.array([trait.key for trait in once], np.int64),
             np.array([trait.what for trait in once], np.int64),
             np.array([trait.kind for trait in once], np.int8),
             np.array([self[trait.topic] for trait in once], np.int32),
-            lines=len({(trait.passage, trait.line) for trait in once if trait.line}),
-            code_lines=len({(trait.passage, trait.line) for trait in code}),
+            lines=code_lines + sum(trait.topic == WORDS for trait in once) // _PHRASES_A_LINE,
+            code_lines=code_lines,
             code_hash=hash(frozenset(trait.key for trait in code)),
         )
 
@@ -94,7 +97,8 @@ class Rarity:
 
         alone = np.log((votes.sum() + _UNSEEN_OTHERS) / np.maximum(held[order], 1))
         self._is_words = np.array([name == WORDS for name in topics])
-        share = np.where(self._is_words[self._topic], _SHARE_OF_BUNDLED_WORDS, _SHARE_OF_BUNDLED)
+        share = np.array([_SHARE_OF_BUNDLED[kind] for kind in Kind])[kinds[first]]
+        share[self._is_words[self._topic]] = _SHARE_OF_BUNDLED_WORDS
         self._weights = self._added_weights(alone) + share * alone
         self._alone = alone
         self._cell = kinds[first].astype(np.int64) * len(topics) + self._topic

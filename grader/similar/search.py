@@ -49,6 +49,7 @@ def search(
         found = rank(list(_works(book)), outside, finder)
     return replace(
         found,
+        has_options=bool(starter or against),
         compared={attempt.student: attempt.work for attempt in book.store.attempts()},
         notes=found.notes if given else (*found.notes, _NO_HANDOUT),
     )
