@@ -37,6 +37,23 @@ class Expectation:
     is_right: bool = False
     # Whether a result without faults must be graded again with feedback, which may show some.
     is_doubtful: Callable[[SubmissionResult], bool] = lambda _: False
+    # The exercises that it answers without regard to any other, if it does.
+    alone: tuple[str, ...] | None = None
+    # The exercise of a known mistake.
+    mistaken: str | None = None
+
+    def work(self, index: int, seed: int, *, is_brief: bool, feedback: bool) -> Work:
+        """A brief run of a mistake only shows that it is caught."""
+        alone = (self.mistaken,) if self.mistaken and is_brief else self.alone
+        return Work(
+            student=str(index),
+            files=self.files,
+            seed=seed,
+            feedback=feedback,
+            only_last=True,
+            alone=alone,
+            stop_early=alone != self.alone,
+        )
 
     def faults(self, result: SubmissionResult) -> list[Fault]:
         if result.status is not Status.GRADED:
@@ -63,14 +80,22 @@ def try_expectations(
     ]
     faults: dict[int, list[Fault]] = {}
     doubtful = []
-    for index, result in _grade(graders, enumerate(runs), feedback=False):
-        faults[index] = runs[index][0].faults(result)
-        if faults[index] or runs[index][0].is_doubtful(result):
+    # What a mistake does to other exercises shows on one seed. The others may fail to catch it.
+    works = (
+        expectation.work(index, seed, is_brief=seed != assignment.seed, feedback=False)
+        for index, (expectation, seed) in enumerate(runs)
+    )
+    for result in graders.grade(works):
+        expectation, seed = runs[index := int(result.student)]
+        faults[index] = expectation.faults(result)
+        if faults[index] or (seed == assignment.seed and expectation.is_doubtful(result)):
             doubtful.append(index)
         advance(len(faults), len(runs))
     # Only feedback tells what went wrong, and it is slow: once for each expectation is enough.
     first = {runs[index][0]: index for index in sorted(doubtful, reverse=True)}
-    for index, result in _grade(graders, ((i, runs[i]) for i in first.values()), feedback=True):
+    works = (one.work(i, runs[i][1], is_brief=False, feedback=True) for one, i in first.items())
+    for result in graders.grade(works):
+        index = int(result.student)
         faults[index] = [*runs[index][0].faults(result), *faults[index]]
 
     problems: dict[str, dict[str, str]] = {expectation.claim: {} for expectation in expectations}
@@ -79,22 +104,6 @@ def try_expectations(
         for what, details in faults[index]:
             problems[expectation.claim].setdefault(what, f"{what}{where}: {details}")
     return [Claim(claim, tuple(found.values())) for claim, found in problems.items()]
-
-
-def _grade(
-    graders: Graders, runs: Iterable[tuple[int, tuple[Expectation, int]]], *, feedback: bool
-) -> Iterator[tuple[int, SubmissionResult]]:
-    works = (
-        Work(
-            student=str(index),
-            files=expectation.files,
-            seed=seed,
-            feedback=feedback,
-            only_last=True,
-        )
-        for index, (expectation, seed) in runs
-    )
-    return ((int(result.student), result) for result in graders.grade(works))
 
 
 def _seeds(own: int, count: int) -> list[int]:
@@ -164,6 +173,7 @@ def _constants(maker: SubmissionMaker, yes_no: Collection[str]) -> Iterator[Expe
             f"Always answering {' or '.join(dict.fromkeys(spoken.values()))}",
             maker.with_answers({name: code for name, (_, code) in answer.items()}),
             partial(_earns_little, spoken, yes_no),
+            alone=tuple(answer),
         )
 
 
@@ -197,7 +207,14 @@ def _mistakes(assignment: Assignment, maker: SubmissionMaker) -> Iterator[Expect
     for mistake in assignment.mistakes:
         files = maker.with_mistake(mistake)
         find_faults, is_doubtful = partial(_costs_once, mistake), partial(_always_raises, mistake)
-        yield Expectation(claim, _named(mistake), files, find_faults, is_doubtful=is_doubtful)
+        yield Expectation(
+            claim,
+            _named(mistake),
+            files,
+            find_faults,
+            is_doubtful=is_doubtful,
+            mistaken=mistake.exercise,
+        )
 
 
 def _costs_once(mistake: Variant, result: SubmissionResult) -> Iterator[Fault]:

@@ -1,8 +1,8 @@
 """Grades the automatic changes, to show which ones the tests let through."""
 
 import contextlib
-import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import msgspec
 import tomli_w
@@ -56,9 +56,17 @@ def try_changes(
 ) -> Claim:
     changes = list(find_changes(assignment))
     with _quick_graders(assignment, start_graders) as graders:
-        results = _grade(graders, {index: c.files for index, c in enumerate(changes)}, advance)
+        # Most changes are caught by their own exercise, which spares those before it.
+        own = {
+            index: replace(_work(index, change.files), alone=(change.exercise,))
+            for index, change in enumerate(changes)
+            if change.exercise in assignment.exercises
+        }
+        results = {i: r for i, r in _grade(graders, own, advance).items() if _has_loss(r)}
+        rest = {i: _work(i, c.files) for i, c in enumerate(changes) if i not in results}
+        results |= _grade(graders, rest, advance)
         survived = [index for index, result in results.items() if _is_full(result)]
-        probes = {index: probe for index in survived if (probe := changes[index].probe)}
+        probes = {i: _work(i, probe) for i in survived if (probe := changes[i].probe)}
         idle = {i for i, result in _grade(graders, probes, advance).items() if _is_full(result)}
     broke = {i: why_withheld(r) for i, r in results.items() if r.status is not Status.GRADED}
     made = len(changes) - len(idle)
@@ -106,13 +114,17 @@ def _work(index: int, files: Files) -> Work:
 
 
 def _grade(
-    graders: Graders, submissions: Mapping[int, Files], advance: Progress
+    graders: Graders, works: Mapping[int, Work], advance: Progress
 ) -> dict[int, SubmissionResult]:
     results = {}
-    for result in graders.grade(itertools.starmap(_work, submissions.items())):
+    for result in graders.grade(works.values()):
         results[int(result.student)] = result
-        advance(len(results), len(submissions))
+        advance(len(results), len(works))
     return results
+
+
+def _has_loss(result: SubmissionResult) -> bool:
+    return any(exercise.score != exercise.max_score for exercise in result.exercises)
 
 
 def _is_full(result: SubmissionResult) -> bool:

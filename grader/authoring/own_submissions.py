@@ -50,7 +50,8 @@ class SubmissionMaker:
 
     def _with_variants(self, solution: str, variants: Sequence[Variant]) -> Files:
         imports = {f"verified_{v.path.stem}": "_variants" for v in variants}
-        modules = {f"verified_{v.path.stem}.py": self._variant_code[v.path] for v in variants}
+        paths, names = {v.path for v in variants}, {v.name for v in variants}
+        modules = {f"verified_{path.stem}.py": self._module(path, names) for path in paths}
         # A variable's variant is a function that returns the value.
         expressions = {
             v.exercise: f"_variants.{v.name}{'' if v.exercise in self._definitions else '()'}"
@@ -80,10 +81,22 @@ class SubmissionMaker:
         names = sorted(self._assignment.names)
         return "\n".join(f"from {_REFERENCE} import {name}" for name in names)
 
+    def _module(self, path: Path, wanted: set[str]) -> bytes:
+        """A file of variants without the others, which would take longer to read than to grade."""
+        statements = self._statements[path]
+        return "\n".join(code for name, code in statements if not name or name in wanted).encode()
+
     @cached_property
-    def _variant_code(self) -> dict[Path, bytes]:
-        rewrite = _ForSandbox(self._assignment.name)
-        return {p: ast.unparse(rewrite.visit(parse_file(p))).encode() for p in self._variant_trees}
+    def _statements(self) -> dict[Path, list[tuple[str, str]]]:
+        """The code of each, after its name if it is a variant that no other code uses."""
+        rewrite, found = _ForSandbox(self._assignment.name), {}
+        variants = {v.name for v in (*self._assignment.mistakes, *self._assignment.alternatives)}
+        for path in self._variant_trees:
+            tree = rewrite.visit(parse_file(path))
+            unused = variants - {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+            named = ((getattr(node, "name", ""), node) for node in tree.body)
+            found[path] = [(name * (name in unused), ast.unparse(node)) for name, node in named]
+        return found
 
     @cached_property
     def _definitions(self) -> dict[str, ast.FunctionDef | ast.ClassDef]:

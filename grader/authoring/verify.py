@@ -1,6 +1,7 @@
 """The proof that an assignment is sound."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from msgspec.structs import replace
@@ -48,10 +49,13 @@ def verify(
                 Claim("The checks can be run, and the reference passes them", (str(error),)),
                 *handout,
             ]
-        expectations = try_expectations(assignment, graders, seeds=seeds, advance=advance)
-        if assignment.notebooks:
-            expectations += _skipped_tests(assignment, graders)
-    claims = [*expectations, *handout, *rehearse(assignment)]
+        # It waits for programs that use one core, so the workers grade meanwhile.
+        with ThreadPoolExecutor(1) as beside:
+            rehearsal = beside.submit(rehearse, assignment)
+            expectations = try_expectations(assignment, graders, seeds=seeds, advance=advance)
+            if assignment.notebooks:
+                expectations += _skipped_tests(assignment, graders)
+    claims = [*expectations, *handout, *rehearsal.result()]
     # If the reference fails, then so does every change to it.
     if mutate and not expectations[0].problems:
         claims.append(try_changes(checked, declared, start_graders, advance))

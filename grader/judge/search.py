@@ -75,7 +75,9 @@ class Search:
         cache: ReferenceCache | None = None,
         *,
         stop_early: bool = False,
+        alone: Collection[str] | None = None,
     ) -> None:
+        """The last two are those of `grader.run.Work`."""
         self.submission = submission
         self.stand_ins = stand_ins
         self.seed = seed
@@ -83,6 +85,7 @@ class Search:
         self.scorers: dict[Program, Scorer] = {}
         self._exercises = stand_ins.runner.assignment.exercises
         self._stop_early = stop_early
+        self._alone = alone
         self._function_points: dict[Candidate, float] = {}
 
     def close(self) -> None:
@@ -94,9 +97,12 @@ class Search:
         entries, main = self.submission.entries, f"{self.submission.task.name}.py"
         last = next((entry for entry in entries if only_last and entry.path == main), None)
         done: list[Found] = []
-        for exercise in self._exercises:
-            found = self.grade(exercise, last, done) if last else None
-            done.append(self._best(exercise, done) if not found or found.scored.is_blank else found)
+        earlier = [] if self._alone else done
+        for exercise in self._alone or self._exercises:
+            found = self.grade(exercise, last, earlier) if last else None
+            if not found or found.scored.is_blank:
+                found = self._best(exercise, earlier)
+            done.append(found)
             if self._stop_early and not done[-1].scored.is_full:
                 break
         return done

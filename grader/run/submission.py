@@ -119,7 +119,9 @@ class SubmissionGrader:
         seed, cache = self.runner.assignment.seed, self.cache
         if work.seed is not None and work.seed != seed:
             seed, cache = work.seed, self.prove(work.seed) if work.feedback else None
-        return Search(self._stand_ins, submission, seed, cache, stop_early=work.stop_early)
+        return Search(
+            self._stand_ins, submission, seed, cache, stop_early=work.stop_early, alone=work.alone
+        )
 
     def _near_misses(self, search: Search, graded: list[Found], work: Work) -> dict[str, NearMiss]:
         return near_misses(search, graded, work.student or "STUDENT")

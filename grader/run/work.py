@@ -19,6 +19,8 @@ class Work:
     stop_early: bool = False
     # Grade only what `<name>.py` ends with, and look for no better answer.
     only_last: bool = False
+    # Grade only these exercises, and with no stand-ins. None stands for all, as usual.
+    alone: tuple[str, ...] | None = None
 
 
 class Survey(NamedTuple):
