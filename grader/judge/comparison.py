@@ -35,7 +35,7 @@ def expect(
     what: str = "the result",
 ) -> Any:
     """Fail the check unless `actual` equals `expected`. Return it in the types of `expected`."""
-    is_single = not FOLLOWING_TESTS.isdisjoint(sys.modules) and _is_single_precision(expected)
+    is_single = bool(sys.modules.keys() & FOLLOWING_TESTS) and _is_single_precision(expected)
     usual = _SINGLE_PRECISION if is_single else (RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE)
     rtol, atol = usual[0] if rtol is None else rtol, usual[1] if atol is None else atol
     try:

@@ -25,6 +25,7 @@ from grader.sandbox.policy import ARRAY_BYTES, NESTING, STRUCTURE_BYTES
 (OBJECTS, RANDOM, FORM, ELLIPSIS, LINK, TIMES, REPEATED, FIRST_FREE_TAG) = range(9, 17)
 
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhiqBHIQefdFD"}
+_CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _TIME_DTYPES = {
     np.dtype(f"{kind}8[{unit}]").str
     for kind in "Mm"
@@ -104,7 +105,13 @@ class Encoder:
 
     def content(self, value: Any, depth: int) -> Any:
         """The tree of anything but the simplest values."""
-        if type(value) not in _BASIC:
+        kind = type(value)
+        if kind is np.ndarray and value.ndim and value.dtype in _CODES:
+            return [ARRAY, value.shape, self._buffer(value)]
+        if kind is np.float64:
+            number = float(value)
+            return number if self._fidelity is Fidelity.PLAIN else [SCALAR, _FLOAT_CODE, number]
+        if kind not in _BASIC:
             if callable(value):
                 return self._linked(value, depth)
             form = form_of(value)
@@ -183,7 +190,7 @@ class Encoder:
             raise CodecError("the value is too large")
         is_small = size < _COPIED_BYTES
         self._buffers.append(array.tobytes() if is_small else array.ravel().view("B").data)
-        return str(array.dtype.str)
+        return _CODES[array.dtype]
 
     def _rare(self, value: Any, depth: int) -> Any:
         if value is Ellipsis:

@@ -105,7 +105,7 @@ class GuestLauncher:
         one's folder, and has no `files` of its own.
         """
         # One server for each set of libraries, so that what others imported changes no grade.
-        imports = (*imports, *FOLLOWING_TESTS.intersection(sys.modules))
+        imports = (*imports, *(sys.modules.keys() & FOLLOWING_TESTS))
         packages = sorted({name.partition(".")[0] for name in imports} & self._libraries.keys())
         preload = (*_ALWAYS_LOADED, *(name for key in packages for name in self._libraries[key]))
         preload += tuple(sorted(set(helpers) - set(preload)))

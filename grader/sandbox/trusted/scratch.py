@@ -1,5 +1,6 @@
 """The private folder of one process: its working folder, and the only place it can write."""
 
+import contextlib
 import errno
 import os
 import shutil
@@ -39,6 +40,9 @@ def _place(folder: Path, name: str) -> Path:
 
 
 def remove_folder(folder: Path) -> None:
+    # Most are empty.
+    with contextlib.suppress(OSError):
+        return folder.rmdir()
     try:
         shutil.rmtree(folder, ignore_errors=True)
     except RecursionError:
