@@ -10,12 +10,19 @@ from grader import load_assignment
 
 ROOT = Path(__file__).resolve().parent.parent
 WRONG_SHARE = 0.5
+LOOP_EVERY = 10
 SLOW_DEMO = """
 import matplotlib.pyplot as plt
 surface = [[sum(a * b * k for k in range(200)) for a in range(300)] for b in range(300)]
 plt.contourf(surface)
 plt.savefig("surface.png")
 """
+# The first repeats itself, as a loop does whose counter was forgotten. The second never does.
+LOOPS = {
+    "stuck": "    step = total = 0\n    while step < 10:\n        total += step\n",
+    "runaway": "    step = 1\n    while step != 0:\n        step += 1\n",
+    "slow": "    step = 0\n    while step < 5_000_000:\n        step += 1\n",
+}
 
 
 def definitions(source):
@@ -27,7 +34,8 @@ def usable_variants(assignment, variants):
     found = {}
     for variant in variants:
         tree = ast.parse(variant.path.read_text("utf-8"))
-        node = definitions(ast.unparse(tree))[variant.name]
+        if not (node := definitions(ast.unparse(tree)).get(variant.name)):
+            continue
         node.name, node.decorator_list = variant.exercise, []
         local = {
             getattr(top, "name", None) or alias.asname or alias.name
@@ -47,28 +55,29 @@ def usable_variants(assignment, variants):
 class Author:
     """Writes the cells of one student after another."""
 
-    def __init__(self, name, seed):
-        assignment = load_assignment(name, course=ROOT)
+    def __init__(self, name, seed, course=ROOT):
+        assignment = load_assignment(name, course=course)
         self.random = random.Random(seed)
         self.exercises = assignment.exercises
         self.right = usable_variants(assignment, assignment.alternatives)
         self.wrong = usable_variants(assignment, assignment.mistakes)
         self.solution = ast.parse(assignment.solution[f"{name}.py"]).body
 
-    def cells(self, number, *, demos=False, endless=False):
+    def cells(self, number, *, demos=False, loop=None):
         functions = [node.name for node in self.solution if isinstance(node, ast.FunctionDef)]
         slips = self.random.choice([1, 1, 2]) * (self.random.random() < WRONG_SHARE)
         wrong = self.random.sample([name for name in functions if name in self.wrong], slips)
-        stuck = self.random.choice(functions) if endless else None
+        # Not by chance, so that the class is otherwise the same with and without loops.
+        looping = functions[number // LOOP_EVERY % len(functions)] if loop else None
         for node in self.solution:
             code = ast.unparse(node)
             if isinstance(node, ast.FunctionDef):
                 options = [code, *self.right.get(node.name, [])]
                 code = self.random.choice(self.wrong[node.name] if node.name in wrong else options)
                 head, _, body = code.partition("\n")
-                loop = "    while True: pass\n" * (node.name == stuck)
+                start = LOOPS[loop] if node.name == looping else ""
                 # No two students share a function, so nothing can be remembered from another.
-                yield f"{head}\n    sample_{number} = {self.random.random()}\n{loop}{body}"
+                yield f"{head}\n    sample_{number} = {self.random.random()}\n{start}{body}"
             elif demos or code == "import numpy as np" or is_answer(node):
                 yield code
 
@@ -98,12 +107,14 @@ def heavy_notebook(cells, chance):
     return notebook([start, *map(code_cell, cells), code_cell(f"%%time{SLOW_DEMO}", saved)])
 
 
-def write_class(folder, name, size, *, kind="notebook", seed=0, endless_share=0.0):
-    """`kind` is script, notebook (the answers alone), handout (with its demos) or heavy."""
-    author = Author(name, seed)
+def write_class(folder, name, size, *, kind="notebook", seed=0, loop=None, course=ROOT):
+    """`kind` is script, notebook (the answers alone), handout (with its demos) or heavy.
+
+    One student in ten gets the `loop` of that name.
+    """
+    author, demos = Author(name, seed, course), kind in ("handout", "heavy")
     for number in range(size):
-        endless = bool(endless_share) and number % round(1 / endless_share) == 0
-        cells = list(author.cells(number, demos=kind in ("handout", "heavy"), endless=endless))
+        cells = list(author.cells(number, demos=demos, loop=None if number % LOOP_EVERY else loop))
         if kind == "script":
             text = "\n\n".join(cells)
         elif kind == "heavy":

@@ -39,8 +39,11 @@ def measure(*commands, cwd=None, env=None):
         done.set()
         sampler.join()
         log.seek(0)
-        if not set(statuses) <= {0, 1}:
-            raise subprocess.SubprocessError(log.read().decode(errors="replace")[-3000:])
+        said = log.read().decode(errors="replace")
+        # Python itself ends with 1 too.
+        has_crashed = 1 in statuses and "Traceback (most recent call last)" in said
+        if has_crashed or not set(statuses) <= {0, 1}:
+            raise subprocess.SubprocessError(said[-3000:])
     return measured
 
 

@@ -19,8 +19,8 @@ from support import ROOT, write_tree
 NOT_RUN_HERE = {
     ("README.md", 'pip install -e ".[dev]"'): "`.ci/run` runs it, and it starts these tests",
     ("README.md", 'pip install -e ".[course]"'): "it installs from the network; run by hand",
-    ("performance.md", "benchmarks/peers.py"): "it installs the peers, which then take an hour",
-    ("performance.md", "benchmarks/interfaces.py"): "it takes 10 minutes; a small run is below",
+    ("performance.md", "benchmarks/peers.py"): "it installs the peers, and takes minutes",
+    ("performance.md", "benchmarks/interfaces.py"): "it takes 8 minutes; a small run is below",
     ("marking.md", "grade serve"): "it does not end; tests/serve/ runs both commands",
 }
 NOT_CODE = {"text", "toml"}
@@ -286,4 +286,4 @@ def test_the_cluster(shown, course):
 
 def test_the_benchmark_of_the_interfaces_runs():
     printed = shell("python benchmarks/interfaces.py sizes --size 4 --sizes 2", ROOT)
-    assert "| 2 notebooks |" in printed
+    assert "\n| 2 | " in printed
