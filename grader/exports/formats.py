@@ -15,7 +15,7 @@ from grader.keeping import replacing
 _SHEETS = (Format.CANVAS, Format.MOODLE, Format.BLACKBOARD, Format.BRIGHTSPACE)
 _PLAIN: dict[Format, Callable[[Gradebook], str | bytes]] = {
     Format.CSV: lambda book: grades_csv(book.outline, book.results()),
-    Format.XLSX: lambda book: grades_xlsx(book.outline, book.results()),
+    Format.XLSX: grades_xlsx,
     Format.JSON: lambda book: b"".join(grades_json(book)),
 }
 

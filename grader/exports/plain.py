@@ -3,12 +3,19 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from grader.gradebook import Gradebook
 from grader.result import Outline, Status, SubmissionResult, format_points
 
+if TYPE_CHECKING:
+    from openpyxl.worksheet.worksheet import Worksheet
+
+_Row = list[str | float | None]
+
+_MARKS_HEADER: _Row = ["student", "exercise", "score", "rubric items", "comments"]
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -20,26 +27,15 @@ def grades_csv(outline: Outline, results: Iterable[SubmissionResult]) -> str:
     return text.getvalue()
 
 
-def grades_xlsx(outline: Outline, results: Iterable[SubmissionResult]) -> bytes:
+def grades_xlsx(book: Gradebook) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-    book = Workbook()
-    sheet = book.worksheets[0]
-    sheet.title = "Grades"
-    sheet.freeze_panes = "B2"
-    for number, row in enumerate(_rows(outline, results), start=1):
-        for column, value in enumerate(row, start=1):
-            if not isinstance(value, str):
-                sheet.cell(number, column, value)
-                continue
-            cell = sheet.cell(number, column, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
-            # Text even when it starts with "=".
-            cell.data_type = "s"
-            if number == 1:
-                sheet.column_dimensions[cell.column_letter].width = max(14, len(value) + 2)
+    workbook = Workbook()
+    _fill(workbook.worksheets[0], "Grades", _rows(book.outline, book.results()))
+    if marks := list(_marks(book.results())):
+        _fill(workbook.create_sheet(), "Marks", [_MARKS_HEADER, *marks])
     content = io.BytesIO()
-    book.save(content)
+    workbook.save(content)
     return content.getvalue()
 
 
@@ -59,9 +55,34 @@ def grades_json(book: Gradebook) -> Iterator[bytes]:
     yield b"\n]}\n"
 
 
-def _rows(
-    outline: Outline, results: Iterable[SubmissionResult]
-) -> Iterator[list[str | float | None]]:
+def _fill(sheet: "Worksheet", title: str, rows: Iterable[_Row]) -> None:
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    sheet.title = title
+    sheet.freeze_panes = "B2"
+    for number, row in enumerate(rows, start=1):
+        for column, value in enumerate(row, start=1):
+            if not isinstance(value, str):
+                sheet.cell(number, column, value)
+                continue
+            cell = sheet.cell(number, column, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+            # Text even when it starts with "=".
+            cell.data_type = "s"
+            if number == 1:
+                sheet.column_dimensions[cell.column_letter].width = max(14, len(value) + 2)
+
+
+def _marks(results: Iterable[SubmissionResult]) -> Iterator[_Row]:
+    for result in results:
+        for one in result.exercises:
+            is_marked = one.by_hand or one.rubric_items or one.remarks or one.credit
+            if is_marked and one.score is not None:
+                items = (f"{item.text} ({item.points:+g})" for item in one.rubric_items)
+                comments = (remark.text for remark in one.remarks)
+                yield [result.student, one.name, one.score, "\n".join(items), "\n".join(comments)]
+
+
+def _rows(outline: Outline, results: Iterable[SubmissionResult]) -> Iterator[_Row]:
     names = [exercise.name for exercise in outline.exercises]
     yield ["student", *names, "total", "max", "status"]
     for result in results:

@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 from by_hand.report import DECLARATION, MASTER, QUESTION, SETTINGS, mark, work
 from gradebook.classroom import read_csv, zipped
+from openpyxl import load_workbook
 
 import grader
 
@@ -34,6 +35,11 @@ def test_only_what_is_marked_is_exported_and_every_output_agrees(graded):
     with ZipFile(graded.folder / "reports.zip") as reports:
         assert reports.namelist() == ["ada.html"]
         assert b"What about zero?" in reports.read("ada.html")
+
+    graded.grade("export", "xlsx", "--to", "all.xlsx")
+    assert list(load_workbook(graded.folder / "all.xlsx")["Marks"].values)[1:] == [
+        ("ada", "why", 3, "Looks at both signs (+3)", "What about zero?")
+    ]
 
     graded.grade("report")
     assert graded.scores() == {"ada": 13, "ben": "unmarked", "cy": "unmarked"}
