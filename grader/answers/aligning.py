@@ -38,7 +38,13 @@ class Alignment:
         self.blank = blank
         self.sheet = sheet
         self._answer_cells = answer_cells
-        given = [line for line in blank.lines if line.key]
+        # An empty cell is room for the answer next to it.
+        self._cells = {
+            line.cell.number: line.cell
+            for line in blank.lines
+            if (line.key and not line.is_id) or line.cell.number in answer_cells
+        }
+        given = [line for line in blank.lines if line.key and line.cell.number in self._cells]
         self._repeats = Counter(line.key for line in given)
         # For each of the student's lines that was handed out, that line of the blank.
         self._origins: dict[Line, Line] = {}
@@ -79,14 +85,17 @@ class Alignment:
         if is_changed:
             lines = sorted({*asked, *lines}, key=lambda line: (line.cell.number, line.number))
         hidden = set() if is_changed else set(asked)
-        is_below_question = set(question).isdisjoint(place)
+        has_room = set(question).isdisjoint(place) or any(
+            line.key and not line.is_id and line not in question for line in place
+        )
         is_cut = 0 < sum(line in self._indexes for line in room) < len(room)
+        is_added = any(self._is_new(line) for line in lines if line not in asked)
         return Stretch(
             lines=lines,
             shown=[one for one in lines if (one.is_text or not one.key) and one not in hidden],
-            is_untouched=not (is_changed or is_cut or any(map(self._is_new, lines))),
+            is_untouched=not (is_added or is_cut or (is_changed and has_room)),
             is_question_changed=is_changed,
-            has_room=is_below_question or bool(room) or any(one.is_placeholder for one in place),
+            has_room=has_room,
         )
 
     def new_lines(self) -> list[Line]:
@@ -183,7 +192,7 @@ class Alignment:
         others = {line.cell for line in edges if self._is_others_room(line, first, last)}
         rest = [line for line in lines if line.cell not in others]
         # A written answer next to a rewritten code cell, or the reverse: the kinds tell which.
-        cells = {line.cell.number: line.cell for line in self.blank.lines}
+        cells = self._cells
         kinds = {cell.is_code for number, cell in cells.items() if first <= number <= last}
         beside = {cells[number] for number in (first - 1, last + 1) if number in cells}
         rewritten = beside - {line.cell for line in self._anchors}

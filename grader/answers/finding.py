@@ -82,7 +82,7 @@ def moved_to(
     blank = read_blank(exercise.file, blanks[exercise.file], ())
     sheets = sorted(map(read_sheet, others, others.values()), key=blank.shared_with, reverse=True)
     for sheet in sheets:
-        alignment = Alignment(blank, sheet)
+        alignment = Alignment(blank, sheet, exercise.cells)
         stretch = alignment.stretch(exercise)
         above = alignment.lines_above(min(exercise.cells))
         lines = [line for line in (stretch.lines if stretch else ()) if line not in above]

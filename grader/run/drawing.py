@@ -76,11 +76,14 @@ def with_drawing(
         return _noted(answer, "No plot was saved, and the answer has no code that can be run.")
     loaded = LoadedProgram(launcher, assignment, _drawing_program(candidate.whole, own))
     pictures = tuple(make_picture("image/png", one) for one in _run(loaded, assignment))
-    problems = [f"{one.name}: {one.text}" for s, one in loaded.raised.items() if _is_in(s, own)]
-    problems += [f"it {why.value}" for s, why in loaded.stopped.items() if _is_in(s, own)]
+    errors = [(s, f"{one.name}: {one.text}") for s, one in loaded.raised.items()]
+    errors += [(s, f"it {why.value}") for s, why in loaded.stopped.items()]
+    inside = [f" It met an error: {text[:300]}" for s, text in errors if _is_in(s, own)]
+    # Such as a data file that is not there, for which the plot is empty through nobody's fault.
+    above = [f" Code above it failed: {text[:300]}" for s, text in errors if not _is_in(s, own)]
     note = "No plot was saved, so the code was run" + ("." if pictures else ", and it drew none.")
     drawn = replace(answer, pictures=pictures, is_drawn=True)
-    drawn = _noted(drawn, note + (f" It met an error: {problems[0][:300]}" if problems else ""))
+    drawn = _noted(drawn, "".join([note, *inside[:1], *above[-1:]]))
     return replace(drawn, digest=answer_digest(drawn))
 
 

@@ -2,7 +2,7 @@
 
 from grader.answers import FoundAnswer, find_answers
 from grader.assignment import Assignment
-from grader.result import AnswerKind, AnswerState, HandExercise
+from grader.result import AnswerKind, AnswerState, HandExercise, Place
 from grader.run import Work
 from grader.source import TEXT_NOTEBOOKS
 
@@ -36,10 +36,19 @@ def _state(exercise: HandExercise, found: FoundAnswer) -> str:
     if exercise.kind is AnswerKind.SUBMISSION:
         return "- is marked on all that you hand in"
     if found.is_place_empty:
-        return "· still blank" + ", unless answered elsewhere" * (answer.state is AnswerState.WHOLE)
+        if answer.state is AnswerState.WHOLE:
+            return "· still blank, unless you have answered elsewhere"
+        return f"· still blank{_where(answer.place)}"
     if answer.state is AnswerState.WHOLE:
         return "? not found: keep the question, and answer right below it"
     in_notebook = answer.place is not None and answer.place.cell is not None
     if exercise.kind is AnswerKind.PLOT and in_notebook and not answer.pictures:
         return "✓ has code, but no saved plot: run the cell, and save"
     return f"✓ answered. {answer.note}" if answer.note else "✓ answered"
+
+
+def _where(place: Place | None) -> str:
+    """An imported exercise's name may be an id that the student never sees."""
+    if place is None:
+        return ""
+    return f": {place.file}, " + (f"cell {place.cell}" if place.cell else f"line {place.line}")

@@ -171,6 +171,14 @@ def test_a_written_answer_in_a_code_cell_is_not_blank():
     assert (why.state, why.code, why.place.cell) == ("given", f"# {ANSWER}", 4)
 
 
+def test_an_empty_cell_below_is_room_for_the_answer():
+    def lab(text):
+        return notebook(TITLE, WHY, TEXT_ROOM, code(text, id="f3a9c1d2"), LAST)
+
+    (why,) = find({"a.ipynb": lab("print(total(99))")}, EXERCISES[:1], lab(""))
+    assert why.code == "print(total(99))"
+
+
 def test_the_next_exercises_code_is_no_answer_even_if_nothing_of_its_stub_is_left():
     why, _ = answers(TITLE, WHY, TEXT_ROOM, "total = lambda n: 1.6", DRAW, PLOT_ROOM, LAST)
     assert why.state == "blank"

@@ -118,21 +118,24 @@ def test_a_plot_that_was_not_saved_is_drawn_in_the_sandbox_and_keeps_its_mark(co
         "shows": "plt.plot([square(x) for x in os.urandom(9)])\nplt.show()",
         "clears": "for k in (1, 2):\n    plt.plot([0, k])\n    plt.savefig('a.png')\n    plt.clf()",
         "reads": f"plt.title(open({str(course.folder / MASTER)!r}).read())",
+        "no_data": "plt.plot([1])",
         "crashes": "os._exit(1)",
     }
     course.write({f"class/{name}/lab.py": start + plot for name, plot in plots.items()})
+    course.edit("class/no_data/lab.py", "plt.plot([5, 5])", "open('../data.csv')")
     course.run("class", status=1)
     answers = {
         s.student: s.exercises[1].answer for s in grader.read_results(course.out).submissions
     }
     counts = {name: len(answer.pictures) for name, answer in answers.items()}
-    assert counts == {"shows": 1, "clears": 2, "reads": 0, "crashes": 0}
+    assert counts == {"shows": 1, "clears": 2, "reads": 0, "no_data": 1, "crashes": 0}
     assert "PermissionError" in answers["reads"].note
+    assert "Code above it failed: FileNotFoundError" in answers["no_data"].note
     assert "drew none" in answers["crashes"].note
     assert answers["shows"].pictures[0].data in course.page("reports/shows.html")
 
     mark(course, "shows", 0)
-    course.grade("forget", "clears", "reads", "crashes")
+    course.grade("forget", "clears", "reads", "no_data", "crashes")
     course.run("class/shows", "--seed", 3)
     assert course.scores() == {"shows": 15}
 

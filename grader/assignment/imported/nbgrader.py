@@ -116,7 +116,9 @@ class _Reader:
             self._answers += [number] if cell.type == "code" else []
         else:
             self._into.add(stored, handout, handout, **facts)
-            self._prompt += [handout] if cell.type == "markdown" else []
+            if cell.type == "markdown":
+                # A heading starts another subject.
+                self._prompt = [handout] if handout.startswith("#") else [*self._prompt, handout]
             return
         self._prompt = []
 
@@ -193,10 +195,13 @@ class _Reader:
         number = self._into.add(stored, handout, solved, exercise=name, **facts)
         lines = cell.text.split("\n")
         scheme = (lines[n - 1] for one in self._scheme.find(cell.text) for n in one[1:-1])
+        model = (
+            one for one in lines if not (self._solution.starts(one) or self._solution.ends(one))
+        )
         self._into.add_by_hand(
             name,
             as_points(_roles(cell).get("points"), cell),
-            answers=[cell if is_answer else replace(cell, text="\n".join(scheme))],
+            answers=[replace(cell, text="\n".join(model if is_answer else scheme))],
             prompt="\n\n".join(self._prompt[-_MOST_PROMPT_CELLS:]) if is_answer else handout,
             file=self._path,
             cells=(number,),
