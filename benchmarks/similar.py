@@ -39,9 +39,10 @@ def run_ours(folder, assignment):
     """The class is graded first, which is not timed."""
     out = folder / "results"
     measure([*GRADE, "run", assignment, folder / "class", "--out", out], cwd=ROOT)
-    measured = measure([*GRADE, "similar", "--out", out])
-    printed = subprocess.check_output([*GRADE, "similar", "--out", out, "--json"])
-    return measured, json.loads(printed)["pairs"]
+    printed = folder / "ours.json"
+    command = [*GRADE, "similar", "--out", out, "--json"]
+    measured = measure(["sh", "-c", 'exec "$@" > "$0"', printed, *command])
+    return measured, json.loads(printed.read_text("utf-8"))["pairs"]
 
 
 def run_peer(command, folder, starter):

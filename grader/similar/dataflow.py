@@ -83,6 +83,8 @@ class Dataflow:
                     self._value(call)
                 case ast.Expr(ast.Call() as call):
                     self._effects.append(self._value(call))
+                case ast.Import() | ast.ImportFrom():
+                    self.variables |= dict.fromkeys(imported_names(node), _LIBRARY)
                 case ast.If():
                     self._branch(node)
                 case ast.For() | ast.While():
@@ -213,6 +215,11 @@ class Dataflow:
         value = combine(operation, *operands)
         self.steps.append(Step(value, spelling, getattr(node, "lineno", 1), self._helper))
         return value
+
+
+def imported_names(node: ast.AST) -> list[str]:
+    aliases = node.names if isinstance(node, ast.Import | ast.ImportFrom) else []
+    return [(alias.asname or alias.name).partition(".")[0] for alias in aliases]
 
 
 def _name(node: ast.AST) -> str:

@@ -16,7 +16,7 @@ from grader.text import counted, listing
 # Among n pairs, chance alone gives one the evidence log(n). A strong pair has this much more.
 _MARGIN = 29
 # It also stands out: most students' closest pair is honest, and it has this many times theirs.
-_TIMES_THE_USUAL = 2.5
+_TIMES_THE_USUAL = 3
 _STUDENTS_TO_KNOW_THE_USUAL = 10
 # However rare a few lines are, two people can come upon them.
 _LINES_TO_TELL = 12

@@ -88,6 +88,8 @@ def _usual_form(operation: str, operands: tuple[Value, ...]) -> Value | None:
             return combine("Mult", left, *(combine("one over", factor) for factor in factors))
         case "one over", (Value("one over", (kept,)),):
             return kept
+        case "float", (Value("'inf'" | "'Inf'"),):
+            return leaf("inf")
         case "size", (array,):
             return combine("len", array)
         case "Not", (Value("Not", (kept,)),):

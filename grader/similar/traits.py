@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from grader.similar.dataflow import Dataflow, Step
+from grader.similar.dataflow import Dataflow, Step, imported_names
 from grader.similar.reading import Parsed, Text, read_text
 from grader.similar.spellings import leaf
 
@@ -85,12 +85,7 @@ class TraitFinder:
         def is_own(one: Parsed) -> bool:
             return not own[one.passage].isdisjoint(_line_numbers(one))
 
-        libraries = [
-            (alias.asname or alias.name).partition(".")[0]
-            for one in statements
-            if isinstance(one.node, ast.Import | ast.ImportFrom)
-            for alias in one.node.names
-        ]
+        libraries = [name for one in statements for name in imported_names(one.node)]
         functions = [found for one in statements for found in _definitions(one)]
         helpers = {name: one for name, one in functions if name not in self._topics}
         nodes = {n: one.node for n, one in helpers.items() if isinstance(one.node, ast.FunctionDef)}
