@@ -6,6 +6,7 @@ all of it.
 """
 
 import hashlib
+import textwrap
 from enum import StrEnum
 
 from msgspec import Struct
@@ -113,6 +114,12 @@ class HandExercise(Struct, frozen=True, kw_only=True):
     # The blank file, as a key of `Assignment.stub`, and its cells to answer in, from 1.
     file: str = ""
     cells: tuple[int, ...] = ()
+
+    @property
+    def first_words(self) -> str:
+        """Of the prompt, for lists. An imported exercise's name may be only its cell's id."""
+        lines = (line.replace("*", "").strip("#-_ ") for line in self.prompt.splitlines())
+        return textwrap.shorten(next(filter(None, lines), ""), 70, placeholder="…")
 
 
 class Picture(Struct, frozen=True, kw_only=True):

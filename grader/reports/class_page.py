@@ -69,7 +69,7 @@ class ClassPage:
         for result in results:
             tally.add(result)
         self._settled = settled
-        todos = [*tally.todos, *_class_todos(tally, strays), *more]
+        todos = [*tally.todos, *_class_todos(outline, tally, strays), *more]
         self.todos = list(still_open(todos, settled, works))
 
     def render(self, *, shown: Container[str] = (), served: Served | None = None) -> str:
@@ -104,14 +104,16 @@ class ClassPage:
         )
 
 
-def _class_todos(tally: ClassTally, strays: Sequence[str]) -> Iterator[Todo]:
+def _class_todos(outline: Outline, tally: ClassTally, strays: Sequence[str]) -> Iterator[Todo]:
     """The entries that are about no one student."""
+    first_words = {e.name: e.by_hand.first_words for e in outline.exercises if e.by_hand}
     for path in strays:
         yield Todo("stray", text=path)
     for exercise in tally.exercises.values():
         name, blank = exercise.name, exercise.standings["blank"]
         if unmarked := exercise.standings["unmarked"]:
-            text = f"`{name}`: {counted(unmarked, 'answer')} to mark"
+            about = f" ({words})" if (words := first_words.get(name)) else ""
+            text = f"`{name}`{about}: {counted(unmarked, 'answer')} to mark"
             link = f"mark/find?exercise={quote(name, safe='')}"
             yield Todo(Status.UNMARKED, text=text, link=link, subject=name)
         for check in exercise.checks:

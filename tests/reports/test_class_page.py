@@ -10,12 +10,14 @@ from grader.reports import ClassPage, render_report, report_name
 from grader.reports.todo import KINDS, Todo
 from grader.result import (
     Adjustment,
+    AnswerKind,
     CheckResult,
     Example,
     ExerciseOutline,
     ExerciseResult,
     Flag,
     FlagKind,
+    HandExercise,
     Outcome,
     Outline,
     Overruled,
@@ -243,11 +245,14 @@ def test_an_excused_students_row_is_as_empty_as_in_the_table_of_grades(class_pag
 
 def test_unmarked_answers_need_you(class_page):
     waiting = ExerciseResult(name="cost", score=None, max_score=10, checks=(), by_hand=True)
+    prompt = "## **Why** halve it?\nExplain."
+    declared = HandExercise(name="cost", points=10, kind=AnswerKind.TEXT, position=0, prompt=prompt)
     page = class_page(
         *(replace(ungraded(s, Status.UNMARKED), exercises=(waiting,)) for s in "ab"),
         replace(graded("c", 10), exercises=(replace(waiting, score=10),)),
+        outline=replace(OUTLINE, exercises=(ExerciseOutline("cost", 10, declared),)),
     )
-    assert words(page.locator("#unmarked li")) == ["cost: 2 answers to mark"]
+    assert words(page.locator("#unmarked li")) == ["cost (Why halve it?): 2 answers to mark"]
     assert words(page.locator("tbody .status")) == ["Unmarked", "Unmarked", "Graded"]
     assert words(page.locator(".rate")) == ["cost100%"]
 
