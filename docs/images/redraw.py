@@ -1,4 +1,4 @@
-"""Grades the samples, and takes the pictures of a report and of the class page."""
+"""Grades the samples, and takes the pictures of a report, the class page and a submission."""
 
 import io
 import shutil
@@ -14,6 +14,11 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 # No two samples make the same mistake, so some are handed in again.
 COPIES = {"sample_missing_half": 4, "sample_in_place": 2, "sample_right_notebook": 3}
+NOTEBOOK = "sample_ada"
+
+
+def grade(*arguments: str | Path) -> None:
+    subprocess.run([sys.executable, "-m", "grader", *arguments], cwd=ROOT, check=False)
 
 
 def grade_samples(scratch: Path) -> Path:
@@ -22,23 +27,42 @@ def grade_samples(scratch: Path) -> Path:
     for sample, copies in COPIES.items():
         for number in range(2, copies + 2):
             shutil.copytree(folder / sample, folder / f"{sample}_{number}")
-    command = [sys.executable, "-m", "grader", "run", "gradient_descent", folder, "--out", out]
-    subprocess.run(command, cwd=ROOT, check=False)
+    roster = scratch / "roster.csv"
+    students = ["sample_absent", *(path.name for path in folder.iterdir())]
+    roster.write_text("\n".join(["id", *students]), encoding="utf-8")
+    grade("run", "gradient_descent", folder, "--roster", roster, "--out", out)
     return out
 
 
-def take_picture(page: Page, source: Path, name: str, *, width: int, down_to: str) -> None:
+def show_notebook(out: Path) -> Path:
+    sample = ROOT / "solutions" / "descent_report" / "samples" / NOTEBOOK
+    grade("run", "descent_report", sample, "--student", NOTEBOOK, "--out", out)
+    grade("show", NOTEBOOK, "--out", out)
+    return out / "submissions" / f"{NOTEBOOK}.html"
+
+
+def take_picture(page: Page, address: str, name: str, width: int, top: str, bottom: str) -> None:
+    """From the upper edge of the first `top` to the lower edge of the first `bottom`."""
     page.set_viewport_size({"width": width, "height": 2000})
-    page.goto(source.as_uri())
-    bottom = page.locator(down_to).first.evaluate("part => part.getBoundingClientRect().bottom")
-    shot = page.screenshot(clip={"x": 0, "y": 0, "width": width, "height": bottom})
+    page.goto(address)
+    start, end = (page.locator(part).first.bounding_box() for part in (top, bottom))
+    height = end["y"] + end["height"] - start["y"]
+    clip = {"x": 0, "y": start["y"], "width": width, "height": height}
+    shot = page.screenshot(clip=clip, full_page=True)
     picture = Image.open(io.BytesIO(shot)).quantize(256, Image.Quantize.MAXCOVERAGE)
     picture.save(HERE / name, optimize=True)
 
 
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-    out = grade_samples(Path(scratch))
+    out, work = grade_samples(Path(scratch)), show_notebook(Path(scratch) / "work")
     page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
     report = out / "reports" / "sample_missing_half.html"
-    take_picture(page, report, "report.png", width=860, down_to=".exercise.zero details")
-    take_picture(page, out / "index.html", "class.png", width=1200, down_to="tbody tr:nth-child(5)")
+    take_picture(page, report.as_uri(), "report.png", 860, "body", ".exercise.zero .example")
+    take_picture(page, work.as_uri(), "work.png", 1000, ".cell:has(+ * img)", ".cell:has(img)")
+    command = [sys.executable, "-m", "grader", "serve", "--no-browser", "--port", "0", "--out", out]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            link = server.stdout.readline().strip()
+            take_picture(page, link, "class.png", 1280, "body", "tbody tr:nth-child(4)")
+        finally:
+            server.terminate()
