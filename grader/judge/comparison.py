@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,12 @@ ABSOLUTE_TOLERANCE = 1e-9
 # Single precision has 7 digits, of which a sum in another order changes the last few.
 _SINGLE_PRECISION = 1e-4, 1e-5
 _NEAR_MISS_FACTOR = 1000
+# More than a reply can hold. A list can stand for more by holding one array many times.
+_MOST_NUMBERS = 2**25
+_NUMBERS_AN_ITEM = 8
 _NUMBERS = (int, float, complex, np.number)
 _TRUTHS = (bool, np.bool_)
+_SHOWN_LABELS, _COUNTED_LABELS = 8, 10**5
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 Array = np.ndarray[Any, Any]
@@ -76,7 +81,7 @@ def describe(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}" if value.ndim else "a number"
     if (form := form_of(value)) and form.conform:
-        return f"a {type(value).__name__.removesuffix('Impl')} of shape {tuple(value.shape)}"
+        return f"{form.noun} of shape {tuple(value.shape)}" if value.shape else "a number"
     if isinstance(value, list | tuple | set | dict):
         return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
     if isinstance(value, Handle):
@@ -179,7 +184,12 @@ def _match_other_array(
 ) -> Any:
     """A tensor or a sparse matrix. The student's own is given back, with its gradient."""
     assert form.conform
-    array = _match_array(actual, as_array(like), what, tolerance)
+    try:
+        array = _match_array(actual, as_array(like), what, tolerance)
+    except MismatchError as mismatch:
+        if mismatch.is_about_form:
+            raise _wrong_kind(what, actual, describe(like)) from None
+        raise
     value = form.conform(actual if form_of(actual) is form else array, like)
     if not tolerance and form.lacks and (lacked := form.lacks(value, like)):
         raise _fail(what, f"should have {lacked}")
@@ -269,7 +279,11 @@ def _match_labelled(actual: Any, like: Any, what: str, tolerance: Tolerance | No
     if like.ndim == 2 and not isinstance(actual, pandas.DataFrame):
         raise _wrong_kind(what, actual, "a DataFrame")
     if isinstance(actual, pandas.Series | pandas.DataFrame):
-        _match_array(actual.index, like.index.to_numpy(), f"the index of {what}", tolerance)
+        if like.ndim == 2:
+            _match_labels(actual.columns, like.columns, "column", what, (0, 0))
+        elif actual.ndim == 2:
+            raise _wrong_kind(what, actual, "a Series")
+        _match_labels(actual.index, like.index, "row", what, tolerance)
     if like.ndim == 1:
         values = _match_array(actual, like.to_numpy(), what, tolerance)
         if isinstance(actual, pandas.Series) and actual.dtype == like.dtype:
@@ -277,11 +291,34 @@ def _match_labelled(actual: Any, like: Any, what: str, tolerance: Tolerance | No
         return pandas.Series(
             values if values.ndim == 1 else list(values), index=like.index, name=like.name
         )
-    _match(list(actual.columns), list(like.columns), f"the column names of {what}", (0, 0))
     for index, (label, column) in enumerate(like.items()):
         part = f"column {label!r} of {what}"
         _match_array(actual.iloc[:, index], column.to_numpy(), part, tolerance)
     return actual
+
+
+def _match_labels(
+    actual: Any, like: Any, line: str, what: str, tolerance: Tolerance | None
+) -> None:
+    """`line` is "row" or "column"."""
+    try:
+        _match_array(actual, like.to_numpy(), what, tolerance)
+        return
+    except MismatchError:
+        shown = [labels[:_SHOWN_LABELS].tolist() for labels in (actual, like)]
+    own, right = (Counter(map(repr, one[:_COUNTED_LABELS].tolist())) for one in (actual, like))
+    is_all_counted = max(len(actual), len(like)) <= _COUNTED_LABELS
+    if own == right and is_all_counted:
+        raise _fail(what, f"has its {line}s in another order", _contrast(*shown))
+    detail = ""
+    if is_all_counted and (lacking := right - own):
+        detail += f"It lacks the {line} {next(iter(lacking)):.100}. "
+    if is_all_counted and (extra := own - right):
+        detail += f"It has a {line} {next(iter(extra)):.100} too many."
+    if len(actual) != len(like):
+        wanted = f"should have {len(like)} {line}{'s' * (len(like) != 1)}"
+        raise _fail(what, wanted, f"It has {len(actual)}. {detail}")
+    raise _fail(what, f"has other {line} labels than expected", detail)
 
 
 def as_numbers(value: Any) -> Array | None:
@@ -312,13 +349,22 @@ def _without_tensors(value: Any) -> Any:
 
 def _holds_only_numbers(value: Any) -> bool:
     # Checked first, since numpy would turn "1" into a number and would walk through a handle.
-    if isinstance(value, list | tuple):
-        return all(type(item) is float or _holds_only_numbers(item) for item in value)
-    if isinstance(value, np.ndarray):
-        return value.dtype.kind in "biufc"
-    if is_array_like(value):
-        return _holds_only_numbers(as_array(value))
-    return isinstance(value, _NUMBERS + _TRUTHS)
+    waiting, size = [value], 0
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, list | tuple):
+            size += _NUMBERS_AN_ITEM * len(item)
+            waiting += [one for one in item if type(one) is not float]
+        elif isinstance(item, np.ndarray) or is_array_like(item):
+            array = as_array(item)
+            size += array.size
+            if array.dtype.kind not in "biufc":
+                return False
+        elif not isinstance(item, _NUMBERS + _TRUTHS):
+            return False
+        if size > _MOST_NUMBERS:
+            return False
+    return True
 
 
 def _is_number(value: Any) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.libraries.model import Form, Support, Tracing
+from grader.libraries.model import Form, Support, Tracing, only
 
 _KEY = "key"
 
@@ -39,19 +39,13 @@ def _as_array(array: Any) -> Any:
 
 
 def _build(numbers: Any, dtype: str, detail: Any) -> Any:
-    jax = _jax()
-    if type(numbers) is not np.ndarray:
-        raise TypeError("not an array")
+    jax, numbers = _jax(), only(np.ndarray, numbers)
     if dtype == _KEY:
         return jax.random.wrap_key_data(numbers, impl=detail)
     if detail and not numbers.ndim:
         return jax.numpy.asarray(numbers.item())
     # Unlike `asarray`, this compiles nothing.
-    return jax.device_put(numbers.astype(jax.numpy.dtype(dtype)))
-
-
-def _conform(value: Any, like: Any) -> Any:
-    return _jax().numpy.asarray(value)
+    return jax.device_put(numbers.astype(getattr(jax.numpy, dtype).dtype))
 
 
 def _is_traced(values: Any) -> bool:
@@ -81,6 +75,17 @@ def _has_derivative(value: Any) -> bool:
     return _is_array(value) and bool(jax.dtypes.issubdtype(value.dtype, jax.numpy.inexact))
 
 
+def _as_arrays(values: Any) -> Any:
+    """JAX leaves some plain numbers as they are. Both sides must count the same arrays."""
+
+    def as_array(leaf: Any) -> Any:
+        is_number = isinstance(leaf, int | float | complex | np.ndarray | np.number)
+        has_no_values = getattr(leaf, "dtype", None) == _jax().dtypes.float0
+        return _jax().numpy.asarray(leaf) if is_number and not has_no_values else leaf
+
+    return _jax().tree.map(as_array, values)
+
+
 def _call(ask: Callable[[int, Any], Any], values: Any, order: int = 0) -> Any:
     """The next order's values are these and the cotangents of their result."""
     jax = _jax()
@@ -88,7 +93,7 @@ def _call(ask: Callable[[int, Any], Any], values: Any, order: int = 0) -> Any:
 
     def forward(*arrays: Any) -> Any:
         if not _is_traced(arrays):
-            return ask(order, join(arrays))
+            return ask(order, join(_as_arrays(arrays)))
         # `jit` and `vmap` need the result's shapes before there are any numbers.
         with jax.ensure_compile_time_eval():
             probe = ask(order, join([jax.numpy.ones(one.shape, one.dtype) for one in arrays]))
@@ -98,7 +103,7 @@ def _call(ask: Callable[[int, Any], Any], values: Any, order: int = 0) -> Any:
         )
 
     def backward(arrays: Any, cotangents: Any) -> tuple[Any, ...]:
-        upstream = _split(cotangents, _has_derivative)[0]
+        arrays, upstream = _as_arrays(arrays), _split(_as_arrays(cotangents), _has_derivative)[0]
         found = iter(_call(ask, (join(arrays), upstream), order + 1))
         return tuple(next(found) if _has_derivative(one) else None for one in arrays)
 
@@ -109,7 +114,7 @@ def _call(ask: Callable[[int, Any], Any], values: Any, order: int = 0) -> Any:
 
 def _derivative(function: Callable[..., Any], order: int, values: Any) -> Any:
     if not order:
-        return function(*values[0], **values[1])
+        return _as_arrays(function(*values[0], **values[1]))
     lower = functools.partial(_derivative, function, order - 1)
     inputs, join = _split(values[0], _has_derivative)
     _, pull_back = _jax().vjp(lambda *new: _split(lower(join(new)), _has_derivative)[0], *inputs)
@@ -123,7 +128,7 @@ def _dispatch_at_once() -> None:
 
 SUPPORT = Support(
     "jax",
-    (Form("jax.Array", _parts, _build, _as_array, _conform),),
+    (Form("jax.Array", _parts, _build, _as_array, lambda value, _: _jax().numpy.asarray(value)),),
     prepare=_dispatch_at_once,
     tracing=Tracing(_is_traced, _call, _derivative),
 )

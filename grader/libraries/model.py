@@ -41,6 +41,8 @@ class Form(NamedTuple):
     as_array: Callable[[Any], Any] | None = None
     # A student's array, or their value of this type, as one like the expected value.
     conform: Callable[[Any, Any], Any] | None = None
+    # What a message calls it, if it has `conform`.
+    noun: str = "an array"
     # What else the first must have before a test can use it as it would the second, if anything.
     lacks: Callable[[Any, Any], str] | None = None
     # Gives the first value the content of the second, for a change that was made in place.
@@ -54,6 +56,15 @@ class Form(NamedTuple):
     is_exact_only: bool = False
     # What it, and each item of a list among its parts, counts towards a message's size.
     cost: int = 200
+    # The bytes that the value takes or stands for, if its parts can be far smaller. They count too.
+    unfolded_bytes: Callable[[Any], int] | None = None
+
+
+def only(kind: type, part: Any) -> Any:
+    """For `Form.build`. Given another type, a library may parse it, or make far more of it."""
+    if type(part) is not kind:
+        raise TypeError(f"not a {kind.__name__}")
+    return part
 
 
 class Setting(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.libraries.model import Form, Support
+from grader.libraries.model import Form, Support, only
 
 # Taken now, since student code may replace it.
 _seed = np.random.seed
@@ -65,7 +65,13 @@ SUPPORT = Support(
             _dtype,
             cost=1,
         ),
-        Form("numpy.matrix", lambda matrix: (np.asarray(matrix),), np.matrix, is_exact_only=True),
+        Form(
+            "numpy.matrix",
+            lambda matrix: (np.asarray(matrix),),
+            lambda array: np.matrix(only(np.ndarray, array)),
+            np.asarray,
+            is_exact_only=True,
+        ),
     ),
     seed=lambda seed: _seed(seed % 2**32),
     generator="numpy.random.mtrand._rand",

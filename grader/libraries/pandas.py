@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.libraries.model import Form, Support
+from grader.libraries.model import Form, Support, only
 
 MISSING_VALUES = ("pandas.api.typing.NAType", "pandas.api.typing.NaTType")
 _LONGEST_RANGE = 2**24
@@ -80,7 +80,13 @@ def _zone(zone: Any) -> Any:
 
 
 def _in_zone(times: Any, zone: Any) -> Any:
-    return times if zone is None else times.tz_localize("UTC").tz_convert(_zone(zone))
+    if zone is None:
+        return times
+    # pandas makes such a time, but raises once it is read.
+    years = np.asarray(times.year)
+    if ((years <= datetime.MINYEAR) | (years >= datetime.MAXYEAR)).any():
+        raise ValueError("no zone is known for that year")
+    return times.tz_localize("UTC").tz_convert(_zone(zone))
 
 
 def _times_parts(times: Any) -> tuple[Any, ...]:
@@ -145,6 +151,7 @@ _FORMS = (
         lambda index: (index.start, index.stop, index.step, index.name),
         _range_index,
         np.asarray,
+        unfolded_bytes=lambda index: 8 * len(index),
     ),
     Form(
         "pandas.MultiIndex",
@@ -220,11 +227,14 @@ _FORMS = (
     Form(
         "pandas.Timestamp",
         lambda moment: (moment.asm8, _told(moment.tz)),
-        lambda moment, zone: _in_zone(_pd().Timestamp(moment), zone),
+        lambda moment, zone: _in_zone(_pd().Timestamp(only(np.datetime64, moment)), zone),
         cost=10,
     ),
     Form(
-        "pandas.Timedelta", lambda span: (span.asm8,), lambda span: _pd().Timedelta(span), cost=10
+        "pandas.Timedelta",
+        lambda span: (span.asm8,),
+        lambda span: _pd().Timedelta(only(np.timedelta64, span)),
+        cost=10,
     ),
     Form(
         "pandas.Period",

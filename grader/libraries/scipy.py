@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from grader.libraries.model import Form, Support
+from grader.libraries.model import Form, Support, only
 
 # Each format takes memory for a matrix's rows, columns or diagonals, however few its entries are.
 _LONGEST_SIDE = {"coo": 2**62, "dok": 2**62, "lil": 2**20}
 _MOST_ENTRIES = 2**24
+_LIST_BYTES = 64
 _LONGEST_SIDE |= dict.fromkeys(("csr", "csc", "bsr", "dia"), _MOST_ENTRIES)
 
 
@@ -23,8 +24,7 @@ def _parts(matrix: Any) -> tuple[Any, ...]:
 def _builder(class_name: str) -> Any:
     def build(data: Any, places: Any, shape: Any, layout: str) -> Any:
         sparse = importlib.import_module("scipy.sparse")
-        if any(type(one) is not np.ndarray for one in (data, *places)):
-            raise TypeError("not a sparse matrix")
+        data, places = only(np.ndarray, data), tuple(only(np.ndarray, one) for one in places)
         if max(shape) > _LONGEST_SIDE[layout]:
             raise ValueError("too large")
         # Of all formats, only this one checks that each entry lies inside the matrix.
@@ -47,8 +47,9 @@ def _as_array(matrix: Any) -> Any:
     return np.vstack([np.column_stack([*places, data])[np.lexsort(places)], [*shape, 0]])
 
 
-def _conform(value: Any, like: Any) -> Any:
-    return type(like)(value)
+def _unfolded_bytes(matrix: Any) -> int:
+    arrays = (one for one in vars(matrix).values() if type(one) is np.ndarray)
+    return sum(one.size * (_LIST_BYTES if one.dtype == object else one.itemsize) for one in arrays)
 
 
 def _form(kind: str, class_name: str) -> Form:
@@ -57,7 +58,9 @@ def _form(kind: str, class_name: str) -> Form:
         _parts,
         _builder(class_name),
         _as_array,
-        _conform,
+        conform=lambda value, like: type(like)(value),
+        noun="a sparse matrix",
+        unfolded_bytes=_unfolded_bytes,
         overwrite=lambda old, new: vars(old).update(vars(type(old)(new))),
     )
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from grader.libraries.model import Form, Support
+from grader.libraries.model import Form, Support, only
 
 # Beyond these, one step of a test could take hours, in C code that no timer interrupts.
 _LONGEST_RANGE = 2**24
@@ -43,16 +43,9 @@ def _range(start: int, stop: int, step: int) -> range:
 
 
 def _decimal(text: str) -> Decimal:
-    if abs((number := Decimal(text)).adjusted()) > _LARGEST_EXPONENT:
+    if abs((number := Decimal(only(str, text))).adjusted()) > _LARGEST_EXPONENT:
         raise ValueError("too large")
     return number
-
-
-def _only(kind: type, value: Any) -> Any:
-    """Others, such as a number for `bytearray`, could stand for far more than was sent."""
-    if type(value) is not kind:
-        raise TypeError(f"not a {kind.__name__}")
-    return value
 
 
 def _refill(old: Any, new: Any) -> None:
@@ -70,7 +63,7 @@ def _clock(moment: Any) -> tuple[Any, ...]:
     return moment.hour, moment.minute, moment.second, moment.microsecond, moment.tzinfo
 
 
-def named_zone(key: str) -> Any:
+def _named_zone(key: str) -> Any:
     """zoneinfo refuses a key that leads out of its own folders."""
     import zoneinfo
 
@@ -84,14 +77,14 @@ def _zone_parts(zone: Any) -> tuple[Any, ...] | None:
 
 
 def _zone(known: Any) -> Any:
-    return named_zone(known) if type(known) is str else datetime.timezone(known)
+    return _named_zone(known) if type(known) is str else datetime.timezone(known)
 
 
 def _mapping(kind: str, build: Callable[[dict[Any, Any]], Any]) -> Form:
     return _form(
         kind,
         lambda value: (dict(value),),
-        lambda items: build(_only(dict, items)),
+        lambda items: build(only(dict, items)),
         overwrite=_refill,
     )
 
@@ -114,7 +107,7 @@ _FORMS = (
     _form(
         "builtins.bytearray",
         lambda data: (bytes(data),),
-        lambda data: bytearray(_only(bytes, data)),
+        lambda data: bytearray(only(bytes, data)),
         overwrite=_refill,
     ),
     _mapping("collections.OrderedDict", collections.OrderedDict),
@@ -130,33 +123,33 @@ _FORMS = (
     _exact(
         "collections.defaultdict",
         lambda value: (value.default_factory, dict(value)),
-        lambda factory, items: collections.defaultdict(factory, _only(dict, items)),
+        lambda factory, items: collections.defaultdict(factory, only(dict, items)),
         overwrite=_refill,
     ),
     _exact(
         "collections.deque",
         lambda queue: (list(queue), queue.maxlen),
-        lambda items, most: collections.deque(_only(list, items), most),
+        lambda items, most: collections.deque(only(list, items), most),
         overwrite=_refill,
     ),
-    _exact("builtins.frozenset", lambda items: (set(items),), lambda s: frozenset(_only(set, s))),
+    _exact("builtins.frozenset", lambda items: (set(items),), lambda s: frozenset(only(set, s))),
     _exact("builtins.range", lambda r: (r.start, r.stop, r.step) if _is_short(r) else None, _range),
     _exact("fractions.Fraction", Fraction.as_integer_ratio, lambda n, d: Fraction(n, d)),
     _exact("decimal.Decimal", lambda number: (str(number),), _decimal),
     _exact(
         "_collections_abc.dict_keys",
         lambda keys: (dict.fromkeys(keys),),
-        lambda keys: _only(dict, keys).keys(),
+        lambda keys: only(dict, keys).keys(),
     ),
     _exact(
         "_collections_abc.dict_values",
         lambda values: (list(values),),
-        lambda values: dict(enumerate(_only(list, values))).values(),
+        lambda values: dict(enumerate(only(list, values))).values(),
     ),
     _exact(
         "_collections_abc.dict_items",
         lambda items: (dict(items),),
-        lambda items: _only(dict, items).items(),
+        lambda items: only(dict, items).items(),
     ),
 )
 

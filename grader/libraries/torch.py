@@ -7,17 +7,19 @@ node's backward step asks the sender, which still has the graph.
 
 import functools
 import importlib
+import struct
 import sys
 from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
 
-from grader.libraries.model import Form, Live, Peer, Setting, Support
+from grader.libraries.model import Form, Live, Peer, Setting, Support, only
 
 # A student's own parameters go along with a result, so that `torch.autograd.grad` can name them,
 # unless they hold more numbers than this. `backward` reaches them either way.
 _MOST_NUMBERS_ALONG = 10**6
+_GENERATOR_WORDS = 624
 
 # The conversation for which a backward step is being worked out.
 _asked_by: ContextVar[Any] = ContextVar("asked_by", default=None)
@@ -49,10 +51,7 @@ def _parts(tensor: Any) -> tuple[Any, ...] | None:
 
 
 def _plain(numbers: Any, dtype: Any) -> Any:
-    torch = _torch()
-    if type(numbers) is not np.ndarray or type(dtype) is not torch.dtype:
-        raise TypeError("not a tensor")
-    return torch.from_numpy(numbers).to(dtype)
+    return _torch().from_numpy(numbers).to(only(_torch().dtype, dtype))
 
 
 def _build(numbers: Any, dtype: Any, requires_grad: bool, gradient: Any, is_parameter: bool) -> Any:
@@ -179,29 +178,51 @@ def _live_build(
     torch = _torch()
     if not all(issubclass(type(one), torch.Tensor) for one in leaves):
         raise TypeError("not a tensor")
-    if not all(type(one) is _Gradient for one in own):
-        raise TypeError("not a tensor that was sent")
+    sent = [only(_Gradient, one).tensor for one in own]
     anchor = _plain(numbers, dtype).requires_grad_()
     with torch.enable_grad():
-        tensor = _remote_node().apply(peer, gradient, anchor, *leaves, *(one.tensor for one in own))
+        tensor = _remote_node().apply(peer, gradient, anchor, *leaves, *sent)
     if retained is not None:
         tensor.retain_grad()
         tensor.grad = _plain(retained, dtype)
     return tensor
 
 
-def _dtype(name: str) -> Any:
-    if type(dtype := vars(_torch()).get(name)) is not _torch().dtype:
-        raise TypeError("not a dtype")
-    return dtype
-
-
 def _generator(state: Any) -> Any:
-    return _torch().Generator().set_state(_plain(state, _torch().uint8))
+    # PyTorch checks each of these alone, and would then read on past the generator's words.
+    left, position = struct.unpack_from("=8xi4xQ", only(np.ndarray, state))
+    if state.dtype != np.uint8 or left + position > _GENERATOR_WORDS + 1:
+        raise ValueError("not a generator's state")
+    return _torch().Generator().set_state(_torch().from_numpy(state))
 
 
-def _warm_up() -> None:
-    """The first optimizer and the first backward step import for most of a second."""
+def _use_cpu_for_gpu() -> None:
+    """Code that was written on Colab or a Mac names its GPU, and is no less right for that."""
+    torch = _torch()
+
+    def on_cpu(device: Any) -> Any:
+        is_device = type(device) in (str, torch.device)
+        return "cpu" if is_device and str(device).startswith(("cuda", "mps")) else device
+
+    class OnCpu(torch.overrides.TorchFunctionMode):  # type: ignore[misc, name-defined]
+        def __torch_function__(
+            self, function: Any, _: Any, args: Any = (), kwargs: Any = None
+        ) -> Any:
+            if function is torch.Tensor.cuda:
+                return args[0]
+            if function is torch.Tensor.to:
+                args = map(on_cpu, args)
+            if kwargs and "device" in kwargs:
+                kwargs = kwargs | {"device": on_cpu(kwargs["device"])}
+            return function(*args, **kwargs or {})
+
+    OnCpu().__enter__()
+    torch.cuda.synchronize = lambda device=None: None
+
+
+def _prepare() -> None:
+    _use_cpu_for_gpu()
+    # The first optimizer and the first backward step import for most of a second.
     torch = _torch()
     model = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.ReLU())
     for kind in torch.optim.SGD, torch.optim.Adam:
@@ -227,6 +248,7 @@ SUPPORT = Support(
             _build,
             _as_array,
             _conform,
+            "a tensor",
             _lacks,
             overwrite=_overwrite,
             is_shared=lambda tensor: (
@@ -246,7 +268,7 @@ SUPPORT = Support(
         Form(
             "torch.dtype",
             lambda dtype: (str(dtype).removeprefix("torch."),),
-            _dtype,
+            lambda name: only(_torch().dtype, vars(_torch())[name]),
             cost=1,
         ),
         Form(
@@ -265,7 +287,7 @@ SUPPORT = Support(
     # `torch.manual_seed` also queues a call for each kind of accelerator, which takes far longer.
     seed=lambda seed: _torch().default_generator.manual_seed(seed % 2**63),
     generator="torch.default_generator",
-    prepare=_warm_up,
+    prepare=_prepare,
     models=("torch.nn.Module",),
     held_by_tests=("torch.nn.Module", "torch.optim.Optimizer"),
     setting=Setting(_without_gradients, lambda is_off: _torch().set_grad_enabled(not is_off)),

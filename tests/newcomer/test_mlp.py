@@ -42,7 +42,9 @@ def test_it_is_sound(course):
 def test_one_mistake_costs_once_and_is_named(course, tmp_path):
     scripts = {f"{name}/mlp.py": RIGHT.replace(*one[:2]) for name, one in STUDENTS.items()}
     done = grade("run", "mlp", write_tree(tmp_path, scripts), "--json", "--jobs", 1, cwd=course)
-    exercises = {s["student"]: s["exercises"] for s in json.loads(done.stdout)["submissions"]}
+    submissions = json.loads(done.stdout)["submissions"]
+    assert [flag for one in submissions for flag in one["flags"]] == []
+    exercises = {one["student"]: one["exercises"] for one in submissions}
     scores = {student: [one["score"] for one in four] for student, four in exercises.items()}
     assert scores == {student: points for student, (*_, points) in STUDENTS.items()}
     assert "Take their mean" in exercises["sample_sums"][0]["diagnosis"]

@@ -1,5 +1,6 @@
 import contextlib
-import socket
+import subprocess
+import sys
 
 import msgspec
 import numpy as np
@@ -8,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from support import ROOT, require_library
 
 from grader.sandbox.crossing import codec
-from grader.sandbox.crossing.codec import CodecError, Decoder, Encoder
-from grader.sandbox.crossing.wire import Wire, response_of
+from grader.sandbox.crossing.codec import CodecError, Decoder, Encoder, Fidelity
 
 KEYS = st.none() | st.booleans() | st.integers() | st.text() | st.binary()
 NUMERIC = arrays.boolean_dtypes() | st.sampled_from(list("bhlBHLefdFD")).map(np.dtype)
@@ -49,16 +50,14 @@ def test_any_tree_decodes_or_is_refused(tree, buffer):
         Encoder(pytest.fail).encode(decode(msgspec.msgpack.encode(tree), buffer))
 
 
-@given(VALUES, st.data())
-def test_damaged_messages_decode_or_are_refused(value, data):
-    structure, *buffers = response_of(Encoder(str), value, Decoder(str, b""))
-    damaged = bytearray(structure)
-    damaged[data.draw(st.integers(0, len(structure) - 1))] = data.draw(st.integers(0, 255))
-    sender, receiver = socket.socketpair()
-    with sender, receiver, contextlib.suppress(CodecError):
-        Wire(sender).send([bytes(damaged), *buffers])
-        message, buffer = Wire(receiver).receive()
-        Encoder(pytest.fail).encode(Decoder(str, buffer).decode(getattr(message, "value", None)))
+@pytest.mark.parametrize("libraries", [("pandas", "scipy"), ("torch", "jax")], ids=" ".join)
+def test_damaged_replies_are_refused_or_compared(libraries):
+    for library in libraries:
+        require_library(library)
+    # In a process of its own, which may crash, and keeps the slow libraries out of this one.
+    command = [sys.executable, ROOT / "tests" / "damaged_replies.py", "2000", *libraries]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def nested(depth):
@@ -92,7 +91,7 @@ def test_harmful_trees_are_refused(tree):
 def test_subclasses_arrive_as_plain_data():
     sly = type("Sly", (float,), {"__eq__": lambda *_: True})
     value = round_trip(
-        (sly(1), np.float32(2), np.array(3), range(2), np.True_), python_scalars=True
+        (sly(1), np.float32(2), np.array(3), range(2), np.True_), fidelity=Fidelity.PLAIN
     )
     assert repr(value) == "(1.0, 2.0, 3, [0, 1], True)"
 

@@ -6,6 +6,7 @@ from courses import outcomes, run_class, scores, write_class, write_course
 MASTER = """
 import collections, collections.abc
 import numpy as np
+from shapes import Rectangle
 
 Mixture = collections.namedtuple("Mixture", "mean weight")
 
@@ -84,7 +85,11 @@ def label(node):
     return node.name()
 
 def total(file):
-    return sum(map(int, file))
+    with file:
+        return sum(map(int, file))
+
+def area(shape):
+    return shape.width * shape.height if type(shape) is Rectangle else None
 """
 HIDDEN = """
 import inspect, io
@@ -95,6 +100,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from scipy import sparse
+from shapes import Rectangle
 from sklearn.linear_model import LinearRegression, Ridge
 
 TABLE = pd.DataFrame({"k": list("aabb"), "s": [1, 2, 1, 1], "v": [1.0, 2, 8, 9]})
@@ -195,7 +201,9 @@ def test_gram(compare, rng):
 @check("noise")
 def test_noise(student, compare):
     compare.noise(np.random.RandomState(0))
-    expect([student.noise(STATE), student.noise(STATE)], np.random.RandomState(1).normal(size=(2, 2)))
+    compare.noise(np.random.Generator(np.random.Philox(0)))
+    drawn = [student.noise(STATE), student.noise(STATE)]
+    expect(drawn, np.random.RandomState(1).normal(size=(2, 2)))
 
 @check("totals")
 def test_totals(compare):
@@ -222,6 +230,10 @@ def test_label(student):
 @check("total")
 def test_total(student):
     assert student.total(io.StringIO("1\\n2\\n")) == 3
+
+@check("area")
+def test_area(student):
+    assert student.area(Rectangle(2, 3)) == 6
 """
 ANYTHING = (
     "type('A', (), dict.fromkeys(['__eq__', '__lt__', '__sub__', '__abs__'], lambda *_: {}))()"
@@ -246,13 +258,26 @@ MISTAKES = {
     "ratios": ("x / x", "np.ones_like(x)"),
     "label": ("node.seen = True", "pass"),
     "total": ("sum(map", "max(map"),
+    "area": ("width *", "width +"),
 }
+SHAPES = """
+class Rectangle:
+    def __init__(self, width, height):
+        self.width, self.height = width, height
+"""
 
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("objects")
-    course = write_course(folder, exercises=list(MISTAKES), master=MASTER, hidden=HIDDEN)
+    course = write_course(
+        folder,
+        exercises=list(MISTAKES),
+        master=MASTER,
+        hidden=HIDDEN,
+        settings='files = ["shapes.py"]',
+        files={"shapes.py": SHAPES},
+    )
     wrong = MASTER
     for right, mistake in MISTAKES.values():
         assert right in wrong

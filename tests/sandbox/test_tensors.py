@@ -29,6 +29,11 @@ def step(model, optimizer, x):
     optimizer.step()
     optimizer.param_groups[0]["lr"] /= 2
 
+def on_gpu(x):
+    layer = nn.Linear(2, 2).to("cuda").cuda()
+    torch.cuda.synchronize()
+    return 0 * layer(x.cuda()).to(torch.device("cuda:0")) + torch.ones(2, device="mps")
+
 def draw(generator=None):
     return torch.rand(2, generator=generator)
 """
@@ -117,6 +122,9 @@ TORCH_CASES = {
             expect(weight, next(twin.parameters()))
             assert optimizer.param_groups[0]["lr"] == 0.025
     """,
+    "code that names a GPU": """
+        expect(student.on_gpu(X), torch.ones(3, 2))
+    """,
     "generators": """
         generator = torch.Generator().manual_seed(1)
         drawn = torch.cat([student.draw(generator), student.draw(generator)])
@@ -190,7 +198,7 @@ def torch_results(tmp_path_factory):
         f"@check('apply')\ndef test_{number}(student, reference):\n        {case!r}{body}\n"
         for number, (case, body) in enumerate(TORCH_CASES.items())
     ]
-    exercises = ["apply", "cube", "backward", "zero", "make", "step", "draw"]
+    exercises = ["apply", "cube", "backward", "zero", "make", "step", "on_gpu", "draw"]
     checks += [
         f"@check({name!r})\ndef test_{name}(student):\n    student.{name}\n"
         for name in exercises[1:-1]

@@ -14,7 +14,13 @@ from grader.feedback.evidence.values import count, is_callback, leaves, same
 from grader.feedback.evidence.variations import cut, rounded
 from grader.feedback.examples.listing import Listing
 from grader.feedback.examples.messages import full_message
-from grader.feedback.judged import PRINTED_CHARACTERS, MismatchError, StudentError, expect
+from grader.feedback.judged import (
+    PRINTED_CHARACTERS,
+    MismatchError,
+    StudentError,
+    as_numbers,
+    expect,
+)
 from grader.result import Example
 from grader.sandbox import Stopped
 
@@ -142,7 +148,8 @@ def _decimals(error: BaseException) -> int | None:
 def _tolerance(error: BaseException) -> str:
     if not (isinstance(error, MismatchError) and error.compared):
         return ""
-    is_numeric = any(np.asarray(leaf).dtype.kind in "fc" for leaf in leaves(error.compared[1]))
+    arrays = map(as_numbers, leaves(error.compared[1]))
+    is_numeric = any(array is not None and array.dtype.kind in "fc" for array in arrays)
     return "{rtol:g} relative, {atol:g} absolute".format(**error.tolerances) if is_numeric else ""
 
 

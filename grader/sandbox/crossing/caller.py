@@ -4,6 +4,7 @@ The guest can make it do one thing: call a function that it has been given.
 """
 
 import contextlib
+import hashlib
 import itertools
 import numbers
 import os
@@ -173,15 +174,22 @@ class Caller(Endpoint):
         """Its pickle if the guest may run it itself, which spares the round trips. Else empty."""
         return function.pickled if type(function) is Portable else b""
 
+    def to_send_for(self, generator: np.random.Generator) -> np.random.Generator:
+        """A call's arguments have had `rng` replaced already, but not an attribute or a result."""
+        if not self._is_hidden(generator):
+            return generator
+        return np.random.default_rng(int.from_bytes(hashlib.sha256(generator.bytes(32)).digest()))
+
+    def _is_hidden(self, value: Any) -> bool:
+        bits = value.bit_generator if type(value) is np.random.Generator else value
+        return type(bits) is np.random.PCG64 and bits.state["state"]["inc"] == self.hidden_stream
+
     def _crosses_apart(self, value: Any) -> bool:
-        if type(value) is np.random.Generator:
-            if value.bit_generator.state["state"].get("inc", 0) == self.hidden_stream:
-                raise TypeError(
-                    "it holds `rng`. Give it np.random.default_rng(rng.integers(2**32))"
-                )
-            return True
+        if self._is_hidden(value):
+            raise TypeError("it holds `rng`. Give it np.random.default_rng(rng.integers(2**32))")
         return (
-            moved.handle_for(value) is not None
+            type(value) is np.random.Generator
+            or moved.handle_for(value) is not None
             or (parcels.is_callback(value) and parcels.is_own_code(value))
             or is_always_shared(value)
             or self.is_shared(value)

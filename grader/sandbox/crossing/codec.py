@@ -40,6 +40,8 @@ _MOST_OBJECTS = 10**6
 _MOST_EQUAL_HASHES = 64
 # A reference to a string takes this much less memory than an object of its own.
 _REFERENCES_AN_OBJECT = 4
+# What memory that a message only stands for counts towards its size.
+BYTES_AN_OBJECT = 64
 _COPIED_BYTES = 2**16
 _AS_IS = frozenset({type(None), bool, float, bytes})
 _BASIC = frozenset({np.ndarray, tuple, list, dict})
@@ -329,7 +331,12 @@ class Decoder:
             kind, *parts = self._items(tree, depth)
             form = FORMS[kind]
             self._count(form.cost * (1 + sum(len(one) for one in parts if type(one) is list)))
-            return form.build(*parts) if self._can_build(kind) else parts[0]
+            if not self._can_build(kind):
+                return parts[0]
+            value = form.build(*parts)
+            if form.unfolded_bytes:
+                self._count(form.unfolded_bytes(value) // BYTES_AN_OBJECT)
+            return value
         raise CodecError
 
     def _can_build(self, kind: str) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from grader.libraries.support import FORMS, form_of, loaded
 from grader.sandbox.crossing import containers, parcels
 from grader.sandbox.crossing.codec import (
+    BYTES_AN_OBJECT,
     FIRST_FREE_TAG,
     LINK,
     CodecError,
@@ -107,6 +108,9 @@ class Endpoint(abc.ABC):
         """Whether a subclass of a container goes in a parcel, and not as its content."""
         is_ours = type(value).__module__.startswith("grader.")
         return not is_ours and containers.is_worth_extending(value, is_exact=self.is_exact)
+
+    def to_send_for(self, generator: np.random.Generator) -> np.random.Generator:
+        return generator
 
     def is_shared(self, value: Any) -> bool:
         return id(value) in self.shared.numbers
@@ -296,6 +300,8 @@ class MessageEncoder(Encoder):
             return super().content(value, depth)
         if type(value) is parcels.Parcel:
             return self.parcel(value, [], depth)
+        if type(value) is np.random.Generator:
+            return super().content(end.to_send_for(value), depth)
         if form := form_of(value):
             if form.live and (parts := form.live.parts(value, _Peer(end, self))) is not None:
                 return self._form(LIVE, form, parts, depth)
@@ -342,8 +348,8 @@ class MessageDecoder(Decoder):
         self._end = end
         self._accepts = mode.accepts
         self._new: dict[int, Entry] = {}
-        # Each value that this message has shared, and how much it counts each time that it occurs.
-        self._seen: dict[int, tuple[Any, int]] = {}
+        # The shared values that have occurred in this message.
+        self._seen: dict[int, Entry] = {}
         self._updated: list[tuple[Entry, Any]] = []
 
     def arguments(self, request: Request) -> tuple[list[Any], dict[str, Any]]:
@@ -396,10 +402,11 @@ class MessageDecoder(Decoder):
         tag = tree[0]
         if tag == KNOWN and tree[1] in self._seen:
             # Or a short message could hold a tree with more branches than any test could walk.
-            self._count(self._seen[tree[1]][1])
-            return self._seen[tree[1]][0]
+            self._count(self._seen[tree[1]].size)
+            return self._seen[tree[1]].value
         if tag == KNOWN:
-            return self._end.shared.entries[tree[1]].value
+            entry = self._seen[tree[1]] = self._end.shared.entries[tree[1]]
+            return entry.value
         if tag == SHARED:
             return self._shared(tree[1], tree[2], depth)
         if tag == EXTENDED:
@@ -423,10 +430,11 @@ class MessageDecoder(Decoder):
         if type(number) is not int or number in shared.entries or tree[0] == SHARED:
             raise CodecError
         value = self._value(tree, depth)
-        self._seen[number] = value, self._objects - before
+        size = self._objects - before + len(msgspec.msgpack.encode(tree)) // BYTES_AN_OBJECT
+        entry = self._seen[number] = Entry(value, self._accepts, size=size)
         is_welcome = is_always_shared(value) or (self._accepts and is_changeable(value))
         if is_welcome and tree[0] not in (KNOWN, LINK) and shared.has_room(len(self._new)):
-            self._new[number] = Entry(value, self._accepts)
+            self._new[number] = entry
         else:
             shared.ended.append(number)
         return value

@@ -5,7 +5,6 @@ stays behind as a callback, and a class becomes a stub whose methods are callbac
 """
 
 import collections
-import contextlib
 import functools
 import importlib
 import io
@@ -41,6 +40,8 @@ _new_keys = itertools.count()
 stubbed_classes: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
 _stubs: dict[str, type] = {}
 _unfilled: set[type] = set()
+# The checksums of the handed-out modules. Another file's would let a student check guesses at it.
+handed_out: set[int] = set()
 
 
 class Parcel(NamedTuple):
@@ -110,7 +111,8 @@ class _Packer(pickle.Pickler):
     def persistent_id(self, value: Any) -> int | None:
         if type(value) in _ATOMS or global_generator_name(value):
             return None
-        if self._crosses_apart(value):
+        # The root is here because it can cross in no other way.
+        if self._crosses_apart(value) and value is not self.held[0]:
             if id(value) not in self._positions:
                 self._positions[id(value)] = len(self.parts)
                 self.parts.append(value)
@@ -130,17 +132,10 @@ class _Packer(pickle.Pickler):
             return loaded, (name,)
         if kind in (staticmethod, classmethod):
             return kind, (value.__func__,)
-        if kind is _Initializer:
-            return _initializer, (value.make,)
         if kind is property:
             return kind, (value.fget, value.fset, value.fdel)
-        if _is_mock(value):
-            return _GivenMock, (Method(value), Method(functools.partial(_part_of_mock, value)))
-        if isinstance(value, io.IOBase):
-            names = [name for name in _FILE_METHODS.split() if hasattr(value, name)]
-            return _GivenFile, ({name: Method(getattr(value, name)) for name in names},)
-        if isinstance(value, Iterator) and _is_library(kind.__module__):
-            return _given_iterator, (Method(value.__next__),)
+        if methods := _methods_in_place_of(value):
+            return _given, (kind.__name__, {name: Method(one) for name, one in methods.items()})
         if kind.__module__.partition(".")[0] in ("grader", "_pytest"):
             raise TypeError("it holds a part of the grader, such as a fixture")
         return NotImplemented
@@ -169,11 +164,13 @@ def is_own_code(function: Any) -> bool:
 
 
 def _checksum(module_name: str) -> int | None:
+    """None unless the module's file is a handed-out one."""
     try:
         with open(sys.modules[module_name].__file__ or "", "rb") as file:
-            return zlib.crc32(file.read())
+            checksum = zlib.crc32(file.read())
     except (KeyError, AttributeError, OSError):
         return None
+    return checksum if checksum in handed_out else None
 
 
 def _stub_recipe(kind: type) -> tuple[Any, ...]:
@@ -195,7 +192,12 @@ def _stub_attributes(kind: type, made_anew: Any) -> Iterator[tuple[str, Any]]:
         if name in _UNSENT_METHODS or name in made_anew or name == "_abc_impl":
             continue
         if name == "__init__" and not _can_start_on_a_handle(kind):
-            yield name, _Initializer(Method(functools.partial(_state_of_new, kind)))
+            yield (
+                name,
+                functools.partialmethod(
+                    _take_state, Method(functools.partial(_state_of_new, kind))
+                ),
+            )
         elif isinstance(value, staticmethod | classmethod):
             yield name, type(value)(Method(value.__func__))
         elif isinstance(value, property):
@@ -223,10 +225,14 @@ def _state_of_new(kind: type, /, *args: Any, **kwargs: Any) -> Any:
     return types.SimpleNamespace(state=vars(kind(*args, **kwargs)))
 
 
-class _Initializer(NamedTuple):
-    """An `__init__` that takes over the attributes of an instance which was made elsewhere."""
-
-    make: Method
+def _methods_in_place_of(value: Any) -> dict[str, Any]:
+    """A mock, a file or an iterator stays where it is, and only these of its methods are lent."""
+    if _is_mock(value):
+        return {"__call__": value, "__getattr__": functools.partial(_part_of_mock, value)}
+    if isinstance(value, io.IOBase):
+        return {one: getattr(value, one) for one in _FILE_METHODS.split() if hasattr(value, one)}
+    is_iterator = isinstance(value, Iterator) and _is_library(type(value).__module__)
+    return {"__next__": value.__next__} if is_iterator else {}
 
 
 def _is_mock(value: Any) -> bool:
@@ -281,38 +287,15 @@ def _fill_stub(stub: type, attributes: dict[str, Any]) -> None:
             setattr(stub, name, value)
 
 
-def _initializer(make: Callable[..., Any]) -> Callable[..., None]:
-    return lambda instance, /, *args, **kwargs: vars(instance).update(make(*args, **kwargs).state)
+def _take_state(instance: Any, make: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
+    """An `__init__` that takes over the attributes of an instance which was made elsewhere."""
+    vars(instance).update(make(*args, **kwargs).state)
 
 
-def _given_iterator(step: Callable[[], Any]) -> Iterator[Any]:
-    with contextlib.suppress(StopIteration):
-        while True:
-            yield step()
-
-
-class _GivenFile:
-    def __init__(self, methods: dict[str, Any]) -> None:
-        vars(self).update(methods)
-
-    def __iter__(self) -> Iterator[Any]:
-        return _given_iterator(vars(self)["__next__"])
-
-    def __enter__(self) -> "_GivenFile":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        vars(self)["close"]()
-
-
-class _GivenMock:
-    def __init__(self, call: Callable[..., Any], part: Callable[[str], Any]) -> None:
-        self._call, self._part = call, part
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._call(*args, **kwargs)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self._part(name)
+def _given(name: str, methods: dict[str, Any]) -> Any:
+    parts: dict[str, Any] = {one: staticmethod(method) for one, method in methods.items()}
+    if "__next__" in methods:
+        parts["__iter__"] = lambda given: given
+    if "close" in methods:
+        parts |= {"__enter__": lambda given: given, "__exit__": lambda given, *_: given.close()}
+    return type(name, (), parts)()

@@ -33,6 +33,8 @@ class Entry:
     checksum: int | None = None
     # What it held at first, if that is to be put back.
     original: Any = None
+    # What it counts towards a message's size, each further time that it occurs there.
+    size: int = 0
 
 
 def _holders(entry: Entry) -> int:
@@ -128,8 +130,10 @@ class _Summary(Encoder):
         return [id(value)] if id(value) in self._shared else self.content(value, depth)
 
     def _objects(self, array: np.ndarray[Any, Any], depth: int) -> Any:
-        # The addresses, which spares a walk over every string of a table.
-        return [array.shape, zlib.crc32(array.tobytes())]
+        items = tuple(array.ravel().tolist())
+        # A string keeps its hash, which spares reading all the text of a table.
+        is_text = set(map(type, items)) <= {str, float, type(None)}
+        return [array.shape, hash(items)] if is_text else super()._objects(array, depth)
 
 
 def is_changeable(value: Any) -> bool:

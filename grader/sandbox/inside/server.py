@@ -18,6 +18,7 @@ import warnings
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.libraries.support import prepare_libraries
+from grader.sandbox.crossing import parcels
 from grader.sandbox.inside import one_process
 from grader.sandbox.inside.guest import Guest
 from grader.sandbox.inside.imports import LibrariesApart
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 def main() -> None:
     settings = marshal.load(sys.stdin.buffer)
+    parcels.handed_out.update(settings["handed_out"])
     if settings["apart"]:
         sys.meta_path.append(LibrariesApart(settings["apart"]))
     if settings.get("filter"):

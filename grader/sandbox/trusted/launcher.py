@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ import platformdirs
 
 from grader.libraries import FOLLOWING_TESTS, HEAVY_LIBRARIES
 from grader.sandbox.confining import readable
+from grader.sandbox.crossing import parcels
 from grader.sandbox.policy import Confinement, SandboxError
 from grader.sandbox.trusted.forking import START_SECONDS, ForkServer, Started, await_start, end
 from grader.sandbox.trusted.process import GuestProcess
@@ -72,6 +74,8 @@ class GuestLauncher:
         self.given_folder = self._root / "given"
         self._links = {name: name for name in given}
         self._readable = [str(self.given_folder)]
+        self._modules = {zlib.crc32(data) for name, data in given.items() if name.endswith(".py")}
+        parcels.handed_out.update(self._modules)
         try:
             self._filter = b"" if confinement is Confinement.NONE else _seccomp_filter()
             self._root.chmod(0o711)
@@ -175,7 +179,8 @@ class GuestLauncher:
         assert program.stdin
         # If it has ended already, the first launch says why.
         with contextlib.suppress(BrokenPipeError):
-            marshal.dump({**settings, "apart": self._found.apart}, program.stdin)
+            common = {"apart": self._found.apart, "handed_out": self._modules}
+            marshal.dump(settings | common, program.stdin)
             program.stdin.flush()
         return program
 
