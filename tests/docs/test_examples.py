@@ -148,6 +148,13 @@ def iterate(f, x, steps):
 def sample(n, size, rng):
     return rng.permutation(n)[:size]  # SOLUTION
 
+def keep_sorted(values, path):
+    values.sort()  # SOLUTION
+    np.savetxt(path, sorted(values), fmt="%d")
+
+def deviation(x):
+    return variance(x) ** 0.5  # SOLUTION
+
 def running_mean(x):
     return x.cumsum() / np.arange(1, len(x) + 1)  # SOLUTION
 """
@@ -159,6 +166,8 @@ SLIPS = {
     "batches": ("-1, size", "size, -1"),
     "iterate": ("range(steps)", "range(min(steps, 1000))"),
     "sample": ("permutation(n)", "permutation(max(n - 1, size))"),
+    "keep_sorted": ("values.sort()", "sorted(values)"),
+    "deviation": ("variance(x) ** 0.5", "np.std(x)"),
     "running_mean": ("cumsum", "cumprod"),
     "questions": ('"b"', '"a"'),
 }
@@ -166,7 +175,10 @@ SLIPS = {
 
 @runs("checks.md", "python")
 def test_the_checks_tell_right_from_wrong(shown, tmp_path):
-    write_course(tmp_path, exercises=list(SLIPS), master=CHECKED, hidden="\n".join(shown))
+    # What needs PyTorch is a part of the assignment that tests/newcomer runs.
+    of_mlp = (ROOT / "tests/newcomer/solutions/mlp/test_hidden.py").read_text("utf-8")
+    hidden = "\n".join(block for block in shown if block not in of_mlp)
+    write_course(tmp_path, exercises=list(SLIPS), master=CHECKED, hidden=hidden)
     wrong = CHECKED
     for slip in SLIPS.values():
         wrong = wrong.replace(*slip)

@@ -81,10 +81,10 @@ def test_a_submission_on_which_the_worker_dies_is_withheld_alone(tmp_path):
 
 def test_points_lost_for_want_of_a_well_known_library_withhold_the_grade(tmp_path):
     scripts = {
-        "at_the_top": "import jax.numpy as np\ndef pair(n): return np.arange(n), n",
-        "inside": "def pair(n):\n    import jax",
+        "at_the_top": "import tensorflow as np\ndef pair(n): return np.arange(n), n",
+        "inside": "def pair(n):\n    import tensorflow",
         "unknown": "import no_such_thing as np\ndef pair(n): return np.arange(n), n",
-        "not_the_cause": "import jax\ndef pair(n): return n or jax",
+        "not_the_cause": "import tensorflow\ndef pair(n): return n or tensorflow",
     }
     hand_ins = write_class(tmp_path / "class", scripts)
     results = run_class(course_with(tmp_path, CARELESS), hand_ins, tmp_path / "out")

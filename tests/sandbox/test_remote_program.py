@@ -149,6 +149,9 @@ CASES = {
         assert inspect.getsource(read("square")) == "def square(x):\\n    return x * x\\n"
         assert inspect.getsource(read("Stack")).endswith("return self[-1]\\n")
         assert str(inspect.signature(read("Vector"))) == "(x, y=0)"
+        vector = read("Vector")(1)
+        assert "y=0" in inspect.getsourcelines(vector.__init__)[0][0]
+        assert hasattr(vector, "__add__") and not hasattr(vector, "__sub__")
     """,
     "subclasses of containers": """
         stack, point = read("Stack")(), read("Point")(1, 2)

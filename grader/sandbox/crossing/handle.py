@@ -62,7 +62,8 @@ class Handle:
     def __getattribute__(self, name: str) -> Any:
         if name in Handle.__slots__:
             return object.__getattribute__(self, name)
-        if not name.startswith("__") or name in _SPECIAL_ATTRIBUTES:
+        is_special = name in _SPECIAL_ATTRIBUTES or (name in _METHODS and self._held_by.is_usable)
+        if not name.startswith("__") or is_special:
             return self._held_by.use("getattr", self, name)
         if make := _MADE_HERE.get(name):
             return make(self)
@@ -189,10 +190,15 @@ def _operator(operation: str, *, is_reflected: bool = False) -> Callable[..., An
 
 
 _PASSED_ON = "setattr delattr getitem setitem delitem enter"
-SPECIAL_METHODS = {
+_MADE = {
     **{f"__{name}__": _passed_on(name) for name in (*_PASSED_ON.split(), *CONVERSIONS)},
     **{f"__{name}__": _operator(name) for name in (*ARITHMETIC, *AUGMENTED, *ORDERINGS)},
     **{f"__r{name}__": _operator(name, is_reflected=True) for name in ARITHMETIC},
 }
-for _name, _method in SPECIAL_METHODS.items():
+for _name, _method in _MADE.items():
     setattr(Handle, _name, _method)
+_WRITTEN_OUT = "call iter contains bool eq exit repr str"
+# The special methods by which a handle acts for its object.
+SPECIAL_METHODS = frozenset((*_MADE, *(f"__{name}__" for name in _WRITTEN_OUT.split())))
+# Asked for by name, these are the object's own, which it may not have.
+_METHODS = SPECIAL_METHODS | {"__init__", "__post_init__", "__ne__"}

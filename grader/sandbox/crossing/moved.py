@@ -9,16 +9,6 @@ from typing import Any
 
 from grader.sandbox.crossing.handle import SPECIAL_METHODS, Handle
 
-_ALSO_PASSED_ON = (
-    "__call__",
-    "__iter__",
-    "__contains__",
-    "__bool__",
-    "__eq__",
-    "__exit__",
-    "__repr__",
-    "__str__",
-)
 # Py_TPFLAGS_HEAPTYPE. Only such a class's instances can be given another.
 _MADE_IN_PYTHON = 1 << 9
 
@@ -71,6 +61,6 @@ def _moved_class(kind: type) -> type:
         )
 
     own = {name for one in kind.__mro__[:-1] for name in vars(one)} | {"__setattr__", "__delattr__"}
-    methods = {name: passed_on(name) for name in own & {*SPECIAL_METHODS, *_ALSO_PASSED_ON}}
+    methods = {name: passed_on(name) for name in own & SPECIAL_METHODS}
     parts = {"__slots__": (), "__module__": kind.__module__, "__hash__": kind.__hash__}
     return type(kind.__name__, (kind,), {**parts, **methods, "__getattribute__": attribute})
