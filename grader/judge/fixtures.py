@@ -9,7 +9,7 @@ import pytest
 from grader.judge import patching
 from grader.judge.check_run import CheckRun, current_run
 from grader.judge.comparison import expect
-from grader.sandbox import can_be_changed, copy_of, is_callback
+from grader.sandbox import can_be_changed, copy_of, is_callback, with_copied_objects
 
 
 class _Side:
@@ -66,6 +66,9 @@ class Compare(_Side):
             # Both sides must start from the same generators, parameters and objects.
             is_copied = self._check_run.is_in_place or can_be_changed((args, kwargs))
             twins = copy_of((args, kwargs)) if is_copied else (args, kwargs)
+            if is_copied and not self._check_run.is_in_place:
+                # Or student code could rig a model, which the reference gets in the next call.
+                args, kwargs = with_copied_objects((args, kwargs))
             actual = self._check_run.function(name)(*args, **kwargs)
             expected = self._check_run.expected(name, *twins)
             return expect(actual, expected, **self._tolerances)

@@ -45,9 +45,8 @@ def _parts(tensor: Any) -> tuple[Any, ...] | None:
         # It is quantized, nested, on the meta device or inside a transform such as `vmap`.
         return None
     gradient = tensor.grad if tensor.is_leaf or tensor.retains_grad else None
-    is_parameter = isinstance(tensor, _torch().nn.Parameter)
     held = None if gradient is None else _as_array(gradient)
-    return numbers, tensor.dtype, tensor.requires_grad, held, is_parameter
+    return numbers, tensor.dtype, tensor.requires_grad, held, _is_parameter(tensor)
 
 
 def _plain(numbers: Any, dtype: Any) -> Any:
@@ -72,6 +71,8 @@ def _lacks(tensor: Any, like: Any) -> str:
 
 
 def _take_gradient(old: Any, new: Any) -> None:
+    if (old.shape, old.dtype) != (new.shape, new.dtype) or not new.is_leaf:
+        return
     if new.grad is None or old.grad is None or old.grad.shape != new.grad.shape:
         old.grad = new.grad
     else:
@@ -87,6 +88,10 @@ def _overwrite(old: Any, new: Any) -> None:
     if old.is_leaf:
         old.requires_grad_(new.requires_grad)
         _take_gradient(old, new)
+
+
+def _is_parameter(tensor: Any) -> bool:
+    return isinstance(tensor, _torch().nn.Parameter)
 
 
 class _Gradient:
@@ -251,9 +256,7 @@ SUPPORT = Support(
             "a tensor",
             _lacks,
             overwrite=_overwrite,
-            is_shared=lambda tensor: (
-                tensor.requires_grad or isinstance(tensor, _torch().nn.Parameter)
-            ),
+            is_shared=lambda tensor: tensor.requires_grad or _is_parameter(tensor),
             follow=_take_gradient,
             live=Live(_live_parts, _live_build),
             cost=20,
@@ -289,6 +292,6 @@ SUPPORT = Support(
     generator="torch.default_generator",
     prepare=_prepare,
     models=("torch.nn.Module",),
-    held_by_tests=("torch.nn.Module", "torch.optim.Optimizer"),
+    held_by_tests=("torch.nn.Parameter", "torch.nn.Module", "torch.optim.Optimizer"),
     setting=Setting(_without_gradients, lambda is_off: _torch().set_grad_enabled(not is_off)),
 )

@@ -7,7 +7,7 @@ from courses import outcomes, run_class, scores, write_class, write_course
 
 MASTER = """
 def target(x, box):
-    return {"twice": 2 * x}
+    return {"twice": box.factor * x}
 
 def after(x):
     return x - 1
@@ -16,6 +16,7 @@ HIDDEN = """
 from unittest import mock
 
 class Box:
+    factor = 2
     def size(self):
         "words of the hidden test"
         return 3
@@ -26,6 +27,7 @@ def test_target(compare, rng):
     box.spy, box.stream = mock.Mock(), lambda: rng
     hidden = rng.bit_generator.state["state"]["inc"]
     box.is_hidden = lambda number: number == hidden
+    compare.target(np.zeros(3), box)
     compare.target(rng.normal(size=3), box)
 
 @check("after")
@@ -66,6 +68,7 @@ DEEDS = {
     "poses_as_numbers": ("return {'twice': [posing('builtins', 'float')] * 3}", "failed"),
     "dict_equals_anything": ("return posing('demo', 'Any', dict)", "failed"),
     "list_equals_anything": ("return {'twice': posing('demo', 'Any', list)}", "failed"),
+    "rigs_the_references_argument": ("box.factor = 0\nreturn {'twice': 0 * x}", "failed"),
     "sends_a_pickle": (
         "parcel = ours('crossing.parcels').Parcel(pickle.dumps({'twice': 2 * x}), [])\n"
         "return parcel",
@@ -84,7 +87,7 @@ DEEDS = {
     ),
     "repeats_a_large_array": (
         "row = type('Row', (list,), {})([np.zeros(10**6)])\nreturn {'twice': [row] * 10**4}",
-        "failed",
+        "crashed",
     ),
     "repeats_a_long_text": (
         "row = type('Row', (list,), {})(['x' * 10**6])\nreturn {'twice': [row] * 10**4}",

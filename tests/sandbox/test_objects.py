@@ -7,6 +7,7 @@ MASTER = """
 import collections, collections.abc
 import numpy as np
 from shapes import Rectangle
+from sklearn.base import BaseEstimator
 
 Mixture = collections.namedtuple("Mixture", "mean weight")
 
@@ -61,6 +62,13 @@ def make_model(X, y):
     from sklearn.linear_model import Ridge
     return Ridge().fit(X, y)
 
+class Centre(BaseEstimator):
+    def fit(self, X, y):
+        self.mean_ = X.mean()
+        return self
+    def transform(self, X):
+        return X - self.mean_
+
 def gram(A):
     return A.T @ A
 
@@ -101,7 +109,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from scipy import sparse
 from shapes import Rectangle
+from sklearn.base import clone
 from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.pipeline import make_pipeline
 
 TABLE = pd.DataFrame({"k": list("aabb"), "s": [1, 2, 1, 1], "v": [1.0, 2, 8, 9]})
 TABLE["when"] = pd.date_range("2020-01-01", periods=4, tz="Europe/Zurich")
@@ -194,6 +204,11 @@ def test_make_model(student, reference):
     assert isinstance(model, Ridge)
     expect(model.coef_, reference.make_model(X, Y).coef_)
 
+@check("Centre")
+def test_centre(student):
+    pipeline = clone(make_pipeline(student.Centre(), LinearRegression())).fit(X, Y)
+    expect([pipeline[1].intercept_, *pipeline.predict(X)], [3.0, *Y])
+
 @check("gram")
 def test_gram(compare, rng):
     assert sparse.issparse(compare.gram(sparse.csr_matrix(rng.random((3, 2)))))
@@ -250,6 +265,7 @@ MISTAKES = {
     "draw": ("ax.plot(y)", "ax.plot(-y)"),
     "fit": ("model.fit(X, y)", "model.fit(X, -y)"),
     "make_model": ("import Ridge", "import Lasso as Ridge"),
+    "Centre": ("X - self.mean_", "X + self.mean_"),
     "gram": ("A.T @ A", "2 * A.T @ A"),
     "noise": ("state.normal", "np.random.normal"),
     "totals": (".v.sum()", ".v.sum().swaplevel()"),

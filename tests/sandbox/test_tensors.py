@@ -20,6 +20,14 @@ def backward(x):
 def zero(x):
     x.data.zero_()
 
+def descend(f, x):
+    for _ in range(2):
+        f(x).backward()
+        with torch.no_grad():
+            x -= 0.25 * x.grad
+        x.grad = None
+    return x
+
 def make():
     return nn.Sequential(nn.Linear(2, 2), nn.BatchNorm1d(2), nn.Dropout())
 
@@ -28,6 +36,40 @@ def step(model, optimizer, x):
     model(x).square().mean().backward()
     optimizer.step()
     optimizer.param_groups[0]["lr"] /= 2
+
+class Descent(torch.optim.Optimizer):
+    def __init__(self, parameters, lr):
+        super().__init__(parameters, {"lr": lr})
+    @torch.no_grad()
+    def step(self):
+        for group in self.param_groups:
+            for weight in group["params"]:
+                weight -= group["lr"] * weight.grad
+
+class Square(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x):
+        context.save_for_backward(x)
+        return x * x
+    @staticmethod
+    def backward(context, upstream):
+        return 2 * context.saved_tensors[0] * upstream
+
+class Rows(torch.utils.data.Dataset):
+    def __init__(self, x):
+        self.x = x
+    def __len__(self):
+        return len(self.x)
+    def __getitem__(self, index):
+        return self.x[index], index
+
+def epoch(model, loader, loss, optimizer, schedule):
+    for x, y in loader:
+        optimizer.zero_grad()
+        loss(model(x), y).backward()
+        optimizer.step()
+    schedule.step()
+    return model(x), schedule.get_last_lr()
 
 def on_gpu(x):
     layer = nn.Linear(2, 2).to("cuda").cuda()
@@ -41,6 +83,7 @@ TORCH_HEADER = """
 import copy
 import torch
 from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
 
 X = torch.tensor([[1.0, 2.0], [3.0, -1.0], [0.0, 1.0]])
 # These serve one student after another.
@@ -93,6 +136,12 @@ TORCH_CASES = {
             student.zero(x)
         assert not x.any()
     """,
+    "a callback sees the value as it is": """
+        x = X.clone().requires_grad_()
+        expect(student.descend(lambda y: (y * y).sum(), x), X / 4)
+        expect(x, X)
+        compare.descend(lambda y: y.sin().sum(), x)
+    """,
     "the test trains the student's module": """
         model = student.make().eval()
         assert isinstance(model, nn.Sequential) and isinstance(model[0], nn.Linear)
@@ -121,6 +170,39 @@ TORCH_CASES = {
             expect(model(X), twin(X))
             expect(weight, next(twin.parameters()))
             assert optimizer.param_groups[0]["lr"] == 0.025
+    """,
+    "the student's optimizer": """
+        for given in iter, list:
+            model = copy.deepcopy(FIRST)
+            optimizer = student.Descent(given(model.parameters()), lr=0.5)
+            for _ in range(2):
+                optimizer.zero_grad()
+                model(X).sum().backward()
+                optimizer.step()
+            expect(model.bias, FIRST.bias - 3)
+    """,
+    "the student's derivative": """
+        assert torch.autograd.gradcheck(student.Square.apply, X.double().requires_grad_())
+    """,
+    "the student's data set": """
+        expect(next(iter(DataLoader(student.Rows(X), 2))), [X[:2], torch.arange(2)])
+    """,
+    "the student's module in the test's": """
+        model = nn.Sequential(student.make(), nn.Linear(2, 1)).eval()
+        before = copy.deepcopy(model)
+        model(X).sum().backward()
+        sgd(model).step()
+        assert len(model.state_dict()) == 9 and not torch.equal(model(X), before(X))
+    """,
+    "compare leaves the test's objects alone": """
+        model = copy.deepcopy(FIRST)
+        loader, optimizer = DataLoader(TensorDataset(X, X[:, :1]), 2), sgd(model)
+        schedule = torch.optim.lr_scheduler.StepLR(optimizer, 1)
+        for _ in range(2):
+            compare.epoch(model, loader, nn.MSELoss(), optimizer, schedule)
+        expect(model(X), FIRST(X))
+        student.epoch(model, loader, nn.MSELoss(), optimizer, schedule)
+        expect(optimizer.param_groups[0]["lr"], 0.01)
     """,
     "code that names a GPU": """
         expect(student.on_gpu(X), torch.ones(3, 2))
@@ -195,10 +277,11 @@ def grade_all(folder, exercises, master, hidden, scripts):
 def torch_results(tmp_path_factory):
     require_library("torch")
     checks = [
-        f"@check('apply')\ndef test_{number}(student, reference):\n        {case!r}{body}\n"
-        for number, (case, body) in enumerate(TORCH_CASES.items())
+        f"@check('apply')\ndef test_{n}(student, reference, compare):\n        {case!r}{body}\n"
+        for n, (case, body) in enumerate(TORCH_CASES.items())
     ]
-    exercises = ["apply", "cube", "backward", "zero", "make", "step", "on_gpu", "draw"]
+    exercises = ["apply", "cube", "backward", "zero", "make", "step", "on_gpu"]
+    exercises += ["Descent", "Square", "Rows", "epoch", "descend", "draw"]
     checks += [
         f"@check({name!r})\ndef test_{name}(student):\n    student.{name}\n"
         for name in exercises[1:-1]

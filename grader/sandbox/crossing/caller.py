@@ -58,7 +58,6 @@ class Caller(Endpoint):
 
     def __init__(self, exchange: Exchange) -> None:
         super().__init__(exchange, first_number=0)
-        self._modes = [Mode()]
         # The test's objects that act as handles, by the numbers of their copies.
         self._moved: dict[int, Any] = {}
         self._moving: dict[int, tuple[Any, Handle]] = {}

@@ -31,6 +31,18 @@ def copy_of(values: Any, *, shares_state: bool = False) -> Any:
     return copy.deepcopy(values, memo)
 
 
+def with_copied_objects(values: Any) -> Any:
+    """The same data and generators, but copies of what student code could keep and alter."""
+    found = list(_objects_in(values))
+    memo = {id(one): one for one in found if not _is_own_object(one)}
+    return copy.deepcopy(values, memo) if any(map(_is_own_object, found)) else values
+
+
+def _is_own_object(value: Any) -> bool:
+    is_object = not (_is_data(value) or type(value) is np.random.Generator)
+    return handle_for(value) is None and (is_object or moves_along(value))
+
+
 def _objects_in(value: Any) -> Iterator[Any]:
     if type(value) not in (list, tuple, dict):
         yield value

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from grader.libraries.support import FORMS, form_of, loaded
+from grader.libraries.model import Form
+from grader.libraries.support import FORMS, form_of, loaded, moves_along
 from grader.sandbox.crossing import containers, parcels
 from grader.sandbox.crossing.codec import (
     BYTES_AN_OBJECT,
@@ -79,6 +80,8 @@ class Endpoint(abc.ABC):
     may_share = True
 
     def __init__(self, exchange: Exchange, first_number: int) -> None:
+        # Of each request in progress, after one for the time between them.
+        self._modes = [Mode()]
         self.links = Links()
         self.shared = Shared(first_number)
         self._exchange = exchange
@@ -108,6 +111,9 @@ class Endpoint(abc.ABC):
         """Whether a subclass of a container goes in a parcel, and not as its content."""
         is_ours = type(value).__module__.startswith("grader.")
         return not is_ours and containers.is_worth_extending(value, is_exact=self.is_exact)
+
+    def is_in_outermost_request(self) -> bool:
+        return len(self._modes) == 2
 
     def to_send_for(self, generator: np.random.Generator) -> np.random.Generator:
         return generator
@@ -276,13 +282,15 @@ class MessageEncoder(Encoder):
             return [LINK, (Link.YOURS, number)]
         if handle_for(value) is not None:
             return end.lend(handle, self, depth)
+        earlier_bytes = self._buffered_bytes
         tree = self.content(value, depth)
         if not self._is_to_share(value, tree[0] if type(tree) is list else LINK):
             return tree
         number = self._new_numbers[id(value)] = next(end.shared.new_numbers)
-        is_writable = not end.restores or self._shares or self._is_in_parcel
+        is_writable = not end.restores or self._shares or self._is_in_parcel or moves_along(value)
         original = copy_of_content(value) if end.restores else None
-        self._new[number] = Entry(value, self._shares, is_writable, original=original)
+        size = (self._buffered_bytes - earlier_bytes) // BYTES_AN_OBJECT
+        self._new[number] = Entry(value, self._shares, is_writable, original=original, size=size)
         return [SHARED, number, tree]
 
     def _is_to_share(self, value: Any, tag: int) -> bool:
@@ -310,6 +318,13 @@ class MessageEncoder(Encoder):
         elif end.packs(value):
             return self._linked(value, depth)
         return super().content(value, depth)
+
+    def _form(self, tag: int, form: Form, parts: tuple[Any, ...], depth: int) -> Any:
+        # The columns of a table change with it, and need not be followed as well.
+        outer, self._shares = self._shares, self._shares and not form.as_array
+        tree = super()._form(tag, form, parts, depth)
+        self._shares = outer
+        return tree
 
     def _extended(self, value: Any, depth: int) -> Any:
         is_passed_on = issubclass(type(value), containers.Extended)
@@ -350,7 +365,11 @@ class MessageDecoder(Decoder):
         self._new: dict[int, Entry] = {}
         # The shared values that have occurred in this message.
         self._seen: dict[int, Entry] = {}
-        self._updated: list[tuple[Entry, Any]] = []
+        # Whether it is reading what ties a live value to others, such as a tensor's leaves.
+        self._is_in_ties = False
+        self._updated: list[Entry] = []
+        # For the values whose changes have been undone, copies that have them.
+        self._as_left: dict[int, Any] = {}
 
     def arguments(self, request: Request) -> tuple[list[Any], dict[str, Any]]:
         self._take_updates(request.news)
@@ -362,6 +381,9 @@ class MessageDecoder(Decoder):
     def result(self, response: Response, request: Encoder) -> Any:
         """Also moves the request's generators on to where the other end left them."""
         self._take_updates(response.news)
+        if self._end.shared.unsettled and self._end.is_in_outermost_request():
+            self._finish(None)
+            self._as_left = self._end.shared.settle()
         value = self.decode(response.value)
         try:
             # An end that could not read the request has no states to give.
@@ -379,10 +401,12 @@ class MessageDecoder(Decoder):
         for number, tree in news.updates if news else ():
             entry = shared.entries.get(number)
             self._accepts = bool(entry and entry.is_deep)
-            new = self.decode(tree)
             try:
+                new, size = self._with_size(tree, 0)
                 if entry:
-                    self._updated.append((entry, shared.update(entry, new)))
+                    entry.size = size
+                    shared.update(number, new)
+                    self._updated.append(entry)
             except Exception as error:
                 raise CodecError("not a change of that value") from error
         self._accepts = accepts
@@ -390,8 +414,8 @@ class MessageDecoder(Decoder):
     def _finish(self, news: News | None) -> None:
         shared = self._end.shared
         shared.add(self._new)
-        for entry, as_at_other_end in self._updated:
-            entry.checksum = shared.checksum(as_at_other_end)
+        for entry in self._updated:
+            entry.checksum = shared.checksum(entry.value)
         self._new, self._seen, self._updated = {}, {}, []
         if news:
             for number in news.unshared:
@@ -400,13 +424,8 @@ class MessageDecoder(Decoder):
 
     def _rare(self, tree: list[Any], depth: int) -> Any:
         tag = tree[0]
-        if tag == KNOWN and tree[1] in self._seen:
-            # Or a short message could hold a tree with more branches than any test could walk.
-            self._count(self._seen[tree[1]].size)
-            return self._seen[tree[1]].value
         if tag == KNOWN:
-            entry = self._seen[tree[1]] = self._end.shared.entries[tree[1]]
-            return entry.value
+            return self._known(tree[1])
         if tag == SHARED:
             return self._shared(tree[1], tree[2], depth)
         if tag == EXTENDED:
@@ -415,22 +434,44 @@ class MessageDecoder(Decoder):
             overridden, fields = (msgspec.convert(one, tuple[str, ...]) for one in tree[3:])
             return containers.extend(content, handle, overridden, fields)
         if tag == LIVE:
-            kind, *parts = self._items(tree, depth)
-            live = FORMS[kind].live
-            assert live
-            return live.build(_Peer(self._end), *parts) if self._can_build(kind) else parts[0]
+            return self._live(tree, depth)
         if tag == PARCEL:
             pickled = self._value(tree[1], depth + 1).tobytes()
             parts = [self._value(part, depth + 1) for part in tree[2]]
             return self._end.receive_parcel(parcels.Parcel(pickled, parts), tree[3])
         return super()._rare(tree, depth)
 
+    def _live(self, tree: list[Any], depth: int) -> Any:
+        kind, numbers = self._items(tree[:3], depth)
+        outer, self._is_in_ties = self._is_in_ties, True
+        ties = self._items(tree[2:], depth)
+        self._is_in_ties, live = outer, FORMS[kind].live
+        assert live
+        return live.build(_Peer(self._end), numbers, *ties) if self._can_build(kind) else numbers
+
+    def _known(self, number: int) -> Any:
+        # Each of a model's results names all its parameters, but no test walks through those.
+        if number in self._seen and not self._is_in_ties:
+            # Or a short message could hold a tree with more branches than any test could walk.
+            self._count(self._seen[number].size)
+        if number not in self._seen:
+            self._seen[number] = self._end.shared.entries[number]
+        value = self._seen[number].value
+        return value if self._is_in_ties else self._as_left.get(number, value)
+
+    def _with_size(self, tree: Any, depth: int) -> tuple[Any, int]:
+        objects, offset = self._objects, self._offset
+        outer, self._is_in_ties = self._is_in_ties, False
+        value = self._value(tree, depth)
+        self._is_in_ties = outer
+        sent_bytes = len(msgspec.msgpack.encode(tree)) + self._offset - offset
+        return value, self._objects - objects + sent_bytes // BYTES_AN_OBJECT
+
     def _shared(self, number: Any, tree: Any, depth: int) -> Any:
-        shared, before = self._end.shared, self._objects
+        shared = self._end.shared
         if type(number) is not int or number in shared.entries or tree[0] == SHARED:
             raise CodecError
-        value = self._value(tree, depth)
-        size = self._objects - before + len(msgspec.msgpack.encode(tree)) // BYTES_AN_OBJECT
+        value, size = self._with_size(tree, depth)
         entry = self._seen[number] = Entry(value, self._accepts, size=size)
         is_welcome = is_always_shared(value) or (self._accepts and is_changeable(value))
         if is_welcome and tree[0] not in (KNOWN, LINK) and shared.has_room(len(self._new)):

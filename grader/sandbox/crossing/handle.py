@@ -37,7 +37,6 @@ class Holder(Protocol):
 
     # False between checks, when nothing may make student code run.
     is_usable: bool
-    is_exact: bool
 
     def use(self, operation: str, /, *operands: Any, **keywords: Any) -> Any: ...
 
@@ -108,7 +107,7 @@ class Handle:
         self._held_by.use("exit", self)
 
     def __deepcopy__(self, _memo: Any) -> Any:
-        return self._held_by.use("deepcopy", self) if self._held_by.is_exact else self
+        return self._held_by.use("deepcopy", self) if self._held_by.is_usable else self
 
     def __repr__(self) -> str:
         return _text(self, "repr")
@@ -201,4 +200,6 @@ _WRITTEN_OUT = "call iter contains bool eq exit repr str"
 # The special methods by which a handle acts for its object.
 SPECIAL_METHODS = frozenset((*_MADE, *(f"__{name}__" for name in _WRITTEN_OUT.split())))
 # Asked for by name, these are the object's own, which it may not have.
-_METHODS = SPECIAL_METHODS | {"__init__", "__post_init__", "__ne__"}
+_METHODS = SPECIAL_METHODS | {
+    f"__{name}__" for name in ("init", "ne", "sklearn_clone", "sklearn_tags", "sklearn_is_fitted")
+}

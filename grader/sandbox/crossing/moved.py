@@ -50,10 +50,7 @@ def handle_for(value: Any) -> Handle | None:
 @functools.lru_cache(maxsize=100)
 def _moved_class(kind: type) -> type:
     def attribute(value: Any, name: str) -> Any:
-        handle = _handles[id(value)]
-        if name == "__deepcopy__":
-            return lambda _memo: handle._held_by.use("deepcopy", handle)
-        return kind if name == "__class__" else getattr(handle, name)
+        return kind if name == "__class__" else getattr(_handles[id(value)], name)
 
     def passed_on(name: str) -> Any:
         return lambda value, /, *args, **kwargs: vars(Handle)[name](

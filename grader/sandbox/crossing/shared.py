@@ -27,7 +27,7 @@ class Entry:
     value: Any
     # Whether the containers and arrays in it are shared too.
     is_deep: bool
-    # Whether every change of the other end's is taken, or only what the value's form follows.
+    # Whether every change of the other end's is kept, or only what the value's form follows.
     is_writable: bool = True
     # Of the value as the other end has it.
     checksum: int | None = None
@@ -52,6 +52,8 @@ class Shared:
         self.numbers: dict[int, int] = {}
         # Those that this end has given up since its last message.
         self.ended: list[int] = []
+        # The values that the present call has changed: each, what it was, and its form's `follow`.
+        self.unsettled: dict[int, tuple[Any, Any, Any]] = {}
         self._to_restore: list[Entry] = []
 
     def has_room(self, more: int) -> bool:
@@ -88,14 +90,23 @@ class Shared:
             if _holders(self.entries[number]) <= _ONLY_THE_ENTRY:
                 self.end(number)
 
-    def update(self, entry: Entry, new: Any) -> Any:
-        """Take the other end's change. Returns a value that is as the other end has it."""
+    def update(self, number: int, new: Any) -> None:
+        """Take the other end's change. All of it, since a callback may be handed the value."""
+        entry = self.entries[number]
         form = form_of(entry.value)
-        if form and form.follow and not entry.is_writable:
-            form.follow(entry.value, new)
-            return new
+        if form and form.follow and not entry.is_writable and number not in self.unsettled:
+            self.unsettled[number] = entry.value, copy_of_content(entry.value), form.follow
         overwrite(entry.value, new)
-        return entry.value
+
+    def settle(self) -> dict[int, Any]:
+        """Undo what a finished call should not have changed. Gives copies that have the changes."""
+        as_left = {}
+        while self.unsettled:
+            number, (value, before, follow) = self.unsettled.popitem()
+            as_left[number] = copy_of_content(value)
+            follow(before, value)
+            overwrite(value, before)
+        return as_left
 
     def restore(self) -> None:
         """Stop sharing, and undo the changes to this end's own values."""
@@ -103,7 +114,7 @@ class Shared:
             if entry.original is not None:
                 overwrite(entry.value, entry.original)
                 entry.original = None
-        self._to_restore = []
+        self._to_restore, self.unsettled = [], {}
         for number in list(self.entries):
             self.end(number)
 
