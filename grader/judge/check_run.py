@@ -192,8 +192,11 @@ class CheckRun:
         name, owner, _ = self._labels.get(id(function), ("", function, function))
 
         def send(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-            keeps = self.observes or self.shape_guard
-            kept = copy_of((args, kwargs)) if keeps else (args, kwargs)
+            kept = args, kwargs
+            if self.observes or self.shape_guard:
+                # An iterator, such as `model.parameters()`, cannot be copied.
+                with contextlib.suppress(TypeError):
+                    kept = copy_of(kept)
             call = Call(name, kept[0], kept[1], owner)
             self.calls.append(call)
             options = {"printed": PRINTED_CHARACTERS, "changed": 1} if self.observes else {}

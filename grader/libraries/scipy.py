@@ -49,7 +49,10 @@ def _as_array(matrix: Any) -> Any:
 
 def _unfolded_bytes(matrix: Any) -> int:
     arrays = (one for one in vars(matrix).values() if type(one) is np.ndarray)
-    return sum(one.size * (_LIST_BYTES if one.dtype == object else one.itemsize) for one in arrays)
+    held = sum(one.size * (_LIST_BYTES if one.dtype == object else one.itemsize) for one in arrays)
+    # It is made dense only while it is compared, so a byte for each entry is enough.
+    entries = math.prod(matrix.shape)
+    return int(held + (entries if entries <= _MOST_ENTRIES else 0))
 
 
 def _form(kind: str, class_name: str) -> Form:

@@ -99,7 +99,7 @@ DEEDS = {
     ),
     "sends_empty_matrices": (
         "from scipy import sparse\nreturn {'twice': [sparse.coo_matrix((4000, 4000))] * 1000}",
-        "failed",
+        "crashed",
     ),
 }
 
