@@ -145,6 +145,7 @@ class LoadedProgram:
             memory_bytes=self._memory_megabytes * MEGABYTE,
             links=program.links,
             helpers=program.preload,
+            watched=watched,
         )
         process.operate, process.notes = operate, self.notes
         setup = Setup(

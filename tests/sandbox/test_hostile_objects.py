@@ -42,6 +42,7 @@ def ours(name):
     return sys.modules["grader.sandbox." + name]
 
 def connection():
+    gc.unfreeze()
     kind = ours("inside.guest_end").GuestEnd
     return next(one for one in gc.get_objects() if type(one) is kind and one.links._proxies)
 

@@ -431,6 +431,9 @@ class MessageDecoder(Decoder):
         if tag == EXTENDED:
             self._count(100)
             content, handle = self._value(tree[1], depth + 1), self._value(tree[2], depth + 1)
+            # It is the copy of a container of this end's own, which has moved.
+            if handle_for(handle) is not None and type(handle) is not Handle:
+                return handle
             overridden, fields = (msgspec.convert(one, tuple[str, ...]) for one in tree[3:])
             return containers.extend(content, handle, overridden, fields)
         if tag == LIVE:

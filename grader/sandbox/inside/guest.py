@@ -8,7 +8,7 @@ import random
 import socket
 import sys
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -66,6 +66,7 @@ class Guest:
         self._tampering = tampering.Tampering()
         self._main = ModuleType("__main__")
         self._namespace = vars(self._main)
+        self._watched: set[str] = set()
         self._used: set[str] = set()
         self._sources: Callable[[], Mapping[str, str]] = dict
         self._ends = [
@@ -103,6 +104,13 @@ class Guest:
         self._tampering.allow(folder)
         sys.addaudithook(self._audit)
         sys.modules["__main__"] = self._main
+
+    def watch(self, dotted_names: Iterable[str]) -> None:
+        """The server does this where it can: to look for aliases touches all of a library."""
+        for name in dotted_names:
+            if name not in self._watched:
+                observing.watch_calls(name, self._used)
+                self._watched.add(name)
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
         if event in tampering.EVENTS:
@@ -173,8 +181,7 @@ class Guest:
         self._sources = setup.sources
         for end in self._ends:
             end.runs_portables = not setup.watched
-        for dotted_name in setup.watched:
-            observing.watch_calls(dotted_name, self._used)
+        self.watch(setup.watched)
         if setup.has_old_aliases:
             restore_old_aliases()
         self._loader.enter(setup)

@@ -72,7 +72,10 @@ def _fork_on_request(settings: dict[str, Any]) -> None:
         message, descriptors, _, _ = socket.recv_fds(control, 2**16, 1)
         if not message:
             return
-        scratch, memory_bytes, ended = marshal.loads(message)
+        scratch, memory_bytes, ended, watched = marshal.loads(message)
+        # A name that fails here is tried again by the guest, which can say why.
+        with contextlib.suppress(Exception):
+            guest.watch(name for name in watched if name.partition(".")[0] in sys.modules)
         # Reaped only when told, so that the id is not reused while the launcher may signal it.
         for process in ended:
             os.waitpid(process, 0)

@@ -5,7 +5,7 @@ import os
 import signal
 import socket
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from grader.sandbox.policy import SandboxError
 from grader.sandbox.trusted.scratch import Scratch
@@ -26,11 +26,11 @@ class ForkServer:
         # The killed processes, which the server is yet to reap.
         self._ended: list[int] = []
 
-    def fork(self, scratch: Scratch, memory_bytes: int) -> Started:
+    def fork(self, scratch: Scratch, memory_bytes: int, watched: Sequence[str]) -> Started:
         ours, theirs = socket.socketpair()
         try:
             with theirs:
-                message = marshal.dumps((str(scratch.path), memory_bytes, self._ended))
+                message = marshal.dumps((str(scratch.path), memory_bytes, self._ended, watched))
                 socket.send_fds(self._control, [message], [theirs.fileno()])
             self._ended = []
             pid = await_start(ours)

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -101,6 +101,7 @@ class GuestLauncher:
         memory_bytes: int,
         links: Mapping[str, str] | None = None,
         helpers: Iterable[str] = (),
+        watched: Sequence[str] = (),
         beside: GuestProcess | None = None,
     ) -> GuestProcess:
         """`links` names the given file for each path. By default each has its own name.
@@ -117,7 +118,7 @@ class GuestLauncher:
         scratch = beside.scratch if beside else Scratch(self._root, files, self.given_folder, links)
         try:
             if self._can_fork:
-                connection, pid, kill = self._server(preload).fork(scratch, memory_bytes)
+                connection, pid, kill = self._server(preload).fork(scratch, memory_bytes, watched)
             else:
                 connection, pid, kill = self._start_alone(preload, scratch, memory_bytes)
         except BaseException as error:
