@@ -145,7 +145,8 @@ def _is_library(module_name: str) -> bool:
     """Whether the guest can import the module too."""
     if module_name.partition(".")[0] in LIBRARIES or module_name.startswith(("grader.", "_pytest")):
         return True
-    if module_name in sys.builtin_module_names:
+    # Cython's functions, by which many libraries pickle, have a class in a module without a file.
+    if module_name in sys.builtin_module_names or module_name.startswith("_cython_"):
         return True
     file = getattr(sys.modules.get(module_name), "__file__", None) or ""
     return file.startswith(_STANDARD_LIBRARY) or f"-packages{os.sep}" in file

@@ -30,7 +30,7 @@ class ForkServer:
         ours, theirs = socket.socketpair()
         try:
             with theirs:
-                message = marshal.dumps((str(scratch.path), memory_bytes, self._ended, watched))
+                message = marshal.dumps((str(scratch.path), memory_bytes, self._ended, [*watched]))
                 socket.send_fds(self._control, [message], [theirs.fileno()])
             self._ended = []
             pid = await_start(ours)
