@@ -136,7 +136,8 @@ def _passes_all(subjects: Mapping[str, str], result: SubmissionResult) -> Iterat
 def _earns_nothing(result: SubmissionResult) -> Iterator[Fault]:
     for exercise in result.exercises:
         if exercise.score:
-            yield f"The stub scores on {exercise.name}", f"it earns {points(exercise)}."
+            passed = ", ".join(f'"{check.name}"' for check in exercise.checks if check.score)
+            yield f"The stub scores on {exercise.name}", f"it earns {points(exercise)}. It passes {passed}."
 
 
 def _yes_no_exercises(maker: SubmissionMaker, graders: Graders) -> set[str]:

@@ -108,7 +108,9 @@ def _imported_secrets(assignment: Assignment) -> Iterator[_Secret]:
     for what, text in passages:
         for line in text.split("\n"):
             code = line.partition("#")[0].strip()
-            if _is_telling(code) and _squeezed(code) not in shown:
+            # The name of a handed-out file is no secret either.
+            is_file = code.strip("\"',") in assignment.given
+            if _is_telling(code) and _squeezed(code) not in shown and not is_file:
                 yield _Secret(f"`{code}` ({what})", _squeezed(code), whole_line=True)
 
 

@@ -12,6 +12,7 @@ from support import write_tree
 from grader import GraderError, load_assignment
 from grader.assignment.notebooks import tests_of as all_tests
 from grader.authoring.handout import handout_files
+from grader.authoring.leaks import find_leaks
 
 
 def load(folder, *cells, files=None, more=""):
@@ -238,3 +239,12 @@ def test_a_condition_that_was_saved_without_being_run_must_be_true(tmp_path, tes
     assignment = load(tmp_path, *question("name: q", solution=["x = 1  # SOLUTION"], tests=[test]))
     assert next(all_tests(assignment.notebooks)).expected == expected
     assert bool(assignment.caveats) == (expected == "True")
+
+
+def test_a_file_repeats_a_solution_but_its_name_gives_nothing_away(tmp_path):
+    line = "total = sum(np.load(path)) / 12"
+    solution = marked(f'path = str(\n    "data/first_year.npy",\n)\n{line}', "total", "solution")
+    files = {"a.ipynb": notebook(solution), "data/first_year.npy": "", "data/notes.txt": line}
+    assignment = load(tmp_path, files=files, more="files = ['data']")
+    [leak] = find_leaks(assignment, handout_files(assignment))
+    assert "data/notes.txt" in leak
