@@ -137,7 +137,10 @@ def _earns_nothing(result: SubmissionResult) -> Iterator[Fault]:
     for exercise in result.exercises:
         if exercise.score:
             passed = ", ".join(f'"{check.name}"' for check in exercise.checks if check.score)
-            yield f"The stub scores on {exercise.name}", f"it earns {points(exercise)}. It passes {passed}."
+            yield (
+                f"The stub scores on {exercise.name}",
+                f"it earns {points(exercise)}. It passes {passed}.",
+            )
 
 
 def _yes_no_exercises(maker: SubmissionMaker, graders: Graders) -> set[str]:

@@ -10,6 +10,7 @@ from grader.feedback import explain, unexplained
 from grader.judge.check_runner import CheckRunner, Verdict
 from grader.judge.failures import InvalidSyntax, NoAnswer
 from grader.judge.imported.course_notebook import CourseNotebook, NotebookCache
+from grader.judge.imported.loaded import LoadedNotebook
 from grader.judge.imported.outline import PlacedTest
 from grader.judge.imported.scoring import NotebookScorer
 from grader.judge.imported.search import NotebookSearch
@@ -41,22 +42,26 @@ class ImportedGrader(SubmissionGrader):
         return cache
 
     def survey(self) -> Survey:
-        return self._survey(self.runner.assignment.seed, NotebookCache())
+        survey = self._survey(self.runner.assignment.seed, NotebookCache())
+        for notebook in self._notebooks:
+            if loaded := notebook.run_for_marking():
+                # Tests do not run there, so a cell that needs a test's name says nothing.
+                errors = _errors(loaded, but="NameError")
+                survey.errors.update(errors | survey.errors)
+        return survey
 
     def _survey(self, seed: int, cache: NotebookCache) -> Survey:
-        failures, errors, steps = {}, {}, [0.0]
+        failures, steps = {}, [0.0]
+        errors: dict[str, str] = {}
         for notebook in self._notebooks:
-            spent, path = 0.0, notebook.outline.notebook.path
+            spent = 0.0
             for test, verdict, loaded in notebook.run_reference(seed, cache):
                 # Partial credit is what the reference gets from nbgrader too.
                 if verdict.error and not verdict.score:
                     ending = loaded.endings.get(test)
                     reason = test.compiled.reason(ending) if ending else f"It {verdict.error}."
                     failures[test.name] = " ".join(reason.split())
-                for one, raised in loaded.raised.items():
-                    errors[f"{path}, {one.label}"] = f"{raised.name}: {raised.text}"
-                for one, cause in loaded.stopped.items():
-                    errors[f"{path}, {one.label}"] = f"It {cause.value}."
+                errors |= _errors(loaded)
                 steps.append(max(loaded.cpu_seconds() - spent, 0))
                 spent += steps[-1]
         return Survey(failures, errors, max(steps), sum(steps))
@@ -145,6 +150,13 @@ class ImportedGrader(SubmissionGrader):
         if not isinstance(found.scorer, NotebookScorer) or found.scored.is_blank:
             return result
         return replace(result, code=found.scorer.layout.text_of(found.scored.exercise))
+
+
+def _errors(loaded: LoadedNotebook, *, but: str = "") -> dict[str, str]:
+    """The first of each cell, by the cell's place."""
+    found = [(one, f"It {cause.value}.") for one, cause in loaded.stopped.items()]
+    found += ((one, f"{e.name}: {e.text}") for one, e in loaded.raised.items() if e.name != but)
+    return {f"{loaded.outline.notebook.path}, {one.label}": text for one, text in reversed(found)}
 
 
 def _unfinished_code(

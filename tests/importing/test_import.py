@@ -207,3 +207,10 @@ def test_a_script_that_is_paired_with_the_master_is_nobodys_work(tmp_path):
     options = "--student=sample", "--json", "--jobs=1"
     done = grade("run", "old", tmp_path / "sample", *options, cwd=tmp_path / "new")
     assert [one["score"] for one in json.loads(done.stdout)["submissions"]] == [0]
+
+
+def test_a_plot_to_mark_that_cannot_be_drawn_here_is_listed(tmp_path):
+    plot = marked("print(table)", "plot", "grade", "solution", points=1)
+    cells = marked("x = 1", "x", "solution"), TEST, "table = open('../table.csv').read()", plot
+    said = import_one(tmp_path, {"a.ipynb": notebook(*cells)}).stdout
+    assert "a.ipynb, cell 3: it fails here: " in said and "cell 4" not in said

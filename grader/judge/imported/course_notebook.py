@@ -107,6 +107,17 @@ class CourseNotebook:
                 yield test, verdict, loaded
         self._try_shortcuts(loaded, seed, cache)
 
+    def run_for_marking(self) -> LoadedNotebook | None:
+        """The whole reference, if it has code to mark by hand: students' plots are drawn so."""
+        by_hand = {exercise.name for exercise in self.runner.assignment.by_hand}
+        cells = self.outline.notebook.cells
+        last = max((test.cell for test in self.outline.tests), default=-1)
+        if not any(cell.kind == "code" and cell.exercise in by_hand for cell in cells[last + 1 :]):
+            return None
+        with contextlib.closing(self.load(self.program_of(self.solved), None, {})) as loaded:
+            loaded.process(self.runner.assignment.memory_megabytes, lambda *_: None)
+        return loaded
+
     def _try_shortcuts(self, whole: LoadedNotebook, seed: int, cache: NotebookCache) -> None:
         reads = {
             test.name: ending.names_read

@@ -206,6 +206,7 @@ class LoadedNotebook(LoadedProgram):
             students_modules=self.outline.students_modules,
             has_old_aliases=self._assignment.has_old_aliases,
             public_code=self.outline.public_code,
+            timed_pid=self._process.pid if self._process and self.outline.times_calls else 0,
         )
 
     def _start_of(self, test: PlacedTest) -> tester.Start:

@@ -155,6 +155,12 @@ class NotebookOutline:
         return frozenset(named | {one.module for one in imports})
 
     @cached_property
+    def times_calls(self) -> bool:
+        """Whether tests may read a clock. CPU time will not do where the master sleeps."""
+        sleeps = any("sleep" in one.text for one in (*self.statements, *self._of_tests))
+        return not (sleeps or self.modules.isdisjoint({"time", "timeit"}))
+
+    @cached_property
     def students_modules(self) -> frozenset[str]:
         """The imported packages that are neither libraries nor handed out as they are."""
         assignment = self._assignment

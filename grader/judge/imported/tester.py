@@ -14,6 +14,7 @@ import cloudpickle
 import msgspec
 import numpy as np
 
+from grader.judge.imported.clocks import CallClock
 from grader.judge.imported.ending import Ending, Recorder
 from grader.judge.imported.formulas import pickled_formula
 from grader.judge.imported.modules import pass_patches_on, share_modules
@@ -41,6 +42,8 @@ class Surroundings(msgspec.Struct, kw_only=True):
     has_old_aliases: bool
     # The digests of the functions that students have been handed.
     public_code: frozenset[bytes]
+    # That of the student's guest if a test times it, or else 0.
+    timed_pid: int
 
 
 class Start(msgspec.Struct, kw_only=True):
@@ -181,6 +184,9 @@ class Tester:
     def __init__(self, exchange: Any, told: Surroundings) -> None:
         self._student = student = Student(exchange, told.public_code)
         self._shared = student.names_of_test
+        if told.timed_pid:
+            with contextlib.suppress(OSError):
+                CallClock(student, told.timed_pid).install()
         if told.home:
             os.chdir(told.home)
         sys.path.append(told.given)

@@ -48,6 +48,9 @@ class RemoteProgram(Caller):
     def __init__(self, exchange: Exchange) -> None:
         """`exchange` is what the guest's operation "run_tests" passes."""
         super().__init__(exchange)
+        self.options: dict[str, int] = dict(_OPTIONS)
+        # With the option "timed": what the guest says that its operations took.
+        self.claimed_seconds = 0.0
         # Whether an object's own operators are believed, and whether a test has asked for that.
         self.trusts_objects = False
         self.has_trusted = False
@@ -73,7 +76,8 @@ class RemoteProgram(Caller):
         return self.apply("import", dotted)
 
     def apply(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
-        reply = self.ask(*self.encode(operation, operands, keywords, _OPTIONS))
+        reply = self.ask(*self.encode(operation, operands, keywords, self.options))
+        self.claimed_seconds += reply.observed.cpu_seconds
         if reply.observed.printed:
             sys.stdout.write(reply.observed.printed)
         return self.raise_or_give(reply)

@@ -55,6 +55,8 @@ class Observed(msgspec.Struct, frozen=True, omit_defaults=True):
     notes: tuple[tuple[str, str], ...] = ()
     # For each parameter of the function, its default if that is a number.
     defaults: tuple[float | None, ...] = ()
+    # What the operation itself took, without unpacking and packing.
+    cpu_seconds: float = 0
 
 
 class News(msgspec.Struct, array_like=True):

@@ -3,6 +3,7 @@
 import pickle
 import threading
 from collections.abc import Callable
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,11 @@ class GuestEnd(Endpoint):
         self._modes.append(mode)
         try:
             with with_settings(options):
-                result = [self._perform(request, *decoder.arguments(request), seen)]
+                arguments = [decoder.arguments(request)]
+                start = process_time() if "timed" in options else 0
+                result = [self._perform(request, *arguments.pop(), seen)]
+            if start:
+                seen["cpu_seconds"] = process_time() - start
             if "any_size" in options:
                 return self._respond_whatever_the_size(result, decoder, mode, Observed(**seen))
             return MessageEncoder(self, mode).response(

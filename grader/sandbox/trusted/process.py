@@ -58,6 +58,7 @@ class GuestProcess(Caller):
         self._kill = kill
         # The handed-out files, which a test's functions may open for student code.
         self._given = given
+        self.pid = pid
         self._watch = Watch(pid, scratch, memory_bytes)
         self._wire = Wire(connection, lambda: self._watch.look(waiting=True))
         # For each request in progress, what holds its callbacks to the limits once one has come.
