@@ -1,35 +1,46 @@
-"""Python source as coloured HTML, with or without line numbers.
-
-A report needs five colours. Pygments tells far more apart, and takes longer than all the rest of
-a report. No cache helps, since each student's code differs.
-"""
+"""Python source as coloured HTML, with or without line numbers."""
 
 import html
-import keyword
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import groupby
+from typing import Any
 
 from markupsafe import Markup
 
-# Each group is named for its CSS class. An unclosed string counts too, which keeps the scan linear.
-_TOKEN = re.compile(
-    rf"""
-    (?= [\#'"] | \b\w )  # Rules out most places in one step, which nearly halves the time.
-    (?: (?P<comment> \#.* )
-    | (?P<string> (?:\b[bfrtuBFRTU]{{1,2}})?
-        (?: (?P<triple>'{{3}}|"{{3}}) (?:[^\\'"]++|\\[\s\S]|(?!(?P=triple))['"])*+ (?P=triple)?
-          | (?P<quote>['"]) (?:[^\\'"\n]++|\\[\s\S]|(?!(?P=quote))['"])*+ (?P=quote)? ) )
-    | \b (?: (?P<keyword> {"|".join(keyword.kwlist)} ) \b
-           | (?P<literal> \d (?:[eE][-+]\d|[\w.])*+ )
-           | (?P<defined> (?:(?<=\bdef\ )|(?<=\bclass\ )) \w+ ) ) )
-    """,
-    re.VERBOSE,
-)
+# The CSS class for each kind of token that has a colour. A kind includes those below it.
+_CLASSES = {
+    "Token.Comment": "comment",
+    "Token.Keyword": "keyword",
+    "Token.Operator.Word": "keyword",
+    "Token.Literal.String": "string",
+    "Token.Literal.Number": "literal",
+    "Token.Name.Function": "defined",
+    "Token.Name.Class": "defined",
+}
+# Pygments takes quadratic time on a long stretch of white space. Such code stays uncoloured.
+_LONG_SPACE = re.compile(r"\s{400}")
+_LINE = re.compile(".+")
 
 
+# Most of a class is shown the same few failing calls.
+@lru_cache(maxsize=128)
 def highlight(code: str) -> Markup:
-    # Quotes need no escape between tags, and &amp; &lt; &gt; hold nothing that looks like a token.
-    return Markup(_TOKEN.sub(_coloured, html.escape(code, quote=False)))
+    if _LONG_SPACE.search(code):
+        return Markup.escape(code)
+    pieces = []
+    tokens = _lexer().get_tokens_unprocessed(code)
+    for name, run in groupby(tokens, key=lambda token: _css_class(token[1])):
+        escaped = html.escape("".join(text for _, _, text in run), quote=False)
+        if name == "comment" and not escaped.isascii():
+            # Hebrew or Arabic runs from right to left, and the `#` stays in front of it.
+            escaped = re.sub(r"[^#\s].*", r"<bdi>\g<0></bdi>", escaped)
+        # No span goes past the end of a line, so that the result can be cut into lines.
+        pieces.append(
+            _LINE.sub(rf'<span class="{name}">\g<0></span>', escaped) if name else escaped
+        )
+    return Markup("".join(pieces))
 
 
 def listing(
@@ -52,10 +63,13 @@ def listing(
     return Markup(f'<pre class="code listing">{"".join(rows)}</pre>')
 
 
-def _coloured(token: re.Match[str]) -> str:
-    text, start = token[0], f'<span class="{token.lastgroup}">'
-    if token.lastgroup == "comment" and not text.isascii():
-        # Hebrew or Arabic runs from right to left, and the `#` stays in front of it.
-        text = re.sub(r"[^#\s].*", r"<bdi>\g<0></bdi>", text)
-    # No span goes past the end of a line, so that the result can be cut into lines.
-    return start + text.replace("\n", f"</span>\n{start}") + "</span>"
+@cache
+def _lexer() -> Any:
+    from pygments.lexers.python import PythonLexer
+
+    return PythonLexer()
+
+
+@cache
+def _css_class(kind: Any) -> str:
+    return _CLASSES.get(str(kind)) or (_css_class(kind.parent) if kind.parent else "")
