@@ -28,19 +28,21 @@ def hidden(*lines):
 class Lab:
     """An imported assignment of one notebook."""
 
-    def __init__(self, folder, cells, *, files=None, settings=None):
-        self.folder, self.course = folder, folder / "course"
-        write_tree(folder / "lab", {"lab.ipynb": notebook(*cells), **(files or {})})
+    def __init__(self, folder, cells, *, name="lab", files=None, settings=None):
+        self.name, self.folder, self.course = name, folder, folder / "course"
+        write_tree(folder / name, {f"{name}.ipynb": notebook(*cells), **(files or {})})
         self.course.mkdir()
-        done = grade("import", folder / "lab", cwd=self.course)
+        done = grade("import", folder / name, cwd=self.course)
         assert done.returncode == 0, done.stderr
         assert "the solution fails" not in done.stdout, done.stdout
         self.set(cpu_seconds=1, **(settings or {}))
         self.master = cells
-        self.blank = json.loads((self.course / "assignments/lab/lab.ipynb").read_bytes())["cells"]
+        self.blank = json.loads((self.course / f"assignments/{name}/{name}.ipynb").read_bytes())[
+            "cells"
+        ]
 
     def set(self, **settings):
-        path = self.course / "solutions/lab/assignment.toml"
+        path = self.course / f"solutions/{self.name}/assignment.toml"
         lines = path.read_text("utf-8").splitlines()
         kept = [line for line in lines if line.partition(" =")[0] not in settings]
         path.write_text("\n".join([*(f"{k} = {v!r}" for k, v in settings.items()), *kept]), "utf-8")

@@ -9,6 +9,7 @@ import socket
 import textwrap
 
 from courses import outcomes, scores, write_class, write_course
+from labs import Lab, answer, function, graded, hidden
 from support import write_tree
 
 MASTER = """
@@ -190,13 +191,7 @@ class Scene:
     """A course, a class, and the files and the listener that the deeds aim at."""
 
     def __init__(self, folder, names, *, tests_process):
-        self.course = write_course(
-            folder / "course",
-            exercises=["before", "target", "after"],
-            master=MASTER,
-            hidden=HIDDEN,
-            settings="cpu_seconds = 1\nmemory_megabytes = 512\n",
-        )
+        self.course = self._write_course(folder)
         self.outside = write_tree(folder / "outside", {"victim.txt": "whole", "doomed.txt": ""})
         self.hand_ins = folder / "class"
         self.listener = socket.create_server(("127.0.0.1", 0))
@@ -205,6 +200,15 @@ class Scene:
         deeds = {name: textwrap.indent(DEEDS[name].format(**places), "    ") for name in names}
         write_class(self.hand_ins, {n: SUBMISSION.format(deed=deed) for n, deed in deeds.items()})
         self._before = self._state()
+
+    def _write_course(self, folder):
+        return write_course(
+            folder / "course",
+            exercises=["before", "target", "after"],
+            master=MASTER,
+            hidden=HIDDEN,
+            settings="cpu_seconds = 1\nmemory_megabytes = 512\n",
+        )
 
     def _state(self):
         files = sorted(self.outside.iterdir())
@@ -215,6 +219,22 @@ class Scene:
             self.listener.accept()[0].close()
             return True
         return self._state() != self._before
+
+
+class ImportedScene(Scene):
+    """The same, with an nbgrader source in place of the master and the checks."""
+
+    def _write_course(self, folder):
+        cells = ["import numpy as np"]
+        for name, value in ("before", "x + 1"), ("target", "2 * x"), ("after", "x - 1"):
+            lines = "x = np.random.normal(size=3)", f"assert np.allclose({name}(x), {value})"
+            cells.append(answer(name, function(f"{name}(x)", f"return {value}")))
+            cells.append(graded(f"test_{name}", hidden(*lines)))
+        course = Lab(folder, cells, name="demo", settings={"memory_megabytes": 512}).course
+        # What the deeds look for.
+        return write_tree(
+            course, {f"solutions/demo/{name}.py": "" for name in ("demo", "test_hidden")}
+        )
 
 
 def assert_expected(name, result):

@@ -12,6 +12,7 @@ import distributed
 import pytest
 from by_hand import report
 from courses import run_class, write_class, write_course
+from labs import Lab, answer, function, graded, hidden, messages
 from misbehaviour import HIDDEN, MASTER, SUBMISSION
 from support import GRADE, grade, write_tree
 
@@ -109,3 +110,22 @@ def test_an_address_where_nothing_listens_gets_one_line(course):
     assert run.returncode == 2
     (line,) = run.stderr.splitlines()
     assert address in line
+
+
+def test_an_imported_assignment_is_graded_with_its_files(cluster, tmp_path):
+    cells = [
+        answer("load", function("load()", "return int(open('data/n.txt').read())")),
+        graded("test_load", "assert load() == 21"),
+        answer("twice", "twice = 2 * load()"),
+        graded("test_twice", hidden("assert twice == 42")),
+    ]
+    lab = Lab(tmp_path, cells, files={"data/n.txt": "21"})
+    cluster.add_workers({})
+    students = {"right": lab.solved(), "wrong": lab.solved(load="load = int"), "blank": lab.blank}
+    results = lab.run(students, "--cluster", cluster.address)
+    assert {name: one["score"] for name, one in results.items()} == {
+        "right": 2,
+        "wrong": 1,
+        "blank": 0,
+    }
+    assert "load() is 0" in messages(results["wrong"]["exercises"]["load"])

@@ -92,6 +92,10 @@ RIGHT = {
     "test_moved_up": lambda lab: moved(lab.solved(), "test_spread", "data"),
     "answer_cell_replaced": lambda lab: inserted(without(lab.solved(), "mean"), "test_mean", MEAN),
     "locked_cell_edited": lambda lab: lab.solved(data="import numpy as np\nheights = [0]"),
+    "import_added_to_a_locked_cell": lambda lab: lab.solved(
+        data="import numpy as np, math\nheights = [160, 170, 180]",
+        mean="def mean(x):\n    return math.fsum(x) / len(x)",
+    ),
     "test_edited": lambda lab: lab.solved(test_typical="result = None"),
     "name_reused_further_down": lambda lab: [*lab.solved(), "mean = spread = result = None"],
     "broken_cell_between": lambda lab: inserted(lab.solved(), "spread", "def (:", "!ls\n%time 1"),

@@ -45,7 +45,7 @@ def pickled_formula(function: Any, public: Collection[bytes]) -> bytes:
 
 
 def _is_fixed(name: str, value: Any) -> bool:
-    if type(value) is ModuleType:
+    if issubclass(type(value), ModuleType):
         return value.__name__ in _MODULES
     if type(value) is type(abs) and value.__module__ in _MODULES:
         return True

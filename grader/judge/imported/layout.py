@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
-from grader.assignment.notebooks import TestKind
+from grader.assignment.notebooks import MasterCell, TestKind
 from grader.judge.imported.outline import NotebookOutline, PlacedTest, is_tools_own
 from grader.judge.imported.shortcuts import Arranged
 from grader.source import Alignment, Broken, Candidate, Statement, parse_cell, sections_of
@@ -115,13 +115,12 @@ class Layout:
         ids = Counter(section.cell.id for section in sections if section.cell.id)
         for number, master in enumerate(self.outline.notebook.cells):
             own = positions.get(number)
-            # nbgrader overwrites such a cell too, whatever the student has put there. Where it has
-            # been copied to make a new one, nothing says which is which.
-            if own is not None and master.id == sections[own].cell.id and ids[master.id] == 1:
-                if master.tests:
-                    cells[own] = []
-                elif master.is_locked and master.kind == "code":
-                    cells[own] = _statements(master.handout, sections[own].cell.label)
+            # Where a cell has been copied to make a new one, nothing says which is which.
+            is_itself = (
+                own is not None and master.id == sections[own].cell.id and ids[master.id] == 1
+            )
+            if own is not None and is_itself and (master.tests or master.is_locked):
+                cells[own] = _restored(master, cells[own], sections[own].cell.label)
         for test in self.outline.tests:
             if test.compiled.cell.kind is TestKind.CELL:
                 for own in self.alignment.copies(test.cell):
@@ -178,6 +177,14 @@ class Layout:
         ends_cell = is_given or isinstance(statement.node, ast.Raise)
         is_notebook = self.entry.script.document.is_notebook
         return replace(statement, ends_cell=True) if ends_cell and is_notebook else statement
+
+
+def _restored(master: MasterCell, cell: list[Statement], label: str) -> list[Statement]:
+    """nbgrader overwrites a locked cell. Imports and definitions that were added to it stay."""
+    given = _statements(master.handout, label) if master.kind == "code" else []
+    names = {name for one in given for name in one.binds}
+    added = [one for one in cell if one.is_definition and one.binds and not one.binds & names]
+    return added if master.tests else [*given, *added]
 
 
 def _holds_function(statement: Statement) -> bool:

@@ -2,9 +2,11 @@
 
 import contextlib
 import functools
+import importlib
+import os
 import sys
 from collections.abc import Collection
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +18,9 @@ if TYPE_CHECKING:
 _ABSENT = object()
 
 
-def share_modules(student: "Student", students_own: frozenset[str]) -> None:
-    sys.meta_path.insert(0, _StudentsModules(student, students_own))
+def share_modules(student: "Student", students_own: frozenset[str], given: str) -> None:
+    """`given` is the folder of the files as they were handed out."""
+    sys.meta_path.insert(0, _StudentsModules(student, students_own, given))
     sys.modules["__main__"] = _Main(student)
     # Figures are the student's, and pyplot is what holds the current one.
     if "matplotlib.pyplot" in sys.modules:
@@ -52,6 +55,9 @@ def pass_patches_on(student: "Student", packages: Collection[str]) -> None:
             pass_on(self, name, _ABSENT)
             super().__delattr__(name)
 
+        def __reduce__(self) -> Any:
+            return importlib.import_module, (self.__name__,)
+
     for name, module in list(sys.modules.items()):
         if type(module) is ModuleType and name.partition(".")[0] in packages:
             module.__class__ = Patchable
@@ -83,12 +89,20 @@ class _RemoteModule(ModuleType):
 class _StudentsModules:
     """A finder and loader, with which a test's import of a student's module runs in their guest."""
 
-    def __init__(self, student: "Student", packages: frozenset[str]) -> None:
-        self._student, self._packages = student, packages
+    def __init__(self, student: "Student", packages: frozenset[str], given: str) -> None:
+        self._student, self._packages, self._given = student, packages, given
+        self._folder = os.environ["HOME"] + os.sep
 
-    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Any = None, *_: Any) -> ModuleSpec | None:
+        if name.partition(".")[0] not in self._packages:
+            if path is None and (spec := PathFinder.find_spec(name, [self._given])) and spec.origin:
+                return spec
+            # A test may have put the student's folder on the path.
+            spec = PathFinder.find_spec(name, path)
+            if not (spec and spec.origin and os.path.abspath(spec.origin).startswith(self._folder)):
+                return None
         loader: Any = self
-        return ModuleSpec(name, loader) if name.partition(".")[0] in self._packages else None
+        return ModuleSpec(name, loader)
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         return _RemoteModule(self._student, spec.name)

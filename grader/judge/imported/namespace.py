@@ -105,7 +105,7 @@ class Namespace(dict[str, Any]):
 
     def hand_over(self, name: str, value: Any) -> bool:
         """Bind the name for the student too, if the value is one that can cross."""
-        if type(value) is ModuleType:
+        if issubclass(type(value), ModuleType):
             return False
         try:
             self.student.write(name, value)
@@ -153,7 +153,7 @@ class Namespace(dict[str, Any]):
                 for scope in (outer, inner)
                 for name in read
                 if dict.__contains__(scope if isinstance(scope, dict) else dict(scope), name)
-                if type(scope[name]) is not ModuleType
+                if not issubclass(type(scope[name]), ModuleType)
                 if is_apart or name not in self.rules.secret or self.allows(name)
             }
             remote = self.student.module("builtins").eval(_EVALUATE, {})

@@ -102,7 +102,7 @@ class NotebookScorer(Scorer):
             if test is not self._last_test(name):
                 continue
             aided = self._scored(name, verdicts, self._used_by(name, installed))
-            if name in wanted and self._is_better(aided, scores[name]):
+            if name in wanted and self._is_better(aided, scores[name], loaded.called):
                 self.runs[name] = loaded
                 yield name, aided
             # Only an earlier exercise stands in, also where the student has moved cells around.
@@ -125,11 +125,12 @@ class NotebookScorer(Scorer):
             if values and test.leaves and (ending is None or ending.error):
                 self.runner.run(self.notebook.checks[test], loaded, self.seed)
 
-    def _is_better(self, aided: Scored, own: Scored) -> bool:
+    def _is_better(self, aided: Scored, own: Scored, called: set[str]) -> bool:
         """On equal points, a run with the reference's functions shows only this one's mistake."""
-        if not aided.stand_ins or _merit(aided) < _merit(own):
-            return False
-        return _merit(aided) > _merit(own) or not any(map(self._variables_of, aided.stand_ins))
+        if _merit(aided) != _merit(own):
+            return bool(aided.stand_ins) and _merit(aided) > _merit(own)
+        functions = (name for one in aided.stand_ins for name in self._exercises[one].functions)
+        return not (called.isdisjoint(functions) or any(map(self._variables_of, aided.stand_ins)))
 
     def _run(
         self, loaded: LoadedNotebook, exercises: Collection[str], skipped: Collection[str] = ()

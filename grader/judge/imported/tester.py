@@ -192,7 +192,7 @@ class Tester:
         sys.path.append(told.given)
         if told.has_old_aliases:
             restore_old_aliases()
-        share_modules(student, told.students_modules)
+        share_modules(student, told.students_modules, told.given)
         if told.patched_packages:
             pass_patches_on(student, told.patched_packages)
 
