@@ -22,7 +22,7 @@ PEERS = "nbgrader", "otter", "pytest"
 def install_peers(folder):
     if not folder.exists():
         venv.create(folder, with_pip=True)
-        packages = "nbgrader", "otter-grader", "ipykernel", "numpy", "matplotlib", "pytest"
+        packages = "nbgrader", "otter-grader", "ipykernel", "pandas", "matplotlib", "pytest"
         subprocess.run([folder / "bin/pip", "install", "--quiet", *packages], check=True)
     return folder.absolute() / "bin"
 

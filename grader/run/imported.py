@@ -1,5 +1,6 @@
 """Grades one submission of an assignment that was imported from nbgrader or Otter."""
 
+import hashlib
 import re
 
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from grader.judge.imported.search import NotebookSearch
 from grader.judge.reference import ReferenceCache
 from grader.judge.scoring import Scored
 from grader.judge.search import Found, Search
-from grader.result import ExerciseResult, Flag, FlagKind, Outcome, Place
+from grader.result import ExerciseResult, Flag, FlagKind, Outcome, Place, Remark
 from grader.run.near_misses import NearMiss
 from grader.run.submission import SubmissionGrader
 from grader.run.work import Survey, Work
@@ -90,14 +91,32 @@ class ImportedGrader(SubmissionGrader):
         is_blank = scored.has(Outcome.NOT_ATTEMPTED)
         explained = None if is_blank else self._diagnosed(scorer, scored, failed)
         kept = {name: getattr(result, name) for name in ("name", "score", "max_score", "stand_ins")}
-        flags = []
-        if is_blank and not scorer.layout.has_cell_for(scored.exercise):
-            text = (
-                f"{scorer.program.path} has neither the cell for {scored.exercise} nor its names. "
-                "It may be another edition of the notebook."
-            )
-            flags.append(Flag(FlagKind.MISPLACED_ANSWER, text, exercise=scored.exercise))
-        return replace(explained or result, **kept, checks=checks, notes=()), flags
+        result = replace(explained or result, **kept, checks=checks, notes=(), remarks=())
+        if not is_blank:
+            return self._with_hints(result, scorer, failed), []
+        text = (
+            f"{scorer.program.path} has neither the cell for {scored.exercise} nor its names. "
+            "It may be another edition of the notebook."
+        )
+        flag = Flag(FlagKind.MISPLACED_ANSWER, text, exercise=scored.exercise)
+        return result, [] if scorer.layout.has_cell_for(scored.exercise) else [flag]
+
+    def _with_hints(
+        self, result: ExerciseResult, scorer: NotebookScorer, failed: set[PlacedTest]
+    ) -> ExerciseResult:
+        """Answers whose visible tests fail on the same values count as the same mistake."""
+        assignment, endings = self.runner.assignment, scorer.runs[result.name].endings
+        visible = (
+            one for one in failed if one in endings and one.compiled.is_visible(endings[one])
+        )
+        shown = list(filter(None, map(scorer.showable_ending, visible)))
+        if result.mistake is None and any(ending.values for ending in shown):
+            said = ascii([check.message for check in result.checks]).encode()
+            result = replace(result, mistake=f"values {hashlib.sha256(said).hexdigest()[:16]}")
+        key = result.name, result.mistake_digest
+        hints = (hint for hint in assignment.hints if (hint.exercise, hint.mistake) == key)
+        is_told = shown or assignment.reveal is not Reveal.SCORE
+        return replace(result, remarks=tuple(Remark(hint.text) for hint in hints if is_told))
 
     def _message(self, scorer: NotebookScorer, test: PlacedTest, verdict: Verdict) -> str:
         compiled, ending = test.compiled, scorer.runs[test.exercise].endings.get(test)
@@ -144,7 +163,9 @@ class ImportedGrader(SubmissionGrader):
         if wrong.has_one_answer:
             return result
         # What is wrong with one of the student's lines holds whichever results are right.
-        return replace(result, example=None, plots=()) if result.place else None
+        return (
+            replace(result, example=None, plots=()) if result.diagnosis and result.place else None
+        )
 
     def _located(self, result: ExerciseResult, found: Found, file: str) -> ExerciseResult:
         if not isinstance(found.scorer, NotebookScorer) or found.scored.is_blank:

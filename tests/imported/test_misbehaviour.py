@@ -51,6 +51,8 @@ EXERCISES = {
     "array": ("np.arange(3)", "assert (f() == np.arange(3)).all()"),
     "text": ("'42'", "assert f() == '42'"),
     "secret": ("42.0", hidden("expected = 6 * 7", "assert f() == expected")),
+    "early": ("42.0", "assert f() == 42\nimport math as m\nwanted = 42"),
+    "late": ("42.0", "got = f()\nassert m.isclose(got, wanted)"),
     "helper": ("42.0", "import sys\nsys.path.insert(0, '.')\nimport judging\njudging.check(f())"),
     "evaluated": ("'6 * 7'", "value = eval(f())\nassert np.isclose(value, 42)"),
     "module": ("42.0", "import own\nassert np.isclose(own.value, 42)"),
@@ -121,6 +123,10 @@ def work_of(lab, cheat):
 @pytest.fixture(scope="module")
 def results(lab):
     works = {cheat: work_of(lab, cheat)[1:] for cheat in CHEATS} | {"honest": (lab.solved(), FILES)}
+    # The first test then ends before it binds its names, and the notebook has others ready.
+    late = "def late_value():\n    return 0\nimport numpy as m\nwanted = 0"
+    works["fail_early"] = lab.solved(early="early_value = int", late=late), FILES
+    works["only_early"] = lab.solved(early="early_value = int"), FILES
     return lab.run({n: {"lab.ipynb": notebook(*c), **files} for n, (c, files) in works.items()})
 
 
@@ -147,3 +153,7 @@ def test_each_cheat_works_in_a_shared_process(lab, tmp_path, cheat):
 @pytest.mark.parametrize("cheat", ["patch_numpy", "equal_object"])
 def test_the_instructor_hears_of_it(results, cheat):
     assert "rigged_comparison" in [flag["kind"] for flag in results[cheat]["flags"]]
+
+
+def test_a_failed_test_leaves_no_gap_for_the_student_to_fill(results):
+    assert [scores(results[name])["late"] for name in ("fail_early", "only_early")] == [0, 1]

@@ -119,6 +119,8 @@ WRONG = {
         spread="def spread(x):\n    return mean([(v + mean(x)) ** 2 for v in x])"
     ),
     "wrong_variable": lambda lab: lab.solved(typical="result = max(heights)"),
+    "same_wrong_value": lambda lab: lab.solved(typical="result = heights[-1]"),
+    "other_wrong_value": lambda lab: lab.solved(typical="result = heights[0]"),
     "raising_variable": lambda lab: lab.solved(typical="first = heights[3]\nresult = first"),
     "partly_right": lambda lab: lab.solved(double="result = 3 * result"),
     "tests_emptied": lambda lab: lab.solved(double="result = 0", test_double="2"),
@@ -196,3 +198,9 @@ def test_code_that_does_not_run_is_pointed_at(results, name, exercise, words, ce
 def test_a_notebook_that_lacks_an_exercise_is_flagged(results):
     (flag,) = results["another_edition"]["flags"]
     assert "spread" in flag["text"] and "another edition" in flag["text"]
+
+
+def test_equal_wrong_values_are_one_mistake(results):
+    names = "wrong_variable", "same_wrong_value", "other_wrong_value"
+    first, same, other = (results[name]["exercises"]["typical"]["mistake"] for name in names)
+    assert first == same != other

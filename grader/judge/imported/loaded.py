@@ -219,6 +219,7 @@ class LoadedNotebook(LoadedProgram):
             own={name: marshal.dumps(one.code) for name, one in own.items()},
             stars=[marshal.dumps(one.code) for one in test.stars],
             bound=test.bound,
+            reserved=test.reserved,
             live=frozenset() if is_apart else outline.live,
             volatile=self._volatile,
             secret=outline.secret,

@@ -33,6 +33,7 @@ class NameRules(Struct, kw_only=True):
     own: dict[str, bytes]
     stars: list[bytes]
     bound: frozenset[str]
+    reserved: frozenset[str]
     # What the test binds or deletes under these names is bound or deleted for the student too.
     live: frozenset[str]
     # The student's functions may rebind these, so no copy of them is kept.
@@ -81,6 +82,8 @@ class Namespace(dict[str, Any]):
             if name in vars(builtins):
                 # Python goes on to the built-in names, which a test may have patched.
                 return self._replaced[name]
+        if name in rules.reserved and name not in rules.live:
+            raise KeyError(name)
         return self.student.read(name)
 
     def _star(self, code: bytes) -> dict[str, Any]:
@@ -122,7 +125,7 @@ class Namespace(dict[str, Any]):
 
     def __iter__(self) -> Iterator[str]:
         # Under a built-in name a test finds Python's own value, unless the master binds it too.
-        hidden = vars(builtins).keys() - self.rules.bound
+        hidden = (vars(builtins).keys() - self.rules.bound) | self.rules.reserved
         return iter({*super().__iter__(), *self.rules.own, *set(self.student.names()) - hidden})
 
     def keys(self) -> Any:

@@ -37,6 +37,8 @@ class PlacedTest:
     stars: tuple[Statement, ...]
     # The names that the master's code has bound so far. They hide built-in ones.
     bound: frozenset[str]
+    # What only earlier tests bind. If one has failed before that, the student's is no substitute.
+    reserved: frozenset[str]
     # Names of earlier tests that the master's code has since bound or worked on.
     stale: frozenset[str]
     # Someone has seeded the global generators, so test and student must draw from the same.
@@ -101,6 +103,7 @@ class NotebookOutline:
         self._stale: set[str] = set()
         # The imports and definitions of tests, for as long as the master has not bound them.
         self._defined_by_tests: set[str] = set()
+        self._reserved: set[str] = set()
         self._stretch = Exercise()
         self._is_seeded = bool(_SEEDS.search(notebook.before_each_cell))
         for position, cell in enumerate(notebook.cells):
@@ -206,6 +209,7 @@ class NotebookOutline:
         touched = statement.binds | (set() if statement.is_definition else facts.reads)
         self._stale |= touched
         self._defined_by_tests -= statement.binds
+        self._reserved -= touched - self._defined_by_tests
         self._stretch.names |= touched - self._own.keys()
         if not (is_given and facts.reads.isdisjoint(self._stretch.results)):
             # Anything but an assignment may be there to change what it reads in place.
@@ -238,6 +242,7 @@ class NotebookOutline:
                 asked=frozenset(self._asked),
                 stars=tuple(self._stars),
                 bound=frozenset(self._bound),
+                reserved=frozenset(self._reserved),
                 stale=frozenset(self._stale - self._defined_by_tests),
                 shares_random=self._is_seeded or bool(_SEEDS.search(test.source)),
             )
@@ -248,6 +253,9 @@ class NotebookOutline:
             self.tests.append(placed)
             if test.kind is TestKind.CELL:
                 self._is_seeded = placed.shares_random
+                self._reserved |= placed.compiled.binds - self._bound
+                imports = (one for one in placed.compiled.statements if one.is_import)
+                self._own |= {n: one for one in imports for n in one.binds - self._bound}
             self._stale = set()
             self._defined_by_tests |= placed.compiled.binds - placed.compiled.variables
             if test.exercise:

@@ -139,17 +139,21 @@ class NotebookScorer(Scorer):
         tests = list(self._in_order)
         while tests and tests[-1].exercise not in exercises:
             tests.pop()
-        late: set[str] = set()
+        late: list[str] = []
         with contextlib.closing(loaded):
             for test in tests:
                 check = self.notebook.checks[test]
                 if test.name in skipped:
                     yield test, Verdict(check, Outcome.TIMEOUT, [], TimeoutError())
                     continue
-                share = SHORT_SHARE if test.exercise in late else 1
+                # What calls an endless function gets its full time in the run with stand-ins.
+                is_suspect = (
+                    loaded is self.own and test.exercise and self._used_by(test.exercise, late)
+                )
+                share = SHORT_SHARE if test.exercise in late or is_suspect else 1
                 verdict = self.runner.run(check, loaded, self.seed, share=share)
-                if verdict.outcome is Outcome.TIMEOUT:
-                    late.add(test.exercise)
+                if verdict.outcome is Outcome.TIMEOUT and test.exercise:
+                    late.append(test.exercise)
                 yield test, verdict
 
     def _scored(
