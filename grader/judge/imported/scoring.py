@@ -128,7 +128,8 @@ class NotebookScorer(Scorer):
     def _is_better(self, aided: Scored, own: Scored, called: set[str]) -> bool:
         """On equal points, a run with the reference's functions shows only this one's mistake."""
         if _merit(aided) != _merit(own):
-            return bool(aided.stand_ins) and _merit(aided) > _merit(own)
+            has_cause = bool(aided.stand_ins) or own.has(Outcome.TIMEOUT)
+            return has_cause and _merit(aided) > _merit(own)
         functions = (name for one in aided.stand_ins for name in self._exercises[one].functions)
         return not (called.isdisjoint(functions) or any(map(self._variables_of, aided.stand_ins)))
 
