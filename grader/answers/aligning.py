@@ -30,6 +30,8 @@ class Stretch(NamedTuple):
     is_question_changed: bool
     # False where the question is all that was handed out, as for an nbgrader task.
     has_room: bool
+    # New comments right beside the place, which count as part of a neighbouring code cell.
+    comments: list[Line]
 
 
 class Alignment:
@@ -77,7 +79,12 @@ class Alignment:
         room = [line for line in place if line.is_text and line not in question]
         if not self._is_anchored([*question, *place]):
             return None
-        lines = self._between(first, last)
+        start, end = self._last_above(first), self._first_below(last)
+        lines = self._without_neighbours(start, end, first, last)
+        own = set(lines)
+        beside = [
+            one for one in self.sheet.lines[start + 1 : end] if one.cell.is_code and one not in own
+        ]
         asked = self._as_the_student_has(question)
         is_changed = bool(asked) and (
             any(map(self._is_new, asked)) or any(line not in self._indexes for line in question)
@@ -96,6 +103,7 @@ class Alignment:
             is_untouched=not (is_added or is_cut or (is_changed and has_room)),
             is_question_changed=is_changed,
             has_room=has_room,
+            comments=[line for line in beside if line.is_comment and self._is_new(line)],
         )
 
     def new_lines(self) -> list[Line]:
@@ -163,17 +171,6 @@ class Alignment:
         above = (index for line, index in self._anchors.items() if line.cell.number < cell)
         return max(above, default=-1)
 
-    def _between(self, first: int, last: int) -> list[Line]:
-        """The student's lines for these cells of the blank."""
-        lines = self.sheet.lines
-        start, end = self._last_above(first), self._first_below(last)
-        own = [i for line, i in self._anchors.items() if first <= line.cell.number <= last]
-        between = lines[start + 1 : end]
-        if own and start >= 0 and self._origins[lines[start]].cell.number in self._answer_cells:
-            # Cells that were added between two answers continue the first.
-            between = tuple(one for one in between if one.cell.number >= lines[own[0]].cell.number)
-        return self._without_neighbours(between, [start, end], first, last)
-
     def _first_below(self, cell: int) -> int:
         below = [(line, index) for line, index in self._anchors.items() if line.cell.number > cell]
         if not below:
@@ -185,12 +182,16 @@ class Alignment:
         texts = (index for line, index in below if line.cell is following and line.is_text)
         return next(texts, below[0][1])
 
-    def _without_neighbours(
-        self, lines: tuple[Line, ...], anchors: list[int], first: int, last: int
-    ) -> list[Line]:
-        edges = (self.sheet.lines[i] for i in anchors if 0 <= i < len(self.sheet.lines))
+    def _without_neighbours(self, start: int, end: int, first: int, last: int) -> list[Line]:
+        """Of the student's lines between two anchors, those for these cells of the blank."""
+        lines = self.sheet.lines
+        edges = (lines[index] for index in (start, end) if 0 <= index < len(lines))
         others = {line.cell for line in edges if self._is_others_room(line, first, last)}
-        rest = [line for line in lines if line.cell not in others]
+        rest = [line for line in lines[start + 1 : end] if line.cell not in others]
+        kept = [i for line, i in self._anchors.items() if first <= line.cell.number <= last]
+        if kept and start >= 0 and self._origins[lines[start]].cell.number in self._answer_cells:
+            # Cells that were added between two answers continue the first.
+            rest = [line for line in rest if line.cell.number >= lines[kept[0]].cell.number]
         # A written answer next to a rewritten code cell, or the reverse: the kinds tell which.
         cells = self._cells
         kinds = {cell.is_code for number, cell in cells.items() if first <= number <= last}

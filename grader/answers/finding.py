@@ -162,7 +162,7 @@ class _Finder:
         if not stretch.has_room:
             whole = self._whole("The question has no cell for an answer, and none is below it.")
             return whole._replace(is_place_empty=True)
-        if elsewhere := self._elsewhere(exercise, alignment):
+        if elsewhere := self._elsewhere(exercise, alignment, stretch):
             whole = self._whole(f"Nothing stands in the answer's place. It may be {elsewhere}.")
             return whole._replace(is_place_empty=True)
         place = _place(alignment.sheet, stretch.lines[0]) if stretch.lines else None
@@ -186,7 +186,7 @@ class _Finder:
                 return answers[0]._replace(answer=replace(first, note=note, digest=digest))
         return answers[0]
 
-    def _elsewhere(self, exercise: HandExercise, alignment: Alignment) -> str:
+    def _elsewhere(self, exercise: HandExercise, alignment: Alignment, own: Stretch) -> str:
         """Where the student may have answered instead, if anything suggests so."""
         sheet = alignment.sheet
         stretches = [pair for pairs in self._stretches.values() for pair in pairs]
@@ -197,7 +197,8 @@ class _Finder:
         if sum(len(line.text) for line in notes if not line.cell.is_code) > _NOTE_CHARACTERS:
             notes = set()
         for line in unplaced:
-            is_prose = exercise.kind is AnswerKind.TEXT and not (line.cell.is_code or line in notes)
+            is_text = line in own.comments or not (line.cell.is_code or line in notes)
+            is_prose = exercise.kind is AnswerKind.TEXT and is_text
             is_plot = exercise.kind is AnswerKind.PLOT and alignment.is_new_cell(line.cell)
             if is_prose or (is_plot and any(saved_pictures(line.cell))):
                 where = f"cell {line.cell.number}" if sheet.is_notebook else f"line {line.number}"
@@ -268,7 +269,8 @@ def _read_answer(
         output="".join(part for cell in cells for part in saved_text(cell))[:MAX_CHARACTERS],
         pictures=tuple(dict.fromkeys(pictures))[:MAX_PICTURES],
         place=_place(sheet, first),
-        note="The question was changed, so it is shown too." * stretch.is_question_changed,
+        note="The question differs from the handout, so it is shown too."
+        * stretch.is_question_changed,
     )
     end = _place(sheet, stretch.lines[-1])
     return FoundAnswer(replace(answer, digest=answer_digest(answer)), end)

@@ -64,7 +64,7 @@ class Line:
     def is_placeholder(self) -> bool:
         return self.key == "..." or self.key.strip("*_.:()").lower() in _PLACEHOLDERS
 
-    @property
+    @cached_property
     def is_text(self) -> bool:
         """Whether it says something, in prose or in code."""
         return bool(self.key) and not self.is_id and not self.is_placeholder

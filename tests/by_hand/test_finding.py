@@ -171,6 +171,14 @@ def test_a_written_answer_in_a_code_cell_is_not_blank():
     assert (why.state, why.code, why.place.cell) == ("given", f"# {ANSWER}", 4)
 
 
+def test_a_comment_that_opens_the_next_exercises_cell_may_be_the_answer():
+    why, _ = answers(
+        TITLE, WHY, TEXT_ROOM, f"# {ANSWER}\ndef total(n):\n    return 1", DRAW, PLOT_ROOM
+    )
+    assert why.state == "whole"
+    assert "lab.ipynb, cell 4" in why.note
+
+
 def test_an_empty_cell_below_is_room_for_the_answer():
     def lab(text):
         return notebook(TITLE, WHY, TEXT_ROOM, code(text, id="f3a9c1d2"), LAST)
