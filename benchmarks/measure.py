@@ -1,6 +1,8 @@
 """Times whole commands, and samples the memory of all their processes."""
 
 import contextlib
+import itertools
+import math
 import os
 import platform
 import subprocess
@@ -48,16 +50,23 @@ def measure(*commands, cwd=None, env=None):
 
 
 def _sample(programs, measured, done):
-    while not done.wait(0.3):
-        total = 0
+    for count in itertools.count(1):
+        if done.wait(0.2):
+            return
         with contextlib.suppress(psutil.Error):
             for program in programs:
                 main = program.memory_info().rss / 2**20
                 measured.main_megabytes = max(measured.main_megabytes, main)
-                for process in program, *program.children(recursive=True):
-                    with contextlib.suppress(psutil.Error):
-                        total += process.memory_full_info().pss / 2**20
-        measured.megabytes = max(measured.megabytes, total)
+            # Ever more rarely, since each look takes a core from the programs for 20 ms.
+            if math.isqrt(count) ** 2 == count:
+                measured.megabytes = max(measured.megabytes, sum(_megabytes(programs)))
+
+
+def _megabytes(programs):
+    for program in programs:
+        for process in program, *program.children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                yield process.memory_full_info().pss / 2**20
 
 
 @contextlib.contextmanager

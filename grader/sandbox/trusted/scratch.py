@@ -70,21 +70,8 @@ class Scratch:
                     raise
         self._most_entries = SCRATCH_ENTRIES + sum(name.count("/") + 1 for name in (*files, *names))
         self._most_bytes = SCRATCH_BYTES + sum(map(len, files.values()))
-        # Student code cannot set this time back, so it shows whether anything has been added.
-        os.utime(self.path, ns=(0, 0))
-        self._has_own_files = bool(files) or any("/" in name for name in names)
-
-    def _is_blank(self) -> bool:
-        """Whether it holds nothing but the links, and has never been changed."""
-        try:
-            return not self._has_own_files and os.stat(self.path).st_mtime_ns == 0
-        except FileNotFoundError:
-            # Unconfined code can remove it.
-            return False
 
     def is_overfull(self) -> bool:
-        if self._is_blank():
-            return False
         entries = size = 0
         folders = [str(self.path)]
         while folders:

@@ -35,7 +35,7 @@ Parsed = list[Statement | Broken]
 
 def parse_cell(text: str, label: str = "") -> Parsed:
     """`label` becomes the file name of the statements' code."""
-    return _moved((_cached_cell if len(text) <= _CACHED_CHARACTERS else _cell)(text), 0, label)
+    return _moved(_cell(text), 0, label)
 
 
 def parse_script(text: str, label: str) -> Parsed:
@@ -84,7 +84,6 @@ def _python(text: str, depth: int) -> Parsed | SyntaxError:
         return SyntaxError(_TOO_DEEP)
 
 
-_cached_cell = lru_cache(maxsize=_CACHED_CELLS)(_cell)
 _cached_python = lru_cache(maxsize=_CACHED_CELLS)(_python)
 
 
