@@ -42,10 +42,11 @@ class PeerCourses:
         body = ast.parse(assignment.solution[f"{assignment.name}.py"]).body
         answers = [node for node in body if isinstance(node, ast.FunctionDef) or is_answer(node)]
         tests = *assignment.public_tests, *assignment.hidden_tests
+        common = assignment.folder.parent / "common"
         return {
             "reference.py": "\n".join(["import numpy as np", *map(ast.unparse, answers)]),
             "same_checks.py": (PEER_SIDE / "same_checks.py").read_bytes(),
-            "common/regression.py": (assignment.folder / "../common/regression.py").read_bytes(),
+            **{f"common/{path.name}": path.read_bytes() for path in common.glob("*.py")},
             "descent_problems.py": (assignment.folder / "descent_problems.py").read_bytes(),
             **assignment.given,
             **{f"ours_{path.name}": path.read_bytes() for path in tests},

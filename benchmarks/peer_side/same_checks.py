@@ -34,6 +34,10 @@ def one_of(answer, *options):
     assert answer.strip().lower() in options
 
 
+def fail(message, hint=None):
+    raise AssertionError(message)
+
+
 class Side:
     def __init__(self, names, reference=None, **tolerances):
         self.names, self.reference, self.tolerances = names, reference, tolerances
@@ -63,6 +67,9 @@ def run(key, seed, names):
         shaped=lambda value, like: expect(value, like, atol=1e300),
         keeps_arguments=keeps_arguments,
         one_of=one_of,
+        fail=fail,
+        # The peers skip the further calls that we make past a cap in the student's code.
+        own_limits=lambda *_, **__: [],
         choice=lambda answer, right, **_: one_of(answer, right),
     )
     sys.modules.setdefault("pytest", SimpleNamespace(mark=SimpleNamespace(parametrize=unchanged)))
