@@ -56,9 +56,12 @@ def groups_of(database: Connection, exercise: str) -> dict[int, AnswerGroup]:
     return _groups(database, "exercise = ?", exercise)
 
 
-def commented(database: Connection, exercise: str) -> list[AnswerGroup]:
-    condition = "exercise = ? AND json_array_length(mark, '$.comments')"
-    return list(_groups(database, condition, exercise).values())
+def used_comments(database: Connection, exercise: str, most: int) -> list[str]:
+    """What any marker has written on this exercise, the most used first."""
+    query = """SELECT json_extract(value, '$.text')
+        FROM answer_groups, json_each(mark, '$.comments')
+        WHERE exercise = ? GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"""
+    return [text for (text,) in database.execute(query, (exercise, most))]
 
 
 def members(database: Connection, group: int) -> list[Member]:

@@ -1,7 +1,7 @@
 """Gathers what the pages of one group of answers show."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import groupby
 from typing import NamedTuple
 
@@ -57,6 +57,8 @@ def answer_page(book: Gradebook, group: AnswerGroup, **values: object) -> str:
     earlier = (
         groups.earlier_mark(database, members[0], exercise.name) if len(members) == 1 else None
     )
+    used = groups.used_comments(database, exercise.name, _COMMENTS_OFFERED)
+    given = {comment.text for comment in group.mark.comments}
     last = last_marked(database, marker().id, group)
     is_whole = result.answer and result.answer.state is AnswerState.WHOLE
     line_comments = defaultdict(list)
@@ -79,7 +81,7 @@ def answer_page(book: Gradebook, group: AnswerGroup, **values: object) -> str:
         lines=commentable_lines(result),
         line_comments=line_comments,
         encoded=lambda value: json.dumps(to_builtins(value)),
-        offers=_comments_to_offer(book, group),
+        offers=[text for text in used if text not in given],
         queue=queue,
         index=index,
         holder=groups.holders(database, but=marker().id).get(group.id),
@@ -132,11 +134,3 @@ def _names(book: Gradebook, members: list[Member]) -> dict[int, str]:
         return {}
     listed = {student.student: student.name for student in book.students()}
     return {m.id: with_name(m.student, listed.get(m.student, "")) for m in members}
-
-
-def _comments_to_offer(book: Gradebook, group: AnswerGroup) -> list[str]:
-    """What any marker has written on this exercise, the most used first."""
-    marks = (other.mark for other in groups.commented(book.store.database, group.exercise))
-    uses = Counter(comment.text for mark in marks for comment in mark.comments)
-    given = {comment.text for comment in group.mark.comments}
-    return [text for text, _ in uses.most_common(_COMMENTS_OFFERED) if text not in given]

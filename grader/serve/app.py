@@ -2,7 +2,7 @@
 
 import flask
 from werkzeug import Response
-from werkzeug.exceptions import Forbidden, HTTPException
+from werkzeug.exceptions import Forbidden, HTTPException, NotFound
 
 from grader.errors import GraderError
 from grader.reports import render
@@ -34,6 +34,8 @@ def create_app(site: Site) -> flask.Flask:
     app.before_request(_keep_markers_to_marking)
     app.after_request(_with_policy)
     app.register_error_handler(GraderError, lambda error: _error_page(str(error), 400))
+    # An id that is too large for SQLite.
+    app.register_error_handler(OverflowError, lambda _: _http_error_page(NotFound()))
     app.register_error_handler(HTTPException, _http_error_page)
     return app
 

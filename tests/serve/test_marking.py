@@ -66,6 +66,18 @@ def test_bad_input_is_refused_with_its_cause(server, typed):
     assert server.scores() == NOBODY
 
 
+def test_a_wrong_address_gets_a_page_that_says_so(server):
+    for path in (
+        "find",
+        "find?exercise=no",
+        "999/members",
+        f"history?group={10**30}",
+        "files/0?path=a",
+    ):
+        refused = server.open(f"mark/{path}")
+        assert refused.status in (400, 404) and refused.text("#problem")
+
+
 def test_a_change_to_an_item_reaches_all_who_have_it_and_is_undone_step_by_step(server):
     server.answer("ada").mark(item=[1, 2])
     page = change_rubric(server.answer("eli").mark(item=1), 1, points="2", text="Both signs")
