@@ -1,10 +1,12 @@
-"""Grades the samples, and takes the pictures of a report, the class page and a submission."""
+"""Grades the samples, and takes the pictures of a report, a submission and the served pages."""
 
 import io
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
@@ -15,6 +17,13 @@ ROOT = HERE.parent.parent
 # No two samples make the same mistake, so some are handed in again.
 COPIES = {"sample_missing_half": 4, "sample_in_place": 2, "sample_right_notebook": 3}
 NOTEBOOK = "sample_ada"
+# The keys that mark some plots. The picture shows the last one.
+MARKS = {
+    "sample_fay": "0",
+    "sample_ada": "f",
+    "sample_mo": "23cThe run of SGD is missing.\n",
+    "sample_cleo": "13cOn this scale, the run that diverges hides the other three.\n",
+}
 
 
 def grade(*arguments: str | Path) -> None:
@@ -35,8 +44,7 @@ def grade_samples(scratch: Path) -> Path:
 
 
 def show_notebook(out: Path) -> Path:
-    sample = ROOT / "solutions" / "descent_report" / "samples" / NOTEBOOK
-    grade("run", "descent_report", sample, "--student", NOTEBOOK, "--out", out)
+    grade("run", "descent_report", ROOT / "solutions" / "descent_report" / "samples", "--out", out)
     grade("show", NOTEBOOK, "--out", out)
     return out / "submissions" / f"{NOTEBOOK}.html"
 
@@ -53,16 +61,27 @@ def take_picture(page: Page, address: str, name: str, width: int, top: str, bott
     picture.save(HERE / name, optimize=True)
 
 
+@contextmanager
+def serving(out: Path) -> Iterator[str]:
+    command = [sys.executable, "-m", "grader", "serve", "--no-browser", "--port", "0", "--out", out]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
+
+
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     out, work = grade_samples(Path(scratch)), show_notebook(Path(scratch) / "work")
     page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
     report = out / "reports" / "sample_missing_half.html"
     take_picture(page, report.as_uri(), "report.png", 860, "body", ".exercise.zero .example")
     take_picture(page, work.as_uri(), "work.png", 1000, ".cell:has(+ * img)", ".cell:has(img)")
-    command = [sys.executable, "-m", "grader", "serve", "--no-browser", "--port", "0", "--out", out]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            link = server.stdout.readline().strip()
-            take_picture(page, link, "class.png", 1280, "body", "tbody tr:nth-child(4)")
-        finally:
-            server.terminate()
+    with serving(out) as link:
+        take_picture(page, link, "class.png", 1280, "body", "tbody tr:nth-child(4)")
+    with serving(Path(scratch) / "work") as link:
+        for student, keys in MARKS.items():
+            page.goto(f"{link}mark/find?exercise=costPlot&student={student}")
+            page.keyboard.type(keys)
+            page.wait_for_selector("#screen:not([aria-busy])")
+        take_picture(page, page.url, "marking.png", 1440, "body", "main")

@@ -10,6 +10,8 @@ from gradebook.classroom import Course, read_csv
 from playwright.sync_api import expect
 from support import ROOT
 
+OURS = ("http://127.0.0.1:", "file:")
+
 expect.set_options(timeout=60_000)
 
 
@@ -21,9 +23,7 @@ def page(browser):
     context.set_default_timeout(120_000)
     context.on("weberror", lambda error: incidents.append(str(error.error)))
     context.on("console", lambda note: "Failed to load" in note.text or incidents.append(note.text))
-    context.on(
-        "request", lambda r: r.url.startswith("http://127.0.0.1:") or incidents.append(r.url)
-    )
+    context.on("request", lambda r: r.url.startswith(OURS) or incidents.append(r.url))
     yield context.new_page()
     context.close()
     assert incidents == []
@@ -98,6 +98,19 @@ def test_a_comment_is_reused_by_key_and_one_that_is_half_typed_is_not_lost(serve
     press(page, "1", "c", "Half typed", "Escape", "ArrowRight")
     remarks = server.results()["eli"].exercises[1].remarks
     assert [remark.text for remark in remarks] == ["Well put.", "Half typed"]
+
+
+def test_the_mouse_marks_comments_on_a_line_and_splits_a_group(server, page):
+    page.goto(server.link + "mark/find?exercise=square&student=ben")
+    page.click("#answer .line >> text=return")
+    press(page, "Count again.", "Enter")
+    page.click("#whole-full")
+    expect(page.locator("#score")).to_have_text("4 / 4")
+    page.get_by_role("button", name="Split off").click()
+    expect(page.locator("#whose")).to_have_text("One student's answer")
+    assert [server.scores("square")[name] for name in ("ben", "cy")] == [4, 0]
+    (remark,) = server.results()["ben"].exercises[2].remarks
+    assert (remark.text, remark.code) == ("Count again.", "return x ** 3")
 
 
 def test_nothing_that_a_student_handed_in_runs_or_loads(start, course, page):
