@@ -43,8 +43,6 @@ class LoadedProgram:
         self.called: set[str] = set()
         # Failing code has run in its present guest, and may have left something behind there.
         self.is_spoiled = False
-        # False where a stand-in may answer differently each time, and so end any loop.
-        self.watches_loops = True
         # What its guests have seen the code try, such as opening a file outside its folder.
         self.notes: set[tuple[str, str]] = set()
         self._launcher = launcher
@@ -174,7 +172,7 @@ class LoadedProgram:
         return process
 
     def _watch_loops(self, process: GuestProcess) -> None:
-        loops = self.program.loops if self.watches_loops else []
+        loops = self.program.loops
 
         def stop(number: int) -> None:
             raise Stopped(Cause.CPU, loops[number][:2])

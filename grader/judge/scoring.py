@@ -95,9 +95,7 @@ class Scorer:
     ) -> LoadedProgram:
         """In a guest that has seen no hidden data. The caller closes it."""
         values = self._stand_ins.of(stand_ins, is_fitted=is_fitted)
-        loaded, reference = self.own.varied(values, is_fitted, edited), self.runner.reference
-        loaded.watches_loops = not (values and reference) or reference.program.is_repeatable
-        return loaded
+        return self.own.varied(values, is_fitted, edited)
 
     def best(self, exercise: str, lost: Mapping[str, Scored], stop_early: bool) -> Scored:
         """`lost` has the earlier exercises that may need a stand-in. Raises NeedsWholeRun."""

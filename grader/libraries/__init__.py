@@ -69,7 +69,7 @@ PLAIN_LIBRARIES = frozenset(_PLAIN_STANDARD_MODULES.split()).union(
 # The plain libraries that know neither chance nor a clock, `numpy.random` aside.
 REPEATABLE_LIBRARIES = (
     frozenset(_PLAIN_STANDARD_MODULES.split()) - {"random", "statistics", "time"}
-) | {"numpy"}
+) | {"numpy", "copyreg"}
 
 
 def pip_name(library: str) -> str:

@@ -34,6 +34,24 @@ ENDLESS = {
         while abs(x[0]) > 0.5:
             x = -x
     """,
+    "through_a_helper": """
+        def slope(x):
+            return 0 * x
+        while x[0] > 0:
+            x = x - slope(x)
+    """,
+    "through_a_library": """
+        rng = np.random.default_rng()
+        while np.linalg.norm(x) > 0:
+            x = np.abs(x) + np.mean([0, 0])
+    """,
+    "in_a_whole_run": """
+        while x[0] < LIMIT:
+            pass
+        return 0
+LIMIT = len("abc")
+def other():
+    """,
     "inner": """
         for _ in range(3):
             i = 0
@@ -93,6 +111,58 @@ SLOW = {
     """,
     "waits_for_luck": """
         while np.random.rand() > 1e-5:
+            pass
+    """,
+    "counts_in_a_global": """
+        while step():
+            pass
+        return 0
+n = 0
+def step():
+        global n
+        n += 1
+        return n < 10**6
+    """,
+    "counts_in_a_default": """
+        def step(seen=[]):
+            seen.append(0)
+            return len(seen) < 10**6
+        while step():
+            pass
+    """,
+    "counts_in_a_class": """
+        class Counter:
+            n = 0
+        while Counter.n < 500_000:
+            Counter.n += 1
+    """,
+    "helper_has_luck": """
+        while unlucky():
+            pass
+        return 0
+def unlucky():
+        return np.random.rand() > 1e-5
+    """,
+    "draws_from_a_generator": """
+        rng = np.random.default_rng(0)
+        while rng.random() > 1e-5:
+            pass
+    """,
+    "waits_for_a_thread": """
+        import threading
+        ended = []
+        threading.Timer(0.2, ended.append, [1]).start()
+        while not ended:
+            pass
+    """,
+    "waits_for_an_alarm": """
+        import signal
+        signal.signal(signal.SIGALRM, lambda *_: 1 / 0)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        try:
+            while True:
+                x[0]
+        except ZeroDivisionError:
             pass
     """,
     "waits_for_the_clock": """

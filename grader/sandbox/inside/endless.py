@@ -1,29 +1,39 @@
 """Ends a `while` loop that can never end, without waiting for its time limit.
 
-The worker names only loops that go by nothing but their function's variables. One that comes back
-to its first line with the same values will do so for ever. A slow loop never does, and is left
-alone: it is looked at for a moment, and ever more rarely.
+A loop that comes back to its first line, with all that it can reach as it was before, will do so
+for ever. A slow loop never does, and neither does one that reaches a clock, chance or a test's
+function. Those are left alone: they are looked at for a moment, and ever more rarely.
 """
 
+import _thread
+import dis
 import hashlib
 import pickle
+import re
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
-from types import FrameType
+from collections import ChainMap
+from collections.abc import Callable, Collection, Mapping, Sequence
+from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+
+from grader.libraries import REPEATABLE_LIBRARIES
 
 _TICK_SECONDS = 0.01
 _LOOK_SECONDS = 0.002
 _MOST_BYTES = 2**20
 # To add to one of these runs no code of the student's.
 _TALLIES = frozenset({int, float, str, list, tuple, np.int64, np.float64, np.ndarray})
+# Code with one of these names may go by what no variable shows.
+_UNSEEN = re.compile(
+    "open|input|id|eval|exec|globals|locals|vars|getattr|datetime64|matlib|__(?!name__|init__).*"
+)
 
 # The fields of `grader.source.programs.loops.Loop`.
-Loop = tuple[str, int, int, list[str], list[str]]
+Loop = tuple[str, int, int, list[str], list[str], list[bytes]]
 
 
 def watch_loops(loops: Sequence[Loop], stop: Callable[[int], None]) -> None:
@@ -83,7 +93,11 @@ class _Look:
 
 
 def _is_in(frame: FrameType, loop: Loop) -> bool:
-    return frame.f_code.co_filename == loop[0] and loop[1] <= (frame.f_lineno or 0) <= loop[2]
+    label, first_line, last_line, *_, codes = loop
+    is_there = (
+        frame.f_code.co_filename == label and first_line <= (frame.f_lineno or 0) <= last_line
+    )
+    return is_there and frame.f_code.co_code in codes
 
 
 def _is_bare(loop: Loop) -> bool:
@@ -91,16 +105,72 @@ def _is_bare(loop: Loop) -> bool:
 
 
 def _state(frame: FrameType, loop: Loop) -> bytes | None:
-    """None if some of it cannot be seen, as with a test's function, or if there is too much."""
-    values, digest = frame.f_locals, _Digest()
-    if not _TALLIES.issuperset(type(values.get(name)) for name in loop[4]):
+    """None if some of it cannot be seen, or if there is too much."""
+    *_, steering, tallies, _ = loop
+    values, digest = ChainMap(frame.f_locals, frame.f_globals), _Digest()
+    # Another thread or an alarm can end any loop.
+    if _thread._count() or signal.getitimer(signal.ITIMER_REAL)[0]:
         return None
-    steering = {name: values[name] for name in loop[3] if name in values}
+    if not _TALLIES.issuperset(type(values.get(name)) for name in tallies):
+        return None
     try:
-        pickle.dump((frame.f_lasti, steering), digest, pickle.HIGHEST_PROTOCOL)
+        _Pickler(digest, pickle.HIGHEST_PROTOCOL).dump((frame.f_lasti, _named(steering, values)))
     except Exception:
         return None
     return digest.hash.digest()
+
+
+def _named(names: Collection[str], values: Mapping[str, Any]) -> dict[str, Any]:
+    found = {name: values[name] for name in names if name in values}
+    has_module = ModuleType in map(type, found.values())
+    if any(map(_UNSEEN.fullmatch, names)) or (has_module and "random" in names):
+        raise pickle.PicklingError
+    return found
+
+
+class _Pickler(pickle.Pickler):
+    """Follows the student's functions to what they use, and refuses what it does not know."""
+
+    def reducer_override(self, value: Any) -> Any:
+        # Before numpy copies it.
+        if isinstance(value, np.ndarray) and value.nbytes > _MOST_BYTES:
+            raise OverflowError
+        if type(value) is np.random.Generator:
+            return repr, (value.bit_generator.state,)
+        if type(value) is ModuleType:
+            if not _is_repeatable(value.__name__):
+                raise pickle.PicklingError
+            return str, (value.__name__,)
+        is_code = issubclass(type(value), type | FunctionType | BuiltinFunctionType)
+        if _is_repeatable((value if is_code else type(value)).__module__):
+            return NotImplemented
+        if type(value) is not FunctionType:
+            raise pickle.PicklingError
+        used = _named(_names_in(value.__code__), value.__globals__)
+        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        if ModuleType in map(type, cells):
+            raise pickle.PicklingError
+        parts = (
+            id(value.__code__),
+            used,
+            cells,
+            value.__defaults__,
+            value.__kwdefaults__,
+            vars(value),
+        )
+        # As a list's items, which may hold the function itself.
+        return list, (), None, iter(parts)
+
+
+def _is_repeatable(module: str) -> bool:
+    return module.lstrip("_").partition(".")[0] in REPEATABLE_LIBRARIES and "random" not in module
+
+
+def _names_in(code: CodeType) -> list[str]:
+    if dis.opmap["IMPORT_NAME"] in code.co_code[::2]:
+        raise pickle.PicklingError
+    inner = (one for one in code.co_consts if isinstance(one, CodeType))
+    return [*code.co_names, *(name for one in inner for name in _names_in(one))]
 
 
 class _Digest:

@@ -1,14 +1,13 @@
-"""The `while` loops of which a guest can prove that they never end, and what it has to compare."""
+"""A statement's `while` loops, with what a guest compares to see that one of them never ends."""
 
 import ast
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.libraries import PLAIN_LIBRARIES, REPEATABLE_LIBRARIES
+from grader.source.reading.facts import nested
 from grader.source.reading.statement import Statement, last_line
 
-_CHANCE = frozenset({"random", "matlib", "datetime64", "input", "id"})
 # From Python 3.12 on these run in the function's own frame, with an iterator that no name shows.
 _INLINED = (ast.ListComp, ast.SetComp, ast.DictComp)
 
@@ -17,22 +16,11 @@ class Loop(NamedTuple):
     label: str
     first_line: int
     last_line: int
-    # The names that can steer it, and those that it only adds to, such as a list of costs.
+    # The names and attributes that can steer it, and the names that it only adds to.
     steering: list[str]
     tallies: list[str]
-
-
-def is_repeatable(statements: Collection[Statement]) -> bool:
-    """Whether self-contained code goes by nothing but its arguments: no chance, and no clock."""
-    for facts in (statement.facts for statement in statements):
-        words = facts.reads | facts.attributes
-        for module, name, _ in facts.imports:
-            if module.partition(".")[0] in PLAIN_LIBRARIES - REPEATABLE_LIBRARIES:
-                return False
-            words |= {*module.split("."), name}
-        if words & _CHANCE:
-            return False
-    return True
+    # The instructions of the statement and its functions, since other code may have these lines.
+    codes: list[bytes]
 
 
 def loops_in(statement: Statement) -> Iterator[Loop]:
@@ -41,16 +29,23 @@ def loops_in(statement: Statement) -> Iterator[Loop]:
             continue
         parts = list(ast.walk(node))
         if not any(_hides_progress(part, node) for part in parts):
-            uses = Counter(part.id for part in parts if isinstance(part, ast.Name))
-            steering = uses - Counter(name for part in parts for name in _added_to(part))
-            lines = node.lineno + statement.offset, last_line(node.body[-1]) + statement.offset
-            yield Loop(statement.label, *lines, sorted(steering), sorted(uses.keys() - steering))
+            uses = Counter(getattr(part, "id", getattr(part, "attr", "")) for part in parts)
+            added = Counter(name for part in parts for name in _added_to(part))
+            steering = (uses - added).keys() - {""}
+            yield Loop(
+                statement.label,
+                node.lineno + statement.offset,
+                last_line(node.body[-1]) + statement.offset,
+                sorted(steering),
+                sorted(added.keys() - steering),
+                [code.co_code for code in nested(statement.code)],
+            )
 
 
 def _hides_progress(part: ast.AST, loop: ast.While) -> bool:
     if isinstance(part, _INLINED):
         return part.lineno == loop.lineno
-    return isinstance(part, ast.Yield | ast.YieldFrom | ast.Await)
+    return isinstance(part, ast.Yield | ast.YieldFrom | ast.Await | ast.alias)
 
 
 def _added_to(part: ast.AST) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from grader.source.programs.loops import Loop, is_repeatable, loops_in
+from grader.source.programs.loops import Loop, loops_in
 from grader.source.reading.script import Script
 from grader.source.reading.statement import Broken, Statement
 
@@ -52,20 +52,10 @@ class Program:
     preload: frozenset[str] = frozenset()
 
     @cached_property
-    def is_repeatable(self) -> bool:
-        """Whether its functions do the same whenever they get the same arguments."""
-        return not self.is_whole and is_repeatable(self._all_statements())
-
-    @cached_property
     def loops(self) -> list[Loop]:
-        """Those that are endless once their variables repeat."""
-        statements = [] if self.is_whole else self._all_statements()
+        statements = (one for group in (*self.modules.values(), self.statements) for one in group)
         # An edited function follows the one that it replaces, on the same lines.
-        loops = {loop[:2]: loop for statement in statements for loop in loops_in(statement)}
-        return list(loops.values()) if loops and self.is_repeatable else []
-
-    def _all_statements(self) -> list[Statement]:
-        return [one for group in (*self.modules.values(), self.statements) for one in group]
+        return list({loop[:2]: loop for one in statements for loop in loops_in(one)}.values())
 
 
 def ready_to_run(
