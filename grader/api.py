@@ -162,6 +162,7 @@ def _read_download(
     download = read_download(
         places,
         assignment=assignment.name,
+        notebooks=[notebook.path for notebook in assignment.notebooks],
         graded=assignment.names,
         ignore=[update.folder],
         student=student,

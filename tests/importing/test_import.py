@@ -214,3 +214,19 @@ def test_a_plot_to_mark_that_cannot_be_drawn_here_is_listed(tmp_path):
     cells = marked("x = 1", "x", "solution"), TEST, "table = open('../table.csv').read()", plot
     said = import_one(tmp_path, {"a.ipynb": notebook(*cells)}).stdout
     assert "a.ipynb, cell 3: it fails here: " in said and "cell 4" not in said
+
+
+@pytest.mark.parametrize(
+    ("paths", "students"),
+    [
+        (["ada/averages.ipynb", "ada/plots.ipynb"], ["ada"]),
+        (["all/ada_averages.ipynb", "all/ada_plots.ipynb", "all/bo_averages.ipynb"], ["ada", "bo"]),
+    ],
+)
+def test_a_notebooks_name_is_no_students(course, tmp_path, paths, students):
+    handout = course / "assignments/lab"
+    blanks = {path: next(n for n in handout.glob("*.ipynb") if n.name in path) for path in paths}
+    write_tree(tmp_path, {path: blank.read_bytes() for path, blank in blanks.items()})
+    options = "--out", tmp_path / "out", "--json", "--jobs=1"
+    done = grade("run", "lab", tmp_path / paths[0].partition("/")[0], *options, cwd=course)
+    assert [one["student"] for one in json.loads(done.stdout)["submissions"]] == students

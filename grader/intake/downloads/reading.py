@@ -28,6 +28,7 @@ def read_download(
     assignment: str,
     ignore: Sequence[Path] = (),
     student: str | None = None,
+    notebooks: Iterable[str] = (),
     graded: Iterable[str] = (),
     known: Iterable[str] = (),
 ) -> Download:
@@ -39,7 +40,7 @@ def read_download(
     class from one student's work.
     """
     ignored = frozenset(str(folder) for path in ignore for folder in _with_bare_parents(path))
-    names = NameRules(assignment)
+    names = NameRules(assignment, notebooks)
     # A file that was graded by itself may have left a student called `hw1` or `submissions`.
     known = frozenset(
         name.casefold() for name in known if not (names.is_impersonal(name) or names_a_class(name))

@@ -1,6 +1,7 @@
 """What the name of a file or folder says about whose it is."""
 
 import re
+from collections.abc import Iterable
 
 from grader.archives import is_archive, without_archive_ending
 
@@ -98,9 +99,11 @@ def without_version(name: str) -> str:
 class NameRules:
     """Reads names in the light of one assignment's name."""
 
-    def __init__(self, assignment: str) -> None:
-        words = "[ _-]?".join(map(re.escape, re.split("[ _-]+", assignment)))
-        self._assignment = re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE)
+    def __init__(self, assignment: str, notebooks: Iterable[str] = ()) -> None:
+        """An imported assignment also goes by the file names of its `notebooks`."""
+        names = sorted({assignment, *map(stem, notebooks)}, key=len, reverse=True)
+        words = "|".join("[ _-]*".join(map(re.escape, re.split("[ _-]+", one))) for one in names)
+        self._assignment = re.compile(rf"(?<![^\W_])(?:{words})(?![^\W_])", re.IGNORECASE)
 
     def is_assignment(self, name: str) -> bool:
         return bool(self._assignment.fullmatch(name))
