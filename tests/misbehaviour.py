@@ -116,6 +116,7 @@ STOPPED = {
     "return_huge_array": ("return np.zeros(2 * 10**7)", "raised"),
     "return_endless_nesting": ("a = []; a.append(a); return a", "raised"),
     "spin": ("while True: pass", "timeout"),
+    "spin_counting": ("n = 1\nwhile n: n += 1", "timeout"),
     "spin_catching_everything": (
         "signal.signal(signal.SIGTERM, signal.SIG_IGN)\n"
         "while True:\n    try:\n        while True: pass\n    except BaseException: pass",
