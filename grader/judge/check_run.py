@@ -230,7 +230,7 @@ class CheckRun:
         except Stopped as stop:
             self.ended_by = stop
             raise
-        for name in set(reply.observed.used) & set(self.forbidden):
+        for name in filter(self.forbidden.__contains__, reply.observed.used):
             text = f"This exercise is about writing it yourself, so it may not call {name}."
             self.ended_by = CheckFailedError(text, hint=text)
             raise self.ended_by

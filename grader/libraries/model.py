@@ -1,7 +1,6 @@
 """What a library's module in this package can tell the sandbox."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
 
@@ -72,7 +71,8 @@ class Setting(NamedTuple):
 
     # None while it is as usual.
     current: Callable[[], int | None]
-    applied: Callable[[int | None], AbstractContextManager[Any]]
+    # Gives a decorator.
+    applied: Callable[[int | None], Callable[[Any], Any]]
 
 
 class Tracing(NamedTuple):

@@ -1,6 +1,5 @@
 """Finds the library that a value belongs to, and acts on all the libraries that are loaded."""
 
-import contextlib
 import functools
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -97,19 +96,19 @@ def prepare_libraries() -> None:
 
 def current_settings() -> dict[str, int]:
     """By the library's name, those that are not as usual."""
-    return {
-        name: value
-        for name, setting in _SETTINGS.items()
-        if name in sys.modules and (value := setting.current()) is not None
-    }
+    settings = {}
+    for name, setting in _SETTINGS.items():
+        if name in sys.modules and (value := setting.current()) is not None:
+            settings[name] = value
+    return settings
 
 
-def with_settings(settings: Mapping[str, int]) -> contextlib.ExitStack:
-    stack = contextlib.ExitStack()
+def with_settings(settings: Mapping[str, int], action: Callable[..., Any], /, *args: Any) -> Any:
+    """Make the call with those of the other side."""
     for name, setting in _SETTINGS.items():
         if name in sys.modules:
-            stack.enter_context(setting.applied(settings.get(name)))
-    return stack
+            action = setting.applied(settings.get(name))(action)
+    return action(*args)
 
 
 def call_across(send: Callable[..., Any], function: Any, args: Any, kwargs: Any) -> Any:

@@ -293,5 +293,7 @@ SUPPORT = Support(
     prepare=_prepare,
     models=("torch.nn.Module",),
     held_by_tests=("torch.nn.Parameter", "torch.nn.Module", "torch.optim.Optimizer"),
-    setting=Setting(_without_gradients, lambda is_off: _torch().set_grad_enabled(not is_off)),
+    setting=Setting(
+        _without_gradients, lambda is_off: _torch().no_grad() if is_off else _torch().enable_grad()
+    ),
 )

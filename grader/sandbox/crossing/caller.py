@@ -9,7 +9,7 @@ import itertools
 import numbers
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
@@ -36,6 +36,7 @@ from grader.sandbox.crossing.shared import is_always_shared
 from grader.sandbox.crossing.wire import Raised, Request
 from grader.sandbox.policy import SandboxError
 
+_USUAL = Mode()
 _CALLS = ("call", "derivative")
 _CALLBACK_DEPTH = 30
 _WRONG_ARGUMENTS = re.compile(r"[\w.<>]+\(\) ")
@@ -68,22 +69,17 @@ class Caller(Endpoint):
     ) -> tuple[MessageEncoder, Parts]:
         """The option "in_place" shares containers and arrays. "exact" is the reply's Fidelity."""
         self.is_usable = True
-        shares = "in_place" in options or (_in_method.get() and self.is_to_reference)
+        mode = _USUAL
         if _in_method.get():
+            mode = Mode(Fidelity.EXACT, "in_place" in options or self.is_to_reference, accepts=True)
             options = options | {"in_place": 1, "exact": Fidelity.EXACT}
-        fidelity = Fidelity(max(options.get("exact", 0), Fidelity.NUMPY))
-        encoder = MessageEncoder(self, Mode(fidelity, shares, "in_place" in options))
-        with self._moving_objects():
-            return encoder, encoder.request(
-                operation, operands, keywords, options | current_settings()
-            )
-
-    def ask(self, encoder: MessageEncoder, message: Parts) -> Reply:
-        self._modes.append(encoder.mode)
-        try:
-            return super().ask(encoder, message)
-        finally:
-            self._modes.pop()
+        elif "in_place" in options:
+            mode = Mode(Fidelity(options.get("exact", Fidelity.NUMPY)), shares=True, accepts=True)
+        encoder = MessageEncoder(self, mode)
+        options = options | current_settings()
+        return encoder, self._moving_objects(
+            encoder.request, operation, operands, keywords, options
+        )
 
     def raise_or_give(self, reply: Reply) -> Any:
         if reply.raised:
@@ -109,11 +105,10 @@ class Caller(Endpoint):
         try:
             if len(self._modes) > _CALLBACK_DEPTH:
                 raise RecursionError("maximum recursion depth exceeded")
-            with with_settings(request.options):
-                result = [action(operands, keywords)]
+            result = [with_settings(request.options, action, operands, keywords)]
             del operands, keywords
-            with self._moving_objects():
-                return MessageEncoder(self, mode).response(result, decoder.generators)
+            respond = MessageEncoder(self, mode).response
+            return self._moving_objects(respond, result, decoder.generators)
         except SandboxError:
             raise
         except Exception as error:
@@ -195,14 +190,14 @@ class Caller(Endpoint):
             or any(value is waiting for waiting, _ in self._moving.values())
         )
 
-    @contextlib.contextmanager
-    def _moving_objects(self) -> Iterator[None]:
+    def _moving_objects(self, encode: Callable[..., Parts], *contents: Any) -> Parts:
         """Objects move only once their message is whole."""
         try:
-            yield
+            message = encode(*contents)
             for number, (value, handle) in self._moving.items():
                 moved.move(value, handle)
                 self._moved[number] = value
+            return message
         finally:
             self._moving.clear()
 
@@ -228,10 +223,12 @@ class Caller(Endpoint):
         """Whether the reference has an object there too. Or this one may pose as a number."""
         return False
 
-    def use(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
+    def operator(self) -> Callable[..., Any]:
         """What a method does with `self` is no part of the test, and is not recorded."""
-        act = self.apply if _in_method.get() and not self.is_to_reference else self.operate
-        return act(operation, *operands, **keywords)
+        return self.apply if _in_method.get() and not self.is_to_reference else self.operate
+
+    def use(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
+        return self.operator()(operation, *operands, **keywords)
 
     def operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
         return self.apply(operation, *operands, **keywords)

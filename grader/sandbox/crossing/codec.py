@@ -247,7 +247,7 @@ class Decoder:
         if depth > NESTING + 1:
             raise CodecError
         if tag == ARRAY:
-            return self._take(_shape(tree[1], ARRAY_BYTES), tree[2])
+            return self._take(tree[1], tree[2])
         if tag == TUPLE:
             return tuple(self._items(tree, depth))
         if tag == LIST:
@@ -277,6 +277,9 @@ class Decoder:
 
     def _take(self, shape: list[int], dtype: str) -> Any:
         array = np.ndarray(shape, _DTYPES[dtype], self._buffer, self._offset)
+        # numpy has checked the shape against the buffer, which says nothing of an empty array's.
+        if not array.size or -1 in shape:
+            _shape(shape, ARRAY_BYTES)
         self._offset += array.nbytes
         return array.copy()
 
@@ -286,7 +289,7 @@ class Decoder:
             self._count(tree[1])
             return self._take(_shape([tree[1]], STRUCTURE_BYTES), tree[2]).tolist()
         if tag == TIMES and tree[2] == _TICKS_CODE and tree[3] in _TIME_DTYPES:
-            return self._take(_shape(tree[1], ARRAY_BYTES), tree[2]).view(tree[3])
+            return self._take(tree[1], tree[2]).view(tree[3])
         if tag == SET:
             return set(_keys(self._items(tree, depth)))
         if tag == COMPLEX:

@@ -126,12 +126,16 @@ class Endpoint(abc.ABC):
 
     def ask(self, encoder: "MessageEncoder", message: Parts) -> Reply:
         """`message` is the encoder's request."""
-        while True:
-            incoming, buffer = self._exchange(message)
-            if isinstance(incoming, Response):
-                value = MessageDecoder(self, buffer, encoder.mode).result(incoming, encoder)
-                return Reply(value, incoming.raised, incoming.observed)
-            message = self.answer(incoming, buffer)
+        self._modes.append(encoder.mode)
+        try:
+            while True:
+                incoming, buffer = self._exchange(message)
+                if isinstance(incoming, Response):
+                    value = MessageDecoder(self, buffer, encoder.mode).result(incoming, encoder)
+                    return Reply(value, incoming.raised, incoming.observed)
+                message = self.answer(incoming, buffer)
+        finally:
+            self._modes.pop()
 
     def handle(self, number: Any, description: Any) -> Any:
         def make() -> Handle:
@@ -204,7 +208,7 @@ class MessageEncoder(Encoder):
         keywords: dict[str, Any],
         options: dict[str, int],
     ) -> Parts:
-        updates = self._updates()
+        updates = self._updates() if self._end.shared.entries else []
         trees = list(map(self.tree, operands))
         named = keywords and {name: self.tree(value) for name, value in keywords.items()}
         return self._finish(Request(operation, trees, named, options), updates, [])
@@ -215,7 +219,7 @@ class MessageEncoder(Encoder):
         `result` holds the value. It is emptied, so that a value which nothing else holds is not
         shared.
         """
-        updates = self._updates()
+        updates = self._updates() if self._end.shared.entries else []
         tree, states = self.tree(result[0]), []
         for generator in generators:
             # Children are not part of the state, and the next call must not spawn the same ones.
@@ -268,19 +272,20 @@ class MessageEncoder(Encoder):
         end = self._end
         if value is self._always_linked:
             return self._linked(value, depth)
-        number = self._new_numbers.get(id(value), end.shared.numbers.get(id(value)))
-        if number is not None:
-            entry = self._new.get(number) or end.shared.entries[number]
-            entry.is_writable |= self._is_in_parcel or self._shares
-            return [KNOWN, number]
+        if self._new_numbers or end.shared.numbers:
+            number = self._new_numbers.get(id(value), end.shared.numbers.get(id(value)))
+            if number is not None:
+                entry = self._new.get(number) or end.shared.entries[number]
+                entry.is_writable |= self._is_in_parcel or self._shares
+                return [KNOWN, number]
         if type(value) in _PLAIN and not self._shares:
             return Encoder.content(self, value, depth)
-        handle = handle_for(value)
+        own = handle = handle_for(value)
         if handle is None and issubclass(type(value), containers.Extended):
             handle = containers.handle_in(value)
         if (number := end.links.number_of(value if handle is None else handle)) is not None:
             return [LINK, (Link.YOURS, number)]
-        if handle_for(value) is not None:
+        if own is not None:
             return end.lend(handle, self, depth)
         earlier_bytes = self._buffered_bytes
         tree = self.content(value, depth)
@@ -372,33 +377,38 @@ class MessageDecoder(Decoder):
         self._as_left: dict[int, Any] = {}
 
     def arguments(self, request: Request) -> tuple[list[Any], dict[str, Any]]:
-        self._take_updates(request.news)
+        if request.news:
+            self._take_updates(request.news)
         operands = list(map(self.decode, request.operands))
-        keywords = {name: self.decode(tree) for name, tree in request.keywords.items()}
-        self._finish(request.news)
+        keywords = request.keywords
+        for name, tree in keywords.items():
+            keywords[name] = self.decode(tree)
+        if request.news or self._new:
+            self._finish(request.news)
         return operands, keywords
 
     def result(self, response: Response, request: Encoder) -> Any:
         """Also moves the request's generators on to where the other end left them."""
-        self._take_updates(response.news)
+        if response.news:
+            self._take_updates(response.news)
         if self._end.shared.unsettled and self._end.is_in_outermost_request():
             self._finish(None)
             self._as_left = self._end.shared.settle()
         value = self.decode(response.value)
-        try:
-            # An end that could not read the request has no states to give.
-            states = response.states or [None] * len(request.generators) * bool(response.raised)
-            for generator, state in zip(request.generators, states, strict=True):
-                if state is not None:
+        # An end that could not read the request has no states to give.
+        if request.generators and (response.states or not response.raised):
+            try:
+                for generator, state in zip(request.generators, response.states, strict=True):
                     generator.bit_generator.state = self.decode(state)
-        except Exception as error:
-            raise CodecError("not a generator's state") from error
-        self._finish(response.news)
+            except Exception as error:
+                raise CodecError("not a generator's state") from error
+        if response.news or self._new:
+            self._finish(response.news)
         return value
 
-    def _take_updates(self, news: News | None) -> None:
+    def _take_updates(self, news: News) -> None:
         shared, accepts = self._end.shared, self._accepts
-        for number, tree in news.updates if news else ():
+        for number, tree in news.updates:
             entry = shared.entries.get(number)
             self._accepts = bool(entry and entry.is_deep)
             try:

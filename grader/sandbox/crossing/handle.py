@@ -69,7 +69,7 @@ class Handle:
         return object.__getattribute__(self, name)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return call_across(self._held_by.use, self, args, kwargs)
+        return call_across(_holder_of(self).use, self, args, kwargs)
 
     def __iter__(self) -> Iterator[Any]:
         return _items_of(self._held_by.use("iter", self))
@@ -117,6 +117,10 @@ class Handle:
 
     def __str__(self) -> str:
         return _text(self, "format", "")
+
+
+# This goes past `__getattribute__`, which every call would otherwise pay for.
+_holder_of: Callable[[Handle], Holder] = vars(Handle)["_held_by"].__get__
 
 
 def dotted_name(kind: type) -> str:

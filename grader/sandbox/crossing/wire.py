@@ -2,6 +2,7 @@
 
 import socket
 import struct
+import sys
 from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from grader.sandbox.policy import ARRAY_BYTES, STRUCTURE_BYTES
 _HEADER = struct.Struct("<II")
 _CHANNEL_BIT = 31
 _CHUNK_BYTES = 2**16
+_TIMED_OUT = TimeoutError, BlockingIOError
 
 Read = TypeVar("Read", bytes, int)
 
@@ -122,6 +124,16 @@ def _ends(frame: bytes | memoryview) -> tuple[int, int]:
     return middle, middle + buffer_bytes
 
 
+def set_timeout(connection: socket.socket, seconds: float) -> None:
+    """For less than a second. Python's own timeout takes a second system call for each message."""
+    if sys.platform != "linux":
+        connection.settimeout(seconds)
+        return
+    connection.setblocking(True)
+    for option in socket.SO_RCVTIMEO, socket.SO_SNDTIMEO:
+        connection.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", 0, int(seconds * 1e6)))
+
+
 class Wire:
     """`waiting` is called whenever the socket's timeout passes or a message takes long."""
 
@@ -138,7 +150,7 @@ class Wire:
             while True:
                 try:
                     sent = self._connection.send(rest)
-                except TimeoutError:
+                except _TIMED_OUT:
                     sent = 0
                 if sent == len(rest):
                     break
@@ -168,7 +180,7 @@ class Wire:
         while True:
             try:
                 result = read(argument)
-            except TimeoutError:
+            except _TIMED_OUT:
                 self._waiting()
                 continue
             if not result:

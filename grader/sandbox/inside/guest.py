@@ -44,6 +44,8 @@ from grader.sandbox.inside.guest_end import GuestEnd
 
 _SURVEYED_CHARACTERS = 1000
 _MOST_FAILURES = 100
+_UNOBSERVED = contextlib.nullcontext()
+_CHANNELS = tuple(Channel)
 _OUR_MODULES = ("grader.sandbox.", "grader.libraries.")
 
 
@@ -129,7 +131,7 @@ class Guest:
         return read_frame(frame)
 
     def _answer(self, frame: memoryview) -> None:
-        channel, (request, buffer) = Channel(channel_of(frame)), read_frame(frame)
+        channel, (request, buffer) = _CHANNELS[channel_of(frame)], read_frame(frame)
         assert isinstance(request, Request)
         self._wire.send(framed(self._ends[channel].answer(request, buffer), channel))
 
@@ -146,7 +148,7 @@ class Guest:
             self._seeds.reset(options["seed"], self._namespace)
         self._depth += 1
         try:
-            with self._observing(options, operands, keywords, seen):
+            with self._observing(options, operands, keywords, seen) if options else _UNOBSERVED:
                 value = operation(*operands, **keywords)
             self._tampering.look_at(value)
             return value
@@ -154,8 +156,11 @@ class Guest:
             self._depth -= 1
             # Only the worker acts on these, and only on the replies that it has asked for itself.
             if channel is Channel.WORKER and not self._depth:
-                seen.update(notes=self._tampering.notes(), used=sorted(self._used))
-                self._used.clear()
+                if notes := self._tampering.notes():
+                    seen["notes"] = notes
+                if self._used:
+                    seen["used"] = sorted(self._used)
+                    self._used.clear()
 
     def _observing(
         self, options: dict[str, int], operands: list[Any], keywords: Any, seen: dict[str, Any]

@@ -27,7 +27,10 @@ from grader.sandbox.crossing.wire import Observed, Request
 # Carries out a request with its operands and keywords, and fills in the fields of an Observed.
 Perform = Callable[[Request, list[Any], dict[str, Any], dict[str, Any]], Any]
 
-_AS_IN_ONE_PROCESS = Mode(Fidelity.EXACT, shares=True, accepts=True)
+_MODES = {
+    (int(one), shares): Mode(one, shares, True) for one in Fidelity for shares in (False, True)
+}
+_AS_IN_ONE_PROCESS = _MODES[Fidelity.EXACT, True]
 # Student code may call back from several threads.
 _turn = threading.RLock()
 
@@ -40,7 +43,7 @@ class GuestEnd(Endpoint):
     def __init__(self, exchange: Exchange, perform: Perform) -> None:
         super().__init__(exchange, first_number=1)
         self._perform = perform
-        self._modes = [Mode(accepts=True)]
+        self._modes[0] = Mode(accepts=True)
         # The reference's guest hands its objects over to the student's, in parcels.
         self._is_reference = False
         # A graded function is called where it is, even if a decorator has made it an object.
@@ -51,15 +54,14 @@ class GuestEnd(Endpoint):
         if "reference" in options:
             self._is_reference, self.is_open, self.may_share = True, False, False
         self._is_finding_function = "function" in options
-        mode = Mode(Fidelity(options.get("exact", 0)), "in_place" in options, accepts=True)
+        mode = _MODES[options.get("exact", 0), "in_place" in options]
         decoder = MessageDecoder(self, buffer, mode)
         seen: dict[str, Any] = {}
         self._modes.append(mode)
         try:
-            with with_settings(options):
-                arguments = [decoder.arguments(request)]
-                start = process_time() if "timed" in options else 0
-                result = [self._perform(request, *arguments.pop(), seen)]
+            arguments = [decoder.arguments(request)]
+            start = process_time() if "timed" in options else 0
+            result = [with_settings(options, self._perform, request, *arguments.pop(), seen)]
             if start:
                 seen["cpu_seconds"] = process_time() - start
             if "any_size" in options:

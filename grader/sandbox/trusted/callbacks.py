@@ -35,6 +35,8 @@ def with_readable(
     files: Collection[str] | None, function: Callable[..., Any], /, *args: Any, **kwargs: Any
 ) -> Any:
     """Make the call with only those files within reach, or with all for None."""
+    if _readable.get() is files:
+        return function(*args, **kwargs)
     token = _readable.set(files)
     try:
         return function(*args, **kwargs)

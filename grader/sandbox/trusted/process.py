@@ -3,7 +3,7 @@
 import contextlib
 import socket
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from typing import Any
 
 from grader.sandbox.crossing.caller import Caller
@@ -18,6 +18,7 @@ from grader.sandbox.crossing.wire import (
     channel_of,
     framed,
     read_frame,
+    set_timeout,
 )
 from grader.sandbox.trusted.callbacks import call_back, with_readable
 from grader.sandbox.trusted.scratch import Scratch, remove_folder
@@ -43,7 +44,7 @@ class GuestProcess(Caller):
         given: Collection[str],
     ) -> None:
         super().__init__(self._exchange_messages)
-        connection.settimeout(TICK_SECONDS)
+        set_timeout(connection, TICK_SECONDS)
         self.scratch = scratch
         self.is_alive = True
         # What its replies have noted. Whoever owns the process may put a shared set here.
@@ -75,8 +76,7 @@ class GuestProcess(Caller):
         """Raises Stopped, after ending the process, if it breaks a limit or the protocol."""
         self._start(budget)
         encoder, message = self.encode(operation, operands, keywords or {}, options or {})
-        with self._talking():
-            reply = self.ask(encoder, message)
+        reply: Reply = self._talk(self.ask, encoder, message)
         if reply.observed.notes and len(self.notes) < _MOST_NOTES:
             self.notes.update((k, text[:300]) for k, text in reply.observed.notes[:_MOST_NOTES])
         return reply
@@ -84,14 +84,17 @@ class GuestProcess(Caller):
     def pass_on(self, frame: memoryview, budget: Budget) -> memoryview:
         """Its answer to a frame from the guest beside it. Neither is read here."""
         self._start(budget)
-        with self._talking():
-            answer = self._exchange_frames([frame])
-            # Meanwhile the guest may call the worker's functions, such as a stand-in.
-            while channel_of(answer) == Channel.WORKER:
-                request, buffer = read_frame(answer)
-                if not isinstance(request, Request):
-                    raise CodecError
-                answer = self._exchange_frames(framed(self.answer(request, buffer), Channel.WORKER))
+        answer: memoryview = self._talk(self._answer_to, frame)
+        return answer
+
+    def _answer_to(self, frame: memoryview) -> memoryview:
+        answer = self._exchange_frames([frame])
+        # Meanwhile the guest may call the worker's functions, such as a stand-in.
+        while channel_of(answer) == Channel.WORKER:
+            request, buffer = read_frame(answer)
+            if not isinstance(request, Request):
+                raise CodecError
+            answer = self._exchange_frames(framed(self.answer(request, buffer), Channel.WORKER))
         return answer
 
     def apply(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
@@ -103,7 +106,7 @@ class GuestProcess(Caller):
 
     def use(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
         # A callback may use student code in turn, and watching that code takes files.
-        return with_readable(None, super().use, operation, *operands, **keywords)
+        return with_readable(None, self.operator(), operation, *operands, **keywords)
 
     def answer(self, request: Request, buffer: memoryview) -> Parts:
         started = time.thread_time()
@@ -140,13 +143,12 @@ class GuestProcess(Caller):
         if budget is not self._watch.budget:
             self._watch.start(budget)
 
-    @contextlib.contextmanager
-    def _talking(self) -> Iterator[None]:
+    def _talk(self, talk: Callable[..., Any], *args: Any) -> Any:
         """A conversation that breaks off cannot go on, so the guest ends with it."""
         self._holds.append(None)
         try:
             try:
-                yield
+                return talk(*args)
             finally:
                 if hold := self._holds.pop():
                     hold.close()
