@@ -58,7 +58,9 @@ def transaction(folder: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
 def _connect(path: Path, *, write: bool) -> sqlite3.Connection:
     """A connection to the file, which has the present format by then."""
     is_archived = not write and not os.access(path.parent, os.W_OK)
-    database = sqlite3.connect("" if is_archived else path, _WAIT_SECONDS, isolation_level=None)
+    database = sqlite3.connect(
+        "" if is_archived else path, timeout=_WAIT_SECONDS, isolation_level=None
+    )
     try:
         if is_archived:
             _copy(path, database)

@@ -4,6 +4,7 @@ Such tests were written to share a process with the student's code. So values ke
 types, changes made in place go both ways, and what the code prints is printed here.
 """
 
+import inspect
 import sys
 from typing import Any
 
@@ -48,6 +49,7 @@ class RemoteProgram(Caller):
     def __init__(self, exchange: Exchange) -> None:
         """`exchange` is what the guest's operation "run_tests" passes."""
         super().__init__(exchange)
+        vars(inspect).update(unwrap=_unwrap)
         self.options: dict[str, int] = dict(_OPTIONS)
         # With the option "timed": what the guest says that its operations took.
         self.claimed_seconds = 0.0
@@ -93,6 +95,12 @@ class RemoteProgram(Caller):
         if described.exception:
             return named_exception(described.name, described.exception)
         return _INERT_CLASSES.get(described.name, value)
+
+
+def _unwrap(value: Any, *, stop: Any = None, usual: Any = inspect.unwrap) -> Any:
+    """Since Python 3.11.9 it stops at a class, and would miss the source of a student's."""
+    is_for_source = type(value) is Handle and stop is None
+    return usual(getattr(value, "__wrapped__", value) if is_for_source else value, stop=stop)
 
 
 class _LikeType(type):
