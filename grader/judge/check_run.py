@@ -172,7 +172,7 @@ class CheckRun:
 
     def _process(self) -> GuestProcess:
         process = self.loaded.process(self.memory_megabytes, self.operate, self.until)
-        process.on_operator, process.hidden_stream = self._expects_object, self._stream
+        process.expects_object, process.hidden_stream = self._expects_object, self._stream
         return process
 
     def _expects_object(self, handle: Handle) -> bool:

@@ -140,8 +140,7 @@ CASES = {
     "operators need trust": """
         vector = read("Vector")(1, 2)
         with raises(TypeError): abs(read("Anything")() - 3.2) < 1e-6
-        assert program.has_trusted
-        program.trusts_objects = True
+        program.expects_object = lambda handle: True
         assert vector + vector == 2 * vector and vector != 3 * vector
         assert not read("Anything")() == 3.2
     """,

@@ -18,18 +18,10 @@ import numpy as np
 from grader.libraries.support import current_settings, derivative, form_for, with_settings
 from grader.sandbox.crossing import moved, parcels
 from grader.sandbox.crossing.codec import LINK, CodecError, Fidelity, Parts
-from grader.sandbox.crossing.endpoint import (
-    Endpoint,
-    Exchange,
-    Link,
-    MessageDecoder,
-    MessageEncoder,
-    Mode,
-    Reply,
-    describe,
-)
+from grader.sandbox.crossing.endpoint import Endpoint, Exchange, Reply, describe
 from grader.sandbox.crossing.exceptions import builtin_base, student_error
 from grader.sandbox.crossing.handle import Handle
+from grader.sandbox.crossing.messages import Link, MessageDecoder, MessageEncoder, Mode
 from grader.sandbox.crossing.operations import OBJECT_OPERATIONS
 from grader.sandbox.crossing.portable import Portable
 from grader.sandbox.crossing.shared import is_always_shared

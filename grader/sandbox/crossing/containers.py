@@ -60,13 +60,14 @@ def plain(value: Any) -> Any:
     return dict(dict.items(value)) if base is dict else base(base.__iter__(value))
 
 
-def is_worth_extending(value: Any, *, is_exact: bool) -> bool:
+def has_own_class(value: Any, is_exact: bool) -> bool:
     """Those of the standard library are taken for their base class, except by exact tests."""
     kind = type(value)
-    if kind in _BASES or not issubclass(kind, (*_BASES, Mapping)):
+    if kind in _BASES or not issubclass(kind, (*_BASES, Mapping)) or callable(value):
         return False
-    is_standard = str(kind.__module__).partition(".")[0] in sys.stdlib_module_names
-    return is_exact or not is_standard or bool(fields_of(value))
+    package = str(kind.__module__).partition(".")[0]
+    is_standard = package in sys.stdlib_module_names
+    return package != "grader" and (is_exact or not is_standard or bool(fields_of(value)))
 
 
 def fields_of(value: Any) -> tuple[str, ...]:

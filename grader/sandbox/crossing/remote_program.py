@@ -53,9 +53,6 @@ class RemoteProgram(Caller):
         self.options: dict[str, int] = dict(_OPTIONS)
         # With the option "timed": what the guest says that its operations took.
         self.claimed_seconds = 0.0
-        # Whether an object's own operators are believed, and whether a test has asked for that.
-        self.trusts_objects = False
-        self.has_trusted = False
 
     def read(self, name: str) -> Any:
         """Raises KeyError if the name is not defined."""
@@ -83,10 +80,6 @@ class RemoteProgram(Caller):
         if reply.observed.printed:
             sys.stdout.write(reply.observed.printed)
         return self.raise_or_give(reply)
-
-    def expects_object(self, handle: Handle) -> bool:
-        self.has_trusted = True
-        return self.trusts_objects
 
     def follow(self, token: Any) -> Any:
         value = super().follow(token)

@@ -9,19 +9,12 @@ from typing import Any
 import numpy as np
 
 from grader.libraries.support import call_across, current_settings, with_settings
-from grader.sandbox.crossing import containers, parcels
+from grader.sandbox.crossing import parcels
 from grader.sandbox.crossing.codec import LINK, CodecError, Fidelity, Parts
-from grader.sandbox.crossing.endpoint import (
-    Endpoint,
-    Exchange,
-    Link,
-    MessageDecoder,
-    MessageEncoder,
-    Mode,
-    describe,
-)
+from grader.sandbox.crossing.endpoint import Endpoint, Exchange, describe
 from grader.sandbox.crossing.exceptions import builtin_exception, describe_error
 from grader.sandbox.crossing.handle import Handle
+from grader.sandbox.crossing.messages import Link, MessageDecoder, MessageEncoder, Mode
 from grader.sandbox.crossing.wire import Observed, Request
 
 # Carries out a request with its operands and keywords, and fills in the fields of an Observed.
@@ -36,7 +29,8 @@ _turn = threading.RLock()
 
 
 class GuestEnd(Endpoint):
-    is_open = imports = True
+    # The reference's guest is not a student's. It hands its objects over to that one, in parcels.
+    is_students = imports = True
     # Run here, a check's own function could be taken for the student's use of a forbidden one.
     runs_portables = True
 
@@ -44,15 +38,13 @@ class GuestEnd(Endpoint):
         super().__init__(exchange, first_number=1)
         self._perform = perform
         self._modes[0] = Mode(accepts=True)
-        # The reference's guest hands its objects over to the student's, in parcels.
-        self._is_reference = False
         # A graded function is called where it is, even if a decorator has made it an object.
         self._is_finding_function = False
 
     def answer(self, request: Request, buffer: memoryview) -> Parts:
         options = request.options
         if "reference" in options:
-            self._is_reference, self.is_open, self.may_share = True, False, False
+            self.is_students = self.is_exact = self.may_share = False
         self._is_finding_function = "function" in options
         mode = _MODES[options.get("exact", 0), "in_place" in options]
         decoder = MessageDecoder(self, buffer, mode)
@@ -109,16 +101,8 @@ class GuestEnd(Endpoint):
             raise builtin_exception(reply.raised.builtin)(reply.raised.text)
         return reply.value
 
-    def extends(self, value: Any, fidelity: Fidelity) -> bool:
-        if self._is_reference or callable(value):
-            return super().extends(value, fidelity)
-        return containers.is_worth_extending(value, is_exact=fidelity is Fidelity.EXACT)
-
-    def packs(self, value: Any) -> bool:
-        return self._is_reference and containers.is_worth_extending(value, is_exact=False)
-
     def lend(self, value: Any, encoder: MessageEncoder, depth: int) -> Any:
-        if self._is_reference and not (parcels.is_function(value) or self._is_finding_function):
+        if not (self.is_students or parcels.is_function(value) or self._is_finding_function):
             parcel, _ = parcels.pack(value, self._crosses_apart)
             return encoder.parcel(parcel, [], depth)
         return [LINK, (Link.OBJECT, self.links.lend(value), describe(value))]

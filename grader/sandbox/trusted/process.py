@@ -9,7 +9,6 @@ from typing import Any
 from grader.sandbox.crossing.caller import Caller
 from grader.sandbox.crossing.codec import CodecError, Parts
 from grader.sandbox.crossing.endpoint import Reply
-from grader.sandbox.crossing.handle import Handle
 from grader.sandbox.crossing.wire import (
     Channel,
     Request,
@@ -28,9 +27,10 @@ _MOST_NOTES = 1000
 
 
 class GuestProcess(Caller):
-    """Whoever owns it sets `operate`, which is what using one of its handles does."""
+    """Whoever owns it sets `operate`, which is what using a handle does, and `expects_object`."""
 
     operate: Callable[..., Any]
+    expects_object: Callable[..., Any]
 
     def __init__(
         self,
@@ -51,8 +51,6 @@ class GuestProcess(Caller):
         self.notes: set[tuple[str, str]] = set()
         # Student code has not run for as long as this stays the same, but for its threads.
         self.exchanges = 0
-        # See `Caller.expects_object`.
-        self.on_operator: Callable[[Handle], bool] = lambda _: False
         # If it runs imported tests: the student's guest, whose folder it shares.
         self._beside = beside
         self._connection = connection
@@ -120,9 +118,6 @@ class GuestProcess(Caller):
 
     def call_back(self, function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
         return call_back(function, args, kwargs, self._given)
-
-    def expects_object(self, handle: Handle) -> bool:
-        return self.on_operator(handle)
 
     def cpu_seconds(self) -> float:
         """All that it has used so far."""
