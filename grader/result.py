@@ -184,6 +184,14 @@ class Plot(Struct, frozen=True, kw_only=True):
     series: tuple[Series, ...]
 
 
+class Step(Struct, frozen=True, kw_only=True):
+    """A line of the student's as it ran, and what came of it. Line 0 stands for steps left out."""
+
+    line: int
+    code: str
+    outcome: str
+
+
 class Example(Struct, frozen=True, kw_only=True):
     """A failing call on data that is never scored. Parts that do not apply are empty."""
 
@@ -194,6 +202,7 @@ class Example(Struct, frozen=True, kw_only=True):
     tolerance: str = ""
     traceback: str = ""
     printed: str = ""
+    steps: tuple[Step, ...] = ()
 
 
 class CheckResult(Struct, frozen=True, kw_only=True):

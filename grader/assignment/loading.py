@@ -89,6 +89,7 @@ def _from_settings(folder: Path, settings: Settings, given: Mapping[str, Path]) 
         libraries=settings.libraries,
         forbid=settings.forbid,
         reveal=settings.reveal,
+        can_resubmit=settings.resubmit,
         public_tests=tuple(sorted(folder.glob("test_public*.py"))),
         hidden_tests=(),
         import_paths=(folder,),

@@ -63,6 +63,8 @@ class Assignment(Struct, frozen=True, kw_only=True):
     # For a graded name, the others under which it counts.
     second_names: Mapping[str, tuple[str, ...]] = {}
     runs_whole: bool = False
+    # Students see their feedback while they may still hand in, so it spells no edit out.
+    can_resubmit: bool = False
     # For "python" or a package, the versions that students may use, as pip spells them.
     versions: Mapping[str, str] = {}
     # `np.int` and its like mean what they did before numpy 1.24.

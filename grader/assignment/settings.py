@@ -69,6 +69,7 @@ class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reveal: Reveal = Reveal.EXAMPLES
     stub: str = ""
     run_whole: bool = False
+    resubmit: bool = False
     second_names: dict[str, tuple[Name, ...]] = {}
     versions: dict[str, str] = {}
     forbid: dict[str, tuple[DottedName, ...]] = {}
@@ -90,6 +91,7 @@ _EXPECTED = {
     "reveal": '"examples", "hints" or "score"',
     "stub": 'the path of a file or a folder, such as "template"',
     "run_whole": "true or false",
+    "resubmit": "true or false",
     "second_names": 'a table of lists, such as computeCost = ["compute_cost"]',
     "versions": 'a table of versions in quotes, such as python = "3.13" or numpy = ">=2,<2.4"',
     "forbid": 'a table of lists, such as leastSquares = ["numpy.linalg.lstsq"]',

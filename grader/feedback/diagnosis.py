@@ -1,17 +1,27 @@
 """What feedback concludes about a failed exercise."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Line(NamedTuple):
+    # That of a `Statement`: a cell, or a script's path.
+    label: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.label}, line {self.number}"
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    # Equal for students who made the same mistake.
+    # Equal for students who made the same mistake. Empty if only their outputs can tell.
     key: str
     # What was observed.
     fact: str
+    # What it may mean. The slips that edits find take its place.
     advice: str = ""
-    # The advice only guesses at the cause, so an edit that mends the code is worth looking for.
-    is_symptom: bool = False
+    line: Line | None = None
 
     @property
     def text(self) -> str:

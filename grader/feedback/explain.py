@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.assignment import Reveal
+from grader.feedback.callers import caller_warnings
 from grader.feedback.choices import with_choice
 from grader.feedback.diagnoses import diagnose
 from grader.feedback.diagnoses.hints import known_mistake
 from grader.feedback.diagnosis import Diagnosis
 from grader.feedback.evidence import Evidence
-from grader.feedback.evidence.student_code import exception_name
+from grader.feedback.evidence.places import exception_name, excerpts_of, place_of
 from grader.feedback.evidence.values import digest, outline
 from grader.feedback.examples.example import find_example
 from grader.feedback.examples.messages import guarded_message, message_for
@@ -49,7 +50,8 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
     judged = JudgedExercise(scorer, scored)
     with _gathered(judged) as evidence:
         example = find_example(evidence)
-        diagnosis = _known_mistake_of(judged.with_stand_ins) or diagnose(evidence)
+        warnings = [*caller_warnings(evidence)]
+        diagnosis, lines = diagnose(evidence, _known_mistake_of(judged.with_stand_ins))
     checks = [
         replace(check, message=message_for(evidence, verdict))
         for check, verdict in zip(result.checks, scored.verdicts, strict=True)
@@ -58,14 +60,19 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
         pairs = zip(checks, scored.verdicts, strict=True)
         checks = [with_choice(check, verdict, evidence.assignment) for check, verdict in pairs]
     is_told = evidence.fails_in_public or evidence.reveal is not Reveal.SCORE
+    line = diagnosis.line if diagnosis else None if scored.is_blank else next(iter(lines), None)
     result = replace(
         result,
+        place=place_of(scorer.program, line) if line and is_told else None,
+        excerpts=excerpts_of(
+            scorer.program, [evidence.subject], [line, *lines] if line and is_told else []
+        ),
         checks=tuple(checks),
         diagnosis=diagnosis.text if diagnosis and is_told else None,
-        mistake=diagnosis.key if diagnosis else _key_of_outputs(evidence),
+        mistake=(diagnosis and diagnosis.key) or _key_of_outputs(evidence),
         example=example,
         plots=find_plots(evidence),
-        notes=tuple(_notes(evidence)),
+        notes=(*_notes(evidence), *(warnings if is_told else ())),
     )
     key = result.name, result.mistake_digest
     kept = [hint for hint in evidence.assignment.hints if (hint.exercise, hint.mistake) == key]
@@ -78,7 +85,7 @@ def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]
 def _gathered(judged: JudgedExercise) -> Iterator[Evidence]:
     evidence = Evidence(judged)
     with contextlib.closing(evidence.session):
-        evidence.session.rerun_failed_checks()
+        evidence.gather()
         yield evidence
 
 

@@ -32,7 +32,6 @@ from grader.judge.reference import Reference, ReferenceCache, identify
 from grader.judge.scoring import Scored, Scorer
 from grader.judge.suite import Check
 from grader.judge.top_level import SHORT_SHARE
-from grader.source import Program
 
 __all__ = [
     "ABSOLUTE_TOLERANCE",
@@ -116,6 +115,7 @@ class JudgedExercise:
         self.name = scored.exercise
         self.verdicts = scored.verdicts
         self.program = scorer.program
+        self.stand_ins = scored.stand_ins
         # A variable that stood in is the reference's answer, which student code could pass on.
         self.holds_secret = any(map(scorer.is_variable, scored.stand_ins))
         self.checks = _unscored_checks(scorer.runner, scorer.seed)
@@ -130,6 +130,13 @@ class JudgedExercise:
         """Whether a hidden check makes the very same call on the scored seed."""
         return self._scorer.cache is not None and digest_of(call) in self._scorer.cache.scored
 
-    def load(self, edited: Program | None = None) -> LoadedProgram:
+    def load(self) -> LoadedProgram:
         """With the stand-ins that it was scored with, in a guest that has seen no hidden data."""
-        return self._scorer.load_afresh(self._scored.stand_ins, self._scored.is_fitted, edited)
+        return self._scorer.load_afresh(self._scored.stand_ins, self._scored.is_fitted)
+
+    def load_unaided(self) -> LoadedProgram:
+        return self._scorer.load_afresh((), False)
+
+    def load_mended(self) -> LoadedProgram:
+        """With the reference standing in for this exercise too."""
+        return self._scorer.load_afresh((*self._scored.stand_ins, self.name), False)

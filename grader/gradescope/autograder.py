@@ -36,7 +36,8 @@ class Autograder:
         assignment = load_assignment(self._options.assignment, course=layout.source / COURSE)
         # These are marked in Gradescope itself, so the autograder's points leave them out.
         self._by_hand = assignment.by_hand
-        self._assignment = replace(assignment, by_hand=())
+        # Students see these results at once, while they can still hand in again.
+        self._assignment = replace(assignment, by_hand=(), can_resubmit=True)
         self._confinement = Confinement.LANDLOCK
         if not all(finding.is_sound for finding in examine()):
             from grader.gradescope.permissions import lock_down

@@ -137,7 +137,7 @@ def curves(title: str, lines: Mapping[str, Any], *, x_label: str = "", y_label: 
     series = []
     for label, values in lines.items():
         points = np.asarray(values, dtype=float)
-        x, y = points if points.ndim == 2 else (np.arange(1, len(points) + 1), points)
+        x, y = points if points.ndim == 2 else (np.arange(len(points)), points)
         shown = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
         shown = shown[:: len(shown) // _PLOTTED_POINTS + 1]
         if len(shown):

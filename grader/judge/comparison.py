@@ -117,6 +117,8 @@ def _match(actual: Any, like: Any, what: str, tolerance: Tolerance | None) -> An
             return actual
         return _match_array(actual, _numeric(like), what, tolerance).item()
     if isinstance(like, list) and like and all(_is_number(item) for item in like):
+        if _is_other_list(actual, like):
+            raise _wrong_kind(what, actual, describe(like))
         return _match_array(actual, _numeric(like), what, tolerance).tolist()
     if isinstance(like, list | tuple):
         return _match_items(actual, like, what, tolerance)
@@ -365,6 +367,13 @@ def _holds_only_numbers(value: Any) -> bool:
         if size > _MOST_NUMBERS:
             return False
     return True
+
+
+def _is_other_list(actual: Any, like: list[Any]) -> bool:
+    """Such plain values are spoken of as lists, and not as arrays."""
+    if isinstance(actual, list | tuple):
+        return len(actual) != len(like)
+    return actual is None or isinstance(actual, set | dict | str | int | float)
 
 
 def _is_number(value: Any) -> bool:

@@ -7,7 +7,7 @@ import statistics
 from msgspec.structs import replace
 
 from grader.errors import AmbiguousError, GraderError, UnreadableError
-from grader.feedback import explain, top_level_flags, unexplained
+from grader.feedback import excerpts_of, explain, top_level_flags, unexplained
 from grader.judge.check_runner import CheckRunner, TestFaultError
 from grader.judge.reference import ReferenceCache
 from grader.judge.scoring import grade_reference
@@ -161,6 +161,7 @@ class SubmissionGrader:
         return replace(
             result,
             code=answer.text if name in scored.names else "",
+            excerpts=result.excerpts or excerpts_of(found.scorer.program, {name} & scored.names),
             found_in="" if is_usual and name not in candidate.spelling else answer.place,
         )
 

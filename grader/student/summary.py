@@ -61,6 +61,10 @@ def next_step(exercise: ExerciseResult) -> list[str]:
             if text
         ]
         parts += ["\n".join([example.code.rstrip(), *shown]), example.traceback.rstrip()]
+        steps = (
+            f"  {s.line or '':>4}  {s.code}{s.outcome and '  # '}{s.outcome}" for s in example.steps
+        )
+        parts.append("\n".join(["Step by step:", *steps]) * bool(example.steps))
     messages: dict[str, str] = {}
     for check in failed:
         messages.setdefault(check.message, check.name)

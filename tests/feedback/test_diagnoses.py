@@ -1,5 +1,7 @@
 """One class, in which each student makes one mistake."""
 
+import re
+
 import pytest
 from courses import run_class, write_course
 from support import write_tree
@@ -166,44 +168,53 @@ WRONG = {
     "column": (*define("residuals", "return (y - X @ w)[:, None]"), "is a column"),
     "unsummed": (*define("error", "return (y - X @ w) ** 2 / len(y)"), "add them up"),
     "swapped": (*define("decay", loop(result="h, x")), "wrong order"),
-    "extra": (*define("error", f"return {ERROR}, y"), "Return it alone"),
+    "extra": (*define("error", f"return {ERROR}, y"), "of which the first is the expected one"),
     "history": (*define("decay", loop(first=RECORD, second=STEP)), "one step behind"),
     "item": (*define("decay", loop(result="-x, h")), "first item of your result has the opposite"),
-    "one_more": (*define("decay", loop(steps="steps + 1")), "`steps + 1` in place of `steps`"),
-    "rounded": (*define("error", f"return round({ERROR}, 2)"), "rounded to 2 decimal"),
+    "one_more": (*define("decay", loop(steps="steps + 1")), "to `for _ in range(steps)`"),
+    "rounded": (*define("error", f"return round({ERROR}, 2)"), "is rounded"),
     "truncated": (*define("residuals", "return (y - X @ w).astype(int)"), "fractional part"),
     "nan": (*define("residuals", "return np.sqrt(-y * y)"), "NaN"),
     "overflow": (*define("error", f"return np.exp(1e9 * {ERROR})"), "infinity"),
     "no_return": (*define("error", ERROR), "returns None"),
-    "prints": (*define("error", f"print({ERROR})"), "prints its result"),
+    "prints": (*define("error", f"print({ERROR})"), "printing is not returning"),
     "changes": (*define("error", "y -= X @ w\nreturn np.mean(y ** 2)"), "changes `y` in place"),
     "ignores": (*define("decay", "rate = 0.17\n" + loop()), "take it out"),
     "constant": (*define("error", "return 1.5"), "same result for every input"),
     "always_no": (*define("exceeds", "return False"), "same result for every input"),
-    "other": (*define("error", "return y - X @ w"), "what residuals should"),
+    "other": (*define("error", "return y - X @ w"), "array of shape (3,), but should be a number"),
     "global": (
         *define("error", "return np.sum((y - X @ w) ** 2) / N", above="N = 3"),
-        "/ len(y)`. The global `N`, from elsewhere in your file, fits only that data.",
+        "/ len(y)`. It reads a variable from elsewhere in your file",
     ),
     "global_data": (
         *define("error", f"return {ERROR}", above="y = np.ones(3)", head="target, X, w"),
-        "global `y`",
+        "to `return np.mean((target - X @ w) ** 2)`",
     ),
     "misspelt": ("residuals", "def Residuals(y, X, w):\n    return y - X @ w", "named Residuals"),
-    "one_feature": (*define("error", "return np.mean((y - X[:, 0] * w[0]) ** 2)"), "one column"),
-    "single_row": (*define("sums", "return X.squeeze().sum(0)"), "`X` has a single row"),
-    "square": (*define("sums", "return X.sum(int(X.shape[0] == X.shape[1]))"), "`X` is square"),
+    "one_feature": (
+        *define("error", "return np.mean((y - X[:, 0] * w[0]) ** 2)"),
+        "last column of `X`",
+    ),
+    "single_row": (*define("sums", "return X.squeeze().sum(0)"), "to `return X.sum(0)`"),
+    "square": (
+        *define("sums", "return X.sum(int(X.shape[0] == X.shape[1]))"),
+        "conditions does not belong",
+    ),
     "list": (*define("residuals", "return y - 1.0 * list(X @ w)"), "to `return y - list(X @ w)`"),
-    "broadcasts": (*define("error", "return np.mean((y[:, None] - X @ w) ** 2)"), "broadcasts"),
-    "shapes": (*define("error", "return np.mean((y - X * w) ** 4)"), "do not fit"),
+    "broadcasts": (*define("error", "return np.mean((y[:, None] - X @ w) ** 2)"), "is a column"),
+    "shapes": (*define("error", "return np.mean((y - X * w) ** 4)"), "could not be broadcast"),
     "default": (*define("decay", loop(), head="x, rate, steps=10"), "default"),
     "integers": (
         *define("decay", "x = x.copy()\n" + loop(first="x[:] = x - rate * np.sin(x)")),
         "holds integers",
     ),
     "state": (*define("decay", loop()[7:], above="h = []"), "left over from earlier calls"),
-    "limit": (*define("exceeds", "return bool(x.max() >= limit)"), "exactly equal"),
-    "never": (*define("trend", "return 'up' if x[0] <= x[1] else 'down'"), "should be 'flat'"),
+    "limit": (*define("exceeds", "return bool(x.max() >= limit)"), "both sides are equal"),
+    "never": (
+        *define("trend", "return 'up' if x[0] <= x[1] else 'down'"),
+        "gives 'up', not 'flat'",
+    ),
     "syntax": (*define("error", "return (y -"), "Syntax error"),
     "signature": (*define("error", "return 1", head="y, X"), "must be (y, X, w)"),
     "typo": (*define("error", "total = 1\nreturn totl"), "Do you mean `total`?"),
@@ -211,7 +222,7 @@ WRONG = {
         *define("error", f"return {ERROR} * scale", above="scale = 1 / 0"),
         "raised ZeroDivisionError",
     ),
-    "endless": (*define("gram", "while True:\n    pass"), "loop never ends"),
+    "endless": (*define("gram", "while True:\n    pass"), "line 4 never ends"),
     "crash": (*define("gram", "import os\nos._exit(1)"), "ended its process"),
     "library": (*define("gram", "import no_such_library"), "imports no_such_library"),
     "close": (*define("error", f"return {ERROR} * (1 + 1e-5 * np.sin(y[0]))"), None),
@@ -267,10 +278,10 @@ def test_diagnosis(results, student):
     assert found["score"] < found["max_score"]
     assert "grader_fault" not in flags(results, student), results[student]["flags"]
     if words is None:
-        # At most an edit, with no symptom before it.
-        assert found["diagnosis"] is None or found["diagnosis"].startswith(("In demo", "Look at"))
+        assert not re.search("half|twice|times the|opposite|Known", found["diagnosis"] or "")
     else:
         assert words in (found["diagnosis"] or "")
+    assert bool(found["place"]) == (student not in ("blank", "misspelt"))
 
 
 @pytest.mark.parametrize("student", ["twins", "same_exception"])

@@ -1,5 +1,7 @@
 """One class, in which each student's code is a single edit away from right."""
 
+import re
+
 import pytest
 from courses import run_class, write_course
 from support import write_tree
@@ -119,7 +121,7 @@ MENDED = {
         "halve",
         "def halve(x, limit):\n    while x > limit:\n        x / 2\n    return x",
         "result not kept",
-        "ran past its time limit. In demo.py, line 4, change `x / 2` to `x = x / 2`",
+        "comes back to the same values. In demo.py, line 4, change `x / 2` to `x = x / 2`",
     ),
     "start": (
         "nearest",
@@ -160,19 +162,33 @@ MENDED = {
     ),
 }
 LEFT_ALONE = {
-    "two_slips": ("spread", "def spread(x):\n    return np.sum((x + x.max()) ** 2)"),
     "question": ("answer", "def answer():\n    return 2"),
     "variable": ("speed", "speed = 2"),
 }
 
 
-def grade(folder, students, reveal):
+TWO_SLIPS = "spread", SQUARES.format(sign="=", indent="").replace("(value -", "(valeu -")
+# Nothing mends the second slip.
+FIRST_OF_TWO = (
+    "nearest",
+    "def nearest(points, target):\n    for at in range(20):\n        best = points[at]\n"
+    "    return best % 3",
+)
+# It would pass the checks with 120 for 60, since they try no larger number.
+BEYOND_THE_CHECKS = (
+    "halve",
+    "def halve(x, limit):\n    while x > limit:\n        x = min(x, 60) / 2\n    return x",
+)
+OTHERS = {"two": TWO_SLIPS, "first": FIRST_OF_TWO, "beyond": BEYOND_THE_CHECKS}
+
+
+def grade(folder, students, reveal, settings=""):
     write_course(
         folder,
         exercises=["spread", "halve", "nearest", "Total", "answer", "speed"],
         master=MASTER,
         hidden=HIDDEN,
-        settings=f'cpu_seconds = 0.5\nreveal = "{reveal}"',
+        settings=f'cpu_seconds = 0.5\nreveal = "{reveal}"\n{settings}',
     )
     scripts = {f"{name}/demo.py": f"import numpy as np\n{s[1]}\n" for name, s in students.items()}
     results = run_class(
@@ -184,7 +200,7 @@ def grade(folder, students, reveal):
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    return grade(tmp_path_factory.mktemp("repair"), MENDED | LEFT_ALONE, "hints")
+    return grade(tmp_path_factory.mktemp("repair"), MENDED | LEFT_ALONE | OTHERS, "hints")
 
 
 @pytest.mark.parametrize("student", MENDED)
@@ -199,6 +215,38 @@ def test_the_edit_is_named(results, student):
 def test_no_edit_is_offered(results, student):
     assert results[student]["score"] == 0
     assert results[student]["diagnosis"] is None
+
+
+def test_one_slip_is_mended_after_another(results):
+    diagnosis = results["two"]["diagnosis"]
+    assert "There are 2 slips." in diagnosis
+    assert "to `total = (value - x.mean()) ** 2`" in diagnosis
+    assert "to `total += (value - x.mean()) ** 2`" in diagnosis
+    assert results["two"]["place"]["line"] == 5
+
+
+def test_an_edit_that_only_removes_an_exception_is_the_first_of_several(results):
+    diagnosis = results["first"]["diagnosis"]
+    assert "Look at `for at in range(20)` in demo.py, line 3" in diagnosis
+    assert "first of several" in diagnosis
+    assert "change" not in diagnosis.partition("Look at")[2]
+
+
+def test_an_edit_that_only_gets_past_the_checks_is_not_offered(results):
+    assert not re.search(r"to `x = min\(", results["beyond"]["diagnosis"] or "")
+    assert results["beyond"]["place"]["line"] == 4
+
+
+def test_nothing_is_spelt_out_while_the_student_can_resubmit(tmp_path):
+    students = {name: MENDED[name] for name in ("overwrites", "indented", "never_updated")}
+    found = grade(tmp_path, students, "examples", "resubmit = true")
+    assert (
+        "Look at `total = (value - x.mean()) ** 2` in demo.py, line 5."
+        in found["overwrites"]["diagnosis"]
+    )
+    for name, result in found.items():
+        assert result["mistake"] == f"edit: {MENDED[name][2]}"
+        assert not re.search(r"\+=|indent it|lowest = ", result["diagnosis"])
 
 
 def test_no_edit_where_only_scores_are_revealed(tmp_path):

@@ -140,6 +140,8 @@ SCRIPTS = {
     "hoards_raises": HOARD.format("raise ValueError(seen)"),
     "hoards_first": HOARD.format("return seen[0][0] * weight * values.sum()"),
     "hoards_variable": "level = []\n" + HOARD.format("level.append(seen)").replace("\n    ", "\n"),
+    "hoards_steps": HOARD.format("earlier = seen[:]\n        return earlier[99]"),
+    "neighbour": "def total(values, weight):\n    return 0  # only_the_neighbour_wrote_this",
     "huge": "def total(values, weight):\n    print('x' * 10**6)\n    return [[10**9000] * 50] * 50",
 }
 
@@ -158,7 +160,8 @@ class Graded:
         hand_ins = write_class(folder / "class", SCRIPTS)
         self.results = run_class(folder, hand_ins, folder / "out", "--jobs", "1")
         reports = (folder / "out" / "reports").iterdir()
-        self.text = json.dumps(self.results) + "".join(r.read_text("utf-8") for r in reports)
+        self.reports = {report.stem: report.read_text("utf-8") for report in reports}
+        self.text = json.dumps(self.results) + "".join(self.reports.values())
         # The reference is graded first, on the scored seed.
         self.scored, *others = dict.fromkeys(log.read_text("utf-8").split())
         self.unscored = others[0]
@@ -180,6 +183,13 @@ def test_nothing_secret_is_shown(graded, level):
     assert not re.findall(r".{0,60}marker_\w+", run.text)
     for secret in run.scored[:7], "731955", "1463910", "1.46391", "0.8642":
         assert secret not in run.text
+
+
+@pytest.mark.parametrize("level", ["examples", "hints", "score"])
+def test_no_report_holds_anything_of_another_student(graded, level):
+    reports = graded[level].reports
+    assert [name for name, text in reports.items() if "neighbour" in text] == ["neighbour"]
+    assert [name for name, text in reports.items() if "working" in text] == ["wrong"]
 
 
 def test_only_examples_show_hidden_data(graded):
@@ -205,7 +215,7 @@ def test_pasted_example_gives_what_it_says(graded, name):
     *setup, call = example["code"].splitlines()
     with contextlib.redirect_stdout(io.StringIO()):
         exec("\n".join([exercise["code"], *setup]), names)
-        value = eval(call, names)
+        value = eval(call.removeprefix("print"), names)
     assert value == pytest.approx(eval(example["returned"], names))
     assert value != pytest.approx(eval(example["expected"], names))
     assert "1e-07" in example["tolerance"]

@@ -14,7 +14,6 @@ from support import ROOT, write_tree
 from grader.reports.names import page_name
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?")
-NOT_YET = pytest.mark.xfail(strict=True, reason="The feedback does not give this yet.")
 
 
 def sample_report(tmp_path_factory, assignment, sample):
@@ -56,7 +55,6 @@ def assert_sums(report, row):
     assert points(".overview .sum") in ([], [exercises, Decimal(row["total"])])
 
 
-@NOT_YET
 def test_a_known_mistake_names_and_marks_its_line(week):
     report = week.report("commented")
     line = 1 + SCRIPTS["commented"].splitlines().index("    return e @ e / y.size")
@@ -65,7 +63,6 @@ def test_a_known_mistake_names_and_marks_its_line(week):
     assert (marked["data-line"], words(marked)) == (str(line), "return e @ e / y.size")
 
 
-@NOT_YET
 def test_your_code_has_the_helper_with_the_fault_and_not_only_a_later_rebinding(week):
     code = section(week.report("helper"), "computeCost").select_one(".your-code")
     assert "gradient_descent.ipynb, cell 3, line 3" in words(code.summary)
@@ -73,7 +70,6 @@ def test_your_code_has_the_helper_with_the_fault_and_not_only_a_later_rebinding(
     assert "def computeCost" in words(code)
 
 
-@NOT_YET
 def test_a_plot_shows_the_call_above_it(guesses):
     exercise = section(guesses.report("sample_guesses"), "isConvex")
     call = {"isConvex": lambda *_: None}
@@ -84,7 +80,6 @@ def test_a_plot_shows_the_call_above_it(guesses):
         assert all(low <= call["f"](x) <= high for x in call["points"])
 
 
-@NOT_YET
 def test_no_plot_has_two_identical_curves_and_an_index_starts_at_zero(week):
     students = ["sample_in_place", "two_mistakes", "sample_endless_loop"]
     figures = [figure for student in students for figure in week.report(student).select("figure")]
@@ -134,7 +129,6 @@ def test_a_penalty_keeps_its_decimals_and_says_when_it_stops_at_zero(guesses):
     assert_sums(report, guesses.grades()["sample_guesses"])
 
 
-@NOT_YET
 def test_no_report_has_a_path_of_the_grading_machine(week):
     assert "sqaure" in headline(week, "typo")
     for student in week.grades():
@@ -144,7 +138,6 @@ def test_no_report_has_a_path_of_the_grading_machine(week):
 
 
 @pytest.mark.parametrize("exercise", ["computeCost", "gradientDescent"])
-@NOT_YET
 def test_a_pasted_call_prints_what_the_report_says(week, exercise):
     """In `gradientDescent`, the reference stood in for `computeCost`."""
     example = section(week.report("two_mistakes"), exercise).select_one(".example")
@@ -165,7 +158,6 @@ def test_the_useful_sentence_comes_before_the_numbers(tmp_path_factory):
     assert len(numbers(words(example))) < 200
 
 
-@NOT_YET
 def test_a_hint_warns_of_the_caller_that_it_would_break(week):
     exercise = section(week.report("sample_in_place"), "computeGradient")
     assert "gradientDescent" in " ".join(map(words, exercise.select(":scope > p")))

@@ -1,87 +1,39 @@
-"""What the common exceptions of numerical code mean."""
+"""What the common exceptions mean."""
 
-_SHAPES = "Print the `.shape` of each operand."
-
-# By a pattern for the class and the text of the exception.
+# By a pattern for the exception's class and text, followed by the forms of its line's variables.
 ADVICE = {
-    r"TypeError .*(can't multiply sequence|can only concatenate|operand type.*'(list|tuple)')": (
-        "You do arithmetic with a list or a tuple. Take the item that you mean, or turn it into "
-        "an array with `np.array`."
-    ),
-    r"ValueError .*(non-broadcastable output|could not broadcast|not be broadcast)": (
-        f"Two arrays there have shapes that do not fit entry by entry. {_SHAPES} Do you mean `@` "
-        "for `*`, is a transpose missing, or does a column (n, 1) meet a flat array (n,)?"
-    ),
-    r"ValueError .*(matmul|not aligned)": (
-        "The shapes in a matrix product do not fit: the first factor needs as many columns as "
-        f"the second has rows. {_SHAPES} Check their order and their transposes."
-    ),
-    r"ValueError .*(same number of dimensions|concatenation axis)": (
-        f"The arrays that you join do not fit together. {_SHAPES} They need the same number of "
-        "dimensions, and the same size along every other axis."
-    ),
-    r"ValueError .*truth value of": (
-        "A condition there is a whole array, where Python needs one True or False. Reduce it "
-        "with `.all()`, `.any()` or a norm, or go entry by entry with `np.where` or `np.maximum`."
-    ),
-    r"ValueError .*(values to unpack)|TypeError cannot unpack": (
-        "The number of names left of `=` differs from the number of values on its right."
-    ),
-    r"\w+ .*(setting an array element with a sequence|converted to Python scalars)": (
-        "A whole array stands where one number is needed. Functions of `math`, and `float()`, "
-        "take one number; those of numpy take arrays."
-    ),
-    r"TypeError Cannot cast ufunc": (
-        "An update in place, such as `-=`, cannot store floats in an array of integers. "
-        "Write `a = a - b`, or start from `np.array(a, dtype=float)`."
-    ),
-    r"TypeError .*(for \^|bitwise_xor)": ("In Python `^` is not a power. Write `**`."),
-    r"\w+ .*NoneType": (
-        "A value there is None. Does a function that you call lack its `return`, or do you keep "
-        "the result of a method that works in place, such as `append`, `sort` or `shuffle`?"
-    ),
+    r"\w+ .*NoneType": "A value there is None. Methods such as `append` and `sort` return None.",
     r"\w+ .*'ellipsis'": "It uses a value that is still `...`. Fill that in first.",
-    r"TypeError .*object is not callable": (
-        "Parentheses there call something that is no function. Is a `*` missing, do you mean "
-        "square brackets, or has a variable taken a function's name?"
+    r"\w+ .*(out of range|empty).* is an empty": "An empty input has no items to look at.",
+    r"TypeError .*(for \^|bitwise_xor)": "In Python `^` is not a power.",
+    r"TypeError .*(function|method)' object is not subs": "A call needs round brackets.",
+    r"TypeError .*(operand|supported between).*(function|method)'": "A function is not called.",
+    r"TypeError '(list|tuple|str)' object cannot be": "A whole sequence stands for a number.",
+    r"TypeError \w+ indices must be": "What stands in the square brackets is no position.",
+    r"TypeError .*(is not iterable|has no len)": "A single value is used as a sequence.",
+    r"TypeError .*(multiply sequence|only concatenate|operand type|not supported between)": (
+        "The two sides of an operator there are of kinds that do not go together."
     ),
-    r"TypeError .*(unsupported operand|not supported between|bad operand).*(function|method)": (
-        "You compute with a function itself. Call it, with parentheses and its arguments."
+    r"TypeError Cannot cast": "An update in place cannot store floats in an array of integers.",
+    r"TypeError .*not callable": "Round brackets there call something that is no function.",
+    r"TypeError .*argument": "A call there passes other arguments than its function takes.",
+    r"ValueError .*broadcast": "Two arrays there have shapes that do not fit entry by entry.",
+    r"ValueError .*(matmul|not aligned)": (
+        "In a matrix product, the first factor needs as many columns as the second has rows."
     ),
-    r"TypeError .*cannot be interpreted as an integer|\w+ .*(indices must be|only integers|"
-    r"arrays used as indices)": (
-        "An index or a count there is not an integer. Note that `/` always gives a float."
+    r"ValueError .*truth value": "A condition there is an array, not one True or False.",
+    r"\w+ .*to unpack": "The number of names left of `=` differs from the number of values.",
+    r"\w+ .*(element with a sequence|to Python scalars)": "An array stands for a single number.",
+    r"\w+ .*too many indices": "You index an array that has fewer dimensions than you use.",
+    r"\w+ .*(index to scalar|not subscriptable)": "You index a single value, which has no items.",
+    r"IndexError .*out of (range|bounds)": (
+        "Indices run from 0 to the length minus 1, and sizes change from one input to the next."
     ),
-    r"TypeError .*(positional argument|keyword argument|multiple values for)": (
-        "A call there passes other arguments than its function takes. Compare the two."
-    ),
-    r"IndexError .*(too many indices|invalid index to scalar)|TypeError .*not subscriptable": (
-        "You index a value that has fewer dimensions than you use. Print it and its `.shape`."
-    ),
-    r"IndexError ": (
-        "An index there is out of range. Indices run from 0 to the length minus 1, and the "
-        "sizes change from one input to the next."
-    ),
-    r"ZeroDivisionError ": ("You divide by zero, or raise 0 to a negative power."),
-    r"OverflowError ": "A number grows too large for a float.",
-    r"RecursionError ": (
-        "A function calls itself without end. Check the case that should stop it."
-    ),
+    r"RecursionError ": "A function calls itself without end. Check the case that should stop it.",
     r"UnboundLocalError ": (
-        "A variable is read before it has a value. Set it before the loop or the `if`, so that "
-        "it has one on every path."
+        "A variable is read before it has a value. A loop that makes no round sets none of its "
+        "variables, and neither does a branch that is not taken."
     ),
-    r"AttributeError ": (
-        "The value there has no attribute of that name. Check the spelling, and the value's type."
-    ),
-    r"\w+ .*must be square": (
-        "That routine needs a square matrix, and the one that you pass is not. Print its `.shape`."
-    ),
-    r"\w+ Singular matrix": (
-        "The matrix has no inverse for this input. Use a method that does not need one."
-    ),
-    r"EOFError ": ("Nobody can answer `input()` during grading. Use the function's arguments."),
-    r"FileNotFoundError ": (
-        "It opens a file that is not there during grading. Use the function's arguments."
-    ),
+    r"EOFError ": "Nobody can answer `input()` during grading. Use the function's arguments.",
+    r"FileNotFoundError ": "That file is not there during grading. Use the function's arguments.",
 }

@@ -9,11 +9,14 @@ from grader.assignment import Reveal
 from grader.feedback.evidence.cache import cache_for
 from grader.feedback.evidence.calls import RecordedCall, arguments_of
 from grader.feedback.evidence.session import FailedRun, FeedbackSession
+from grader.feedback.evidence.smallest import RunStep, smallest_failure, steps_of
 from grader.feedback.evidence.student_code import OwnDefinition, own_definitions
+from grader.feedback.evidence.values import is_sequence, same
 from grader.feedback.judged import Call, JudgedExercise
 
 _MOST_CALLS_A_CHECK = 16
 _MOST_EXPERIMENTS = 4
+_MOST_ITEMS = 5
 
 
 class Evidence:
@@ -33,10 +36,30 @@ class Evidence:
         self.output = self.session.output
         self._passed = {verdict.check for verdict in judged.verdicts if not verdict.error}
         self._wrong: dict[RecordedCall, bool] = {}
+        # The failing call that is shown and followed. See `gather`.
+        self.smallest: FailedRun | None = None
+        self.steps: list[RunStep] = []
+        self.has_all_steps = False
+
+    def gather(self) -> None:
+        """All that may be shown, while the guest has seen nothing secret."""
+        self.session.rerun_failed_checks()
+        self.smallest = smallest_failure(self)
+        if self.smallest and self.smallest.recorded and self.definitions:
+            self.steps, self.has_all_steps = steps_of(self, self.smallest.recorded)
+
+    @functools.cached_property
+    def subject(self) -> str:
+        """The graded name that the failures are about."""
+        failed = [verdict for verdict in self.verdicts if verdict.error]
+        if not failed or self.exercise in failed[0].names:
+            return self.exercise
+        called = (call.name for call in reversed(failed[0].calls) if call.name in failed[0].names)
+        return next(called, min(failed[0].names, default=self.exercise))
 
     @functools.cached_property
     def definitions(self) -> list[OwnDefinition]:
-        return own_definitions(self.program, self.exercise, self.assignment.names)
+        return own_definitions(self.program, self.subject, self.assignment.names)
 
     @functools.cached_property
     def blamed(self) -> list[FailedRun]:
@@ -93,6 +116,28 @@ class Evidence:
             further = filter(self.is_wrong, self.like(first, spare=1))
             wrong += itertools.islice(further, _MOST_EXPERIMENTS - len(wrong))
         return wrong if len(wrong) > 1 else []
+
+    def pair(self, recorded: RecordedCall, item: int | None) -> tuple[Any, Any] | None:
+        """The student's value and the expected one, whole or that item of each."""
+        output, expected = self.output(recorded), recorded.expected
+        if not (expected and expected.has_value and output.has_value):
+            return None
+        own, right = output.value, expected.value
+        if item is None:
+            return own, right
+        is_aligned = is_sequence(own) and is_sequence(right) and item < len(own) == len(right)
+        return (own[item], right[item]) if is_aligned else None
+
+    @functools.cached_property
+    def wrong_items(self) -> list[int]:
+        """If the result is a short tuple, its positions that are wrong on some call."""
+        first = self.first_wrong
+        right = first.expected.value if first and first.expected else None
+        if not (first and isinstance(right, tuple) and len(right) <= _MOST_ITEMS):
+            return []
+        wrong = [*filter(self.is_wrong, self.like(first))]
+        pairs = ((item, self.pair(each, item)) for item in range(len(right)) for each in wrong)
+        return sorted({item for item, pair in pairs if pair and not same(*pair)})
 
     def parameters(self, recorded: RecordedCall) -> dict[str, Any]:
         """The positional arguments by name, with the defaults."""

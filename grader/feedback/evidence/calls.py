@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.feedback.evidence.values import same
+import numpy as np
+
+from grader.feedback.evidence.values import leaves, numbers, same
 from grader.feedback.judged import Call, Check, Reference, Verdict, digest_of
 from grader.sandbox import Handle, Raised, Reply, builtin_base
 
@@ -40,6 +42,11 @@ class CallOutput:
     @property
     def has_value(self) -> bool:
         return not (self.raised or self.is_stopped)
+
+    @property
+    def is_finite(self) -> bool:
+        arrays = map(numbers, leaves(self.value))
+        return all(np.isfinite(array).all() for array in arrays if array is not None)
 
     def equals(self, other: "CallOutput") -> bool:
         if self.raised and other.raised:

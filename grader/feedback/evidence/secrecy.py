@@ -1,5 +1,7 @@
 """Which runs and words may hold something that counts towards the grade."""
 
+import numpy as np
+
 from grader.feedback.evidence.calls import RecordedCall, arguments_of, made_by
 from grader.feedback.evidence.values import count
 from grader.feedback.judged import Call, JudgedExercise, MismatchError, Verdict
@@ -7,7 +9,15 @@ from grader.feedback.judged import Call, JudgedExercise, MismatchError, Verdict
 
 def is_scored(recorded: RecordedCall, judged: JudgedExercise) -> bool:
     """Whether the same call counts towards the grade, as one on fixed data does."""
-    return _has_input(recorded.call) and judged.is_scored(recorded.call)
+    call = recorded.call
+    # An empty input, with at most a number or a word beside it, is no secret.
+    is_edge_case = has_empty_argument(call) and count(arguments_of(call)) <= 1
+    return _has_input(call) and not is_edge_case and judged.is_scored(call)
+
+
+def has_empty_argument(call: Call) -> bool:
+    sized = (x for x in arguments_of(call) if isinstance(x, list | tuple | dict | set | np.ndarray))
+    return any(count(one) == 0 for one in sized)
 
 
 def depends_on_input(calls: list[Call]) -> bool:

@@ -15,6 +15,7 @@ from grader.feedback.judged import (
     SHORT_SHARE,
     Check,
     JudgedExercise,
+    LoadedProgram,
     MismatchError,
     NoAnswer,
     Verdict,
@@ -81,18 +82,29 @@ class FeedbackSession:
             self._outputs[recorded] = self.call(recorded)
         return self._outputs[recorded]
 
-    def call(self, recorded: RecordedCall) -> CallOutput:
+    def followed(self, recorded: RecordedCall, names: dict[str, dict[int, list[str]]]) -> object:
+        """What the guest says of the variables `names`, by label and line, during the call."""
+        with contextlib.suppress(Exception, NoAnswer, Stopped):
+            if self._is_answering:
+                with self._checks.calling(recorded.check, self.loaded) as check_run:
+                    check_run.operate("follow", names)
+                    with contextlib.suppress(Exception, NoAnswer):
+                        recorded.put(check_run.read)
+                    return check_run.operate("steps")
+        return None
+
+    def call(self, recorded: RecordedCall, loaded: LoadedProgram | None = None) -> CallOutput:
         if not self._is_answering:
             return CallOutput.of(None)
         try:
             with (
                 contextlib.suppress(NoAnswer, AssertionError),
-                self._checks.calling(recorded.check, self.loaded) as check_run,
+                self._checks.calling(recorded.check, loaded or self.loaded) as check_run,
                 contextlib.suppress(Exception),
             ):
                 recorded.put(check_run.read)
         except Stopped:
-            self._is_answering = False
+            self._is_answering = loaded is not None
         is_complete = len(check_run.calls) == len(recorded.calls)
         return CallOutput.of(check_run.calls[-1].reply if is_complete else None)
 

@@ -1,64 +1,73 @@
-"""The student's own definitions as syntax trees, and their frames in a traceback."""
+"""The student's own definitions as syntax trees, and how values flow through them."""
 
 import ast
-import copy
-import textwrap
 import warnings
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from grader.feedback.evidence.literals import capped
-from grader.sandbox import Frame, Raised, builtin_exception
+from grader.feedback.diagnosis import Line
 from grader.source import Program, Statement
 
 Node = TypeVar("Node", bound=ast.AST)
+Loop = ast.For | ast.While
 
-_LONGEST_DEFINITION = 6000
-_LINE_CHARACTERS = 200
-_MESSAGE_CHARACTERS = 500
-_MOST_FRAMES = 8
+_LONGEST_DEFINITION = 30_000
 
 
 @dataclass(frozen=True, eq=False)
 class OwnDefinition:
-    """One of the student's top-level functions or classes."""
+    """One of the student's top-level functions or classes, with the line numbers of its cell."""
 
     statement: Statement
     tree: ast.FunctionDef | ast.ClassDef
-    # The name under which the student has imported numpy.
-    numpy: str
-    # The top-level names of the file that hold data.
-    global_variables: frozenset[str]
+    # The statements that give each top-level name a value, in order.
+    binders: Mapping[str, list[Statement]]
+
+    @property
+    def numpy(self) -> str:
+        return "numpy" if "numpy" in self.binders and "np" not in self.binders else "np"
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
-        walk = ast.walk(self.tree)
-        return {child: node for node in walk for child in ast.iter_child_nodes(node)}
+        found: dict[ast.AST, ast.AST] = {}
+        for node in (waiting := [self.tree]):
+            children: Any = [x for x in ast.iter_child_nodes(node) if x._fields or x._attributes]
+            found.update(dict.fromkeys(children, node))
+            waiting += children
+        return found
 
     @cached_property
-    def nodes(self) -> list[ast.stmt | ast.expr]:
-        """The statements and expressions that bear on the result, in reading order."""
-        found = []
-        waiting: list[ast.AST] = [self.tree]
+    def parts(self) -> dict[ast.stmt, list[ast.expr]]:
+        """The statements that bear on the result, in order, each with its own expressions."""
+        found: dict[Any, list[ast.expr]] = {}
+        waiting: list[tuple[ast.AST, ast.AST]] = [(self.tree, self.tree)]
         while waiting:
-            match node := waiting.pop():
+            node, holder = waiting.pop()
+            match node:
                 case ast.arg() | ast.Raise() | ast.Assert() | ast.Expr(ast.Constant()):
                     continue
                 case ast.Expr(ast.Call(ast.Name("print"))):
                     continue
-                case ast.stmt() | ast.expr():
-                    found.append(node)
-            waiting += reversed(list(ast.iter_child_nodes(node)))
+                case ast.stmt():
+                    found[holder := node] = []
+                case ast.expr():
+                    found[holder].append(node)
+            waiting += ((child, holder) for child in reversed([*ast.iter_child_nodes(node)]))
         return found
+
+    @cached_property
+    def nodes(self) -> list[Any]:
+        return [node for statement, parts in self.parts.items() for node in (statement, *parts)]
 
     @cached_property
     def bindings(self) -> Counter[str]:
         """In how many places each variable gets a value."""
         parameters = (node.arg for node in self.parents if isinstance(node, ast.arg))
-        return Counter([*parameters, *(name.id for name in names_in(self.tree, ast.Store))])
+        names = (node for node in self.parents if isinstance(node, ast.Name))
+        return Counter([*parameters, *(name.id for name in names if type(name.ctx) is ast.Store)])
 
     def around(self, node: ast.AST) -> list[ast.AST]:
         """The node and all that holds it, from the inside out."""
@@ -67,37 +76,113 @@ class OwnDefinition:
             chain.append(self.parents[chain[-1]])
         return chain
 
-    def line(self, node: ast.stmt | ast.expr) -> int:
-        return self.statement.line + node.lineno - self.tree.lineno
+    def line(self, node: Any) -> Line:
+        return Line(self.statement.label, node.lineno)
+
+    def statement_at(self, number: int) -> ast.stmt | None:
+        holding = (one for one in self.parts if one.lineno <= number <= (one.end_lineno or 0))
+        return max(holding, key=lambda one: one.lineno, default=None)
+
+    def function(self, method: str | None) -> ast.FunctionDef | None:
+        """Itself, or the class's method or constructor."""
+        wanted = (method or "__init__") if isinstance(self.tree, ast.ClassDef) else self.tree.name
+        functions = (node for node in self.parts if isinstance(node, ast.FunctionDef))
+        return next((node for node in functions if node.name == wanted), None)
 
     def parameters(self, method: str | None) -> list[str]:
-        """Those of the function, or of the class's method or constructor."""
-        wanted = (method or "__init__") if isinstance(self.tree, ast.ClassDef) else self.tree.name
-        functions = {node.name: node for node in self.nodes if isinstance(node, ast.FunctionDef)}
-        arguments = functions[wanted].args.args if wanted in functions else []
+        arguments = found.args.args if (found := self.function(method)) else []
         return [each.arg for each in arguments if each.arg not in ("self", "cls")]
+
+    def reads(self, statement: ast.stmt) -> list[str]:
+        names = (node for node in self.parts[statement] if isinstance(node, ast.Name))
+        return [*dict.fromkeys(name.id for name in names if type(name.ctx) is ast.Load)]
+
+    def writes(self, statement: ast.stmt) -> list[str]:
+        """The variables that it sets, or may change in place."""
+        changed = [node for node in self.parts[statement] if _is_stored(node)]
+        if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
+            changed = [call.func if self.bindings[_root(call.func)] else [*call.args, call][0]]
+        return [*dict.fromkeys(filter(None, map(_root, changed)))]
+
+    def writers(self, names: Collection[str]) -> list[ast.stmt]:
+        return [one for one in self.parts if any(name in names for name in self.writes(one))]
+
+    def feeding(self, names: Iterable[str]) -> list[ast.stmt]:
+        """The statements that the variables' values may come from."""
+        wanted = set(names)
+        while True:
+            found = self.writers(wanted)
+            if not (more := {name for one in found for name in self.reads(one)} - wanted):
+                return found
+            wanted |= more
+
+    def result(self, item: int | None) -> ast.expr | None:
+        """What the last `return` gives, or gives as that item of a tuple."""
+        returns = [one.value for one in self.parts if isinstance(one, ast.Return)]
+        value = returns[-1] if returns else None
+        if item is not None and isinstance(value, ast.Tuple | ast.List) and item < len(value.elts):
+            return value.elts[item]
+        return value
+
+
+def binders_in(program: Program) -> dict[str, list[Statement]]:
+    """In the submission's own modules, and then in the file that runs."""
+    found = defaultdict(list)
+    modules = (one for path, one in program.modules.items() if path not in program.links)
+    for statement in (one for statements in (*modules, program.statements) for one in statements):
+        for name in statement.binds:
+            found[name].append(statement)
+    return dict(found)
+
+
+def answer_among(binders: list[Statement]) -> Statement | None:
+    """The last definition, since a later statement may only import or wrap it."""
+    return max(
+        reversed(binders), key=lambda s: (s.is_function_or_class, not s.is_import), default=None
+    )
 
 
 def own_definitions(program: Program, name: str, graded: Collection[str]) -> list[OwnDefinition]:
     """The definition of `name`, then those of its helpers, short of other graded names."""
-    latest = {bound: each for each in program.statements for bound in sorted(each.binds)}
-    numpy = "numpy" if "numpy" in latest and "np" not in latest else "np"
-    variables = frozenset(bound for bound, each in latest.items() if not each.is_definition)
+    binders = binders_in(program)
     names, found = [program.spelling.get(name, name)], []
     for wanted in names:
-        statement = latest.get(wanted)
-        if not (statement and statement.is_definition) or len(statement.text) > _LONGEST_DEFINITION:
+        statement = answer_among(binders.get(wanted, []))
+        if not (statement and statement.is_function_or_class):
             continue
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                tree = ast.parse(statement.text).body[0]
-        except SyntaxError:
+        if len(statement.text) > _LONGEST_DEFINITION or not (tree := _tree_of(statement)):
             continue
-        if isinstance(tree, ast.FunctionDef | ast.ClassDef):
-            found.append(OwnDefinition(statement, tree, numpy, variables))
-            used = (read.id for read in names_in(tree) if read.id not in graded)
-            names += dict.fromkeys(each for each in used if each not in names)
+        found.append(own := OwnDefinition(statement, tree, binders))
+        used = (getattr(node, "id", None) or getattr(node, "attr", "") for node in own.nodes)
+        names += dict.fromkeys(x for x in used if x in binders and x not in (*names, *graded))
     return found
+
+
+def _tree_of(statement: Statement) -> ast.FunctionDef | ast.ClassDef | None:
+    above = first_line(statement) - 1
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse("\n" * above + statement.text).body[0]
+    except SyntaxError:
+        return None
+    return tree if isinstance(tree, ast.FunctionDef | ast.ClassDef) else None
+
+
+def first_line(statement: Statement) -> int:
+    """That of its first decorator, if it has one."""
+    first = [*getattr(statement.node, "decorator_list", []), statement.node][0]
+    return first.lineno + statement.offset
+
+
+def _is_stored(node: ast.expr) -> bool:
+    return type(getattr(node, "ctx", None)) is ast.Store
+
+
+def _root(node: ast.AST) -> str:
+    """`a`, in `a[i].b`."""
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def names_in(node: ast.AST, context: type[ast.expr_context] = ast.Load) -> list[ast.Name]:
@@ -106,39 +191,21 @@ def names_in(node: ast.AST, context: type[ast.expr_context] = ast.Load) -> list[
 
 
 def altered(node: Node, **fields: Any) -> Node:
-    twin = copy.copy(node)
-    vars(twin).update(fields)
+    twin = type(node).__new__(type(node))
+    vars(twin).update(vars(node), **fields)
     return twin
 
 
-def own_frames(program: Program, raised: Raised) -> list[tuple[Frame, str]]:
-    """The frames that are the student's, each with its line of source."""
-    found = []
-    for frame in raised.frames:
-        labels = (x for x in program.sources if x == frame.file or frame.file.endswith(f"/{x}"))
-        label = max(labels, key=len, default=None)
-        if label is None or (label != frame.file and "site-packages" in frame.file):
-            continue
-        lines = program.sources[label].split("\n")
-        if frame.line and 0 < frame.line <= len(lines):
-            own = Frame(label, frame.line, capped(frame.function, _LINE_CHARACTERS))
-            found.append((own, capped(lines[frame.line - 1].strip(), _LINE_CHARACTERS)))
-    return found
+def heading(node: ast.AST) -> str:
+    """As code. Of a compound statement, the first line."""
+    blocks = ("body", "orelse", "decorator_list") if isinstance(node, ast.stmt) else ()
+    hollow: dict[str, Any] = {block: [] for block in blocks}
+    return ast.unparse(altered(node, lineno=1, **hollow)).strip().removesuffix(":")
 
 
-def exception_name(raised: Raised) -> str:
-    """The nearest built-in class, whose name student code cannot choose."""
-    return builtin_exception(raised.builtin).__name__
-
-
-def exception_text(raised: Raised) -> str:
-    return capped(f"{raised.name}: {raised.text}".removesuffix(": "), _MESSAGE_CHARACTERS)
-
-
-def traceback_text(program: Program, raised: Raised) -> str:
-    frames = list(dict.fromkeys(own_frames(program, raised)))[-_MOST_FRAMES:]
-    entries = [
-        f"{frame.file}, line {frame.line}, in {frame.function}\n{textwrap.indent(line, '    ')}"
-        for frame, line in frames
-    ]
-    return "\n".join([*entries, exception_text(raised)])
+def called_name(node: ast.AST | None) -> str:
+    """`sum` for each of `sum(x)`, `np.sum(x)` and `x.sum()`."""
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
+            return name
+    return ""

@@ -1,6 +1,7 @@
 """Looks at values that may come from student code: how close, how large, how telling."""
 
 import hashlib
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -41,7 +42,7 @@ def resembles(
     """Whether `actual` is `predicted`, or at least far closer to it than `expected` is."""
     if isinstance(actual, float) and isinstance(predicted, float):
         # Most of the class's comparisons end here, ten times sooner than through arrays.
-        if math.isclose(actual, predicted, rel_tol=rtol, abs_tol=_slack(abs(predicted))):
+        if math.isclose(actual, predicted, rel_tol=rtol, abs_tol=slack_for(abs(predicted))):
             return True
         if abs(actual - predicted) > _UNEXPLAINED_SHARE * abs(predicted):
             return False
@@ -66,12 +67,17 @@ def resembles(
     return actual is None and predicted is None
 
 
+def departure(actual: Any, expected: Any) -> int:
+    """How many entries at the start are the same."""
+    return sum(itertools.takewhile(bool, map(same, actual, expected)))
+
+
 def near(actual: Any, predicted: Any) -> bool:
     # Public tests give their expected values to a few digits only.
     return resembles(actual, predicted, None, rtol=1e-5)
 
 
-def _slack(size: float) -> float:
+def slack_for(size: float) -> float:
     """The absolute tolerance. A fixed one would make all the values of a tiny problem equal."""
     return (
         ABSOLUTE_TOLERANCE if size <= _NOISE else min(ABSOLUTE_TOLERANCE, _UNEXPLAINED_SHARE * size)
@@ -84,7 +90,7 @@ def _is_close(array: Array | None, model: Array, expected: Any, rtol: float) -> 
     if "b" in (array.dtype.kind, model.dtype.kind):
         return array.dtype == model.dtype and bool((array == model).all())
     gap, sizes = abs(array - model), abs(model)
-    fits = (gap <= _slack(sizes.max(initial=0)) + rtol * sizes) & np.isfinite(model)
+    fits = (gap <= slack_for(sizes.max(initial=0)) + rtol * sizes) & np.isfinite(model)
     if fits.all():
         return True
     if not np.isfinite(gap).all():

@@ -1,58 +1,41 @@
-"""The smallest failing call that may be shown."""
+"""The smallest failing call, as far as it may be shown."""
 
-from collections.abc import Iterator
+import ast
+import contextlib
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.feedback.evidence import Evidence
-from grader.feedback.evidence.calls import CallOutput, RecordedCall, arguments_of
-from grader.feedback.evidence.literals import shown
-from grader.feedback.evidence.secrecy import is_scored
-from grader.feedback.evidence.session import FailedRun
-from grader.feedback.evidence.student_code import traceback_text
-from grader.feedback.evidence.values import count, is_callback, leaves, same
-from grader.feedback.evidence.variations import cut, rounded
+from grader.feedback.evidence.calls import CallOutput, RecordedCall
+from grader.feedback.evidence.literals import capped, shown
+from grader.feedback.evidence.places import source_of, traceback_text
+from grader.feedback.evidence.smallest import RunStep
+from grader.feedback.evidence.values import leaves
 from grader.feedback.examples.listing import Listing
 from grader.feedback.examples.messages import full_message
-from grader.feedback.judged import (
-    PRINTED_CHARACTERS,
-    MismatchError,
-    StudentError,
-    as_numbers,
-    expect,
-)
-from grader.result import Example
+from grader.feedback.judged import PRINTED_CHARACTERS, MismatchError, StudentError, as_numbers
+from grader.result import Example, Step
 from grader.sandbox import Stopped
 
-# A public example of up to this many numbers is preferred: the student knows it from the handout.
-_SMALL = 40
-_FEWEST_ROWS = 3
-_PLAIN_DIGITS = 2
 _PRINTED_LINES = 30
+_FIRST_STEPS, _LAST_STEPS = 8, 8
+_STEP_CHARACTERS = 200
 
 
 def find_example(evidence: Evidence) -> Example | None:
     """Call it before any further call, while the guest has seen nothing scored."""
-    failures = [
-        failure
-        for failure in evidence.failures.values()
-        if evidence.may_show(failure)
-        and failure.recorded
-        and any(call.is_called for call in failure.recorded.calls)
-    ]
-    if not failures:
+    failure = evidence.smallest
+    if not (failure and evidence.may_show(failure)):
         return _unfinished_example(evidence)
-    failure = min(failures, key=_bulk)
     recorded, output, error = failure.recorded, failure.output, failure.verdict.error
     assert recorded and error
-    if recorded.check.hidden:
-        recorded, output, error = next(_simpler(evidence, failure), (recorded, output, error))
     calls = failure.verdict.calls
     if not recorded.is_function_call:
         recorded = RecordedCall.of(recorded.check, calls, len(calls) - 1, None)
     is_right = bool(recorded.expected and output.equals(recorded.expected))
     is_about_value = isinstance(error, MismatchError | StudentError) and not is_right
-    return Example(
+    example = Example(
         code=Listing(evidence, recorded).text(changed=() if is_about_value else output.changed),
         problem="" if output.raised else full_message(error, output),
         returned=shown(output.value, _decimals(error)) if output.has_value else "",
@@ -60,69 +43,44 @@ def find_example(evidence: Evidence) -> Example | None:
         tolerance=_tolerance(error),
         traceback=traceback_text(evidence.program, output.raised) if output.raised else "",
         printed=_printed(output.printed),
+        steps=_steps(evidence, has_raised=bool(output.raised)),
     )
+    if not (helped := " and ".join(evidence.judged.stand_ins)):
+        return example
+    # Pasted, the call meets the student's own helpers, and not their stand-ins.
+    with contextlib.closing(evidence.judged.load_unaided()) as loaded:
+        pasted = evidence.session.call(recorded, loaded)
+    if pasted.equals(output):
+        return example
+    problem = f"With a right {helped} in place of yours: {full_message(error, output)}"
+    if not (pasted.has_value and output.has_value):
+        return replace(example, problem=f"Mend {helped} first. {problem}")
+    return replace(example, problem=problem, returned=shown(pasted.value), steps=())
 
 
-def _bulk(failure: FailedRun) -> tuple[bool, bool, bool, int]:
-    assert failure.recorded
-    arguments = [arguments_of(call) for call in failure.recorded.calls]
-    is_hidden, size = failure.recorded.check.hidden, count(arguments)
-    is_opaque = is_hidden and any(map(is_callback, leaves(arguments)))
-    # What a check demands of several calls together, its last call alone does not show.
-    is_partial = len(failure.verdict.calls) > 1 and not isinstance(
-        failure.verdict.error, MismatchError | StudentError
-    )
-    return is_hidden or size > _SMALL, is_opaque, is_partial, size
+def _steps(evidence: Evidence, *, has_raised: bool) -> tuple[Step, ...]:
+    """The first and the last ones. A single step would only repeat the result."""
+    steps, gap = evidence.steps, Step(line=0, code="...", outcome="")
+    ends = steps[-1:] if has_raised and evidence.has_all_steps else []
+    rows = [_step(evidence, one, is_last=one in ends) for one in steps[:_FIRST_STEPS]]
+    rest = steps[_FIRST_STEPS:][-_LAST_STEPS:] if evidence.has_all_steps else []
+    rows += [gap] * (len(rows) + len(rest) < len(steps))
+    rows += (_step(evidence, one, is_last=one in ends) for one in rest)
+    return tuple(rows) if rows[1:] else ()
 
 
-def _simpler(
-    evidence: Evidence, failure: FailedRun
-) -> Iterator[tuple[RecordedCall, CallOutput, BaseException]]:
-    """Smaller and rounder calls that fail in the same way."""
-    recorded, error = failure.recorded, failure.verdict.error
-    if not (recorded and recorded.is_function_call and recorded.expected):
-        return
-    is_compared = (
-        isinstance(error, MismatchError)
-        and error.compared is not None
-        and error.compared[0] is failure.output.value
-        and same(error.compared[1], recorded.expected.value)
-        and not any(isinstance(item, np.random.Generator) for item in recorded.call.args)
-    )
-    if not (is_compared or isinstance(error, StudentError)):
-        return
-    for simpler in _candidates(recorded):
-        if not simpler.expected or is_scored(simpler, evidence.judged):
-            continue
-        output = evidence.output(simpler)
-        if again := _fails_alike(error, output, simpler.expected):
-            yield simpler, output, again
-
-
-def _fails_alike(
-    error: BaseException | None, output: CallOutput, expected: CallOutput
-) -> BaseException | None:
-    if isinstance(error, StudentError):
-        return error if output.raised and output.raised.frames == error.raised.frames else None
-    if output.has_value and isinstance(error, MismatchError):
-        rtol, atol = error.tolerances["rtol"], error.tolerances["atol"]
-        try:
-            expect(output.value, expected.value, rtol=rtol, atol=atol)
-        except MismatchError as mismatch:
-            if mismatch.brief == error.brief or mismatch.is_about_form:
-                return mismatch
-    return None
-
-
-def _candidates(recorded: RecordedCall) -> list[RecordedCall]:
-    arrays = [item for item in recorded.call.args if isinstance(item, np.ndarray)]
-    *others, longest = sorted({0, *(side for array in arrays for side in array.shape)})
-    # More rows than columns stay more, since fewer may allow several right answers.
-    rows = max(_FEWEST_ROWS, *(side + 1 for side in others), 0)
-    if rows >= longest:
-        return [rounded(recorded, _PLAIN_DIGITS)]
-    shorter = cut(recorded, longest, rows)
-    return [rounded(shorter, _PLAIN_DIGITS), rounded(recorded, _PLAIN_DIGITS), shorter]
+def _step(evidence: Evidence, step: RunStep, *, is_last: bool) -> Step:
+    statement, names, opening = step.statement, step.code.writes(step.statement), ""
+    if is_last:
+        names, opening = step.code.reads(statement), "raises"
+    elif isinstance(statement, ast.If | ast.While):
+        names, opening = step.code.reads(statement), "true" if step.is_entered else "false"
+    elif isinstance(statement, ast.For) and not step.is_entered:
+        names, opening = [], "no further round"
+    values = ", ".join(f"{x} = {step.variables[x][1]}" for x in names if x in step.variables)
+    outcome = capped(", with ".join(filter(None, [opening, values])), _STEP_CHARACTERS)
+    code = source_of(evidence.program, step.code.line(statement))
+    return Step(line=statement.lineno, code=code, outcome=outcome)
 
 
 def _expected(recorded: RecordedCall, output: CallOutput, error: BaseException) -> str:

@@ -39,7 +39,7 @@ class Listing:
         expression, names = self._expression(last)
         watched = [name for index, name in enumerate(names) if index in changed]
         self._statements += [f'print("{name} before:", {name})' for name in watched]
-        self._statements.append(expression)
+        self._statements.append(f"print({expression})")
         self._statements += [f'print("{name} after:", {name})' for name in watched]
         code = "\n".join(self._statements)
         imports = [f"import {m} as {a}\n" for m, a in _ALIASES if f"{a}." in code]

@@ -6,9 +6,9 @@ from grader.assignment import Reveal
 from grader.feedback.evidence import Evidence
 from grader.feedback.evidence.calls import CallOutput
 from grader.feedback.evidence.literals import capped
+from grader.feedback.evidence.places import exception_name, exception_text, without_path
 from grader.feedback.evidence.secrecy import is_fixed_text
 from grader.feedback.evidence.session import FailedRun
-from grader.feedback.evidence.student_code import exception_name, exception_text
 from grader.feedback.evidence.values import is_callback, leaves
 from grader.feedback.judged import CheckFailedError, MismatchError, NoAnswer, StudentError, Verdict
 from grader.sandbox import Stopped
@@ -22,7 +22,7 @@ def guarded_message(error: BaseException | None) -> str:
         case None:
             return ""
         case NoAnswer():
-            return capped(str(error), _MESSAGE_CHARACTERS)
+            return without_path(str(error))
         case Stopped():
             return f"Your code {error}."
         case StudentError():

@@ -8,10 +8,9 @@ from typing import Any
 from grader.feedback.evidence import Evidence
 from grader.feedback.evidence.calls import copied, time_limit
 from grader.feedback.evidence.session import FailedRun
-from grader.feedback.evidence.values import count, leaves
+from grader.feedback.evidence.values import count, leaves, same
 from grader.result import Plot
 
-_MOST_PLOTS = 2
 _MOST_NUMBERS = 10**6
 
 
@@ -23,16 +22,19 @@ class PlottedCall:
 
 
 def find_plots(evidence: Evidence) -> tuple[Plot, ...]:
-    """One for each plotting function, from the first failure that it can draw."""
-    plots: dict[Any, Plot] = {}
-    for check, failure in evidence.failures.items():
-        if check.plot and check.plot not in plots and evidence.may_show(failure):
-            # An author's plot need not expect every odd thing that a student returns.
-            with contextlib.suppress(Exception), time_limit(check.cpu_seconds):
-                plot = check.plot(_plotted(failure))
-                if isinstance(plot, Plot) and plot.series:
-                    plots[check.plot] = plot
-    return tuple(plots.values())[:_MOST_PLOTS]
+    """Of the call that is shown, unless its curves are all the same."""
+    failure = evidence.smallest
+    if not (failure and evidence.may_show(failure)):
+        return ()
+    checks = [failure.verdict.check, *evidence.failures]
+    for draw in dict.fromkeys(check.plot for check in checks if check.plot):
+        # An author's plot need not expect every odd thing that a student returns.
+        with contextlib.suppress(Exception), time_limit(failure.verdict.check.cpu_seconds):
+            plot = draw(_plotted(failure))
+            curves = [(series.x, series.y) for series in plot.series]
+            if isinstance(plot, Plot) and curves and not (curves[1:] and same(*curves[-2:])):
+                return (plot,)
+    return ()
 
 
 def _plotted(failure: FailedRun) -> PlottedCall:

@@ -1,5 +1,5 @@
-"""Finds a small edit that makes the student's own code pass. None comes from the reference."""
+"""Finds the slips in the student's own code, by editing it. No edit comes from the reference."""
 
-from grader.feedback.repair.search import one_edit
+from grader.feedback.repair.search import Repair, find_repair
 
-__all__ = ["one_edit"]
+__all__ = ["Repair", "find_repair"]

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.evidence.student_code import OwnDefinition, altered
-from grader.feedback.repair.edit import Edit, Odds, called_name, edited
+from grader.feedback.evidence.student_code import OwnDefinition, altered, called_name
+from grader.feedback.repair.edit import Edit, Odds, edited
 from grader.feedback.repair.patterns import filled
 
 # Besides the plain opposites of `swaps`.
@@ -13,7 +13,7 @@ _CONFUSED = [
     *(("sort", "argsort"), ("median", "mean"), ("std", "var"), ("sqrt", "square")),
     *(("abs", "sign"), ("abs", "square"), ("empty", "zeros"), ("log", "log2"), ("log", "log10")),
     *(("hstack", "vstack"), ("hstack", "column_stack"), ("append", "extend"), ("inv", "pinv")),
-    *(("dot", "outer"), ("dot", "multiply")),
+    *(("dot", "outer"), ("dot", "multiply"), ("set", "list")),
 ]
 _REDUCING = ("sum", "mean", "std", "var", "min", "max", "any", "all", "norm", "median", "prod")
 _WITH_AXIS = (*_REDUCING, "argmin", "argmax", "concatenate", "insert", "append", "stack", "cumsum")
@@ -24,22 +24,21 @@ _DROPPABLE = (
 _STEPS = [
     ("missing square", Odds.LOW, "A ** 2"),
     ("missing sqrt", Odds.LOW, "np.sqrt(A)"),
-    ("missing sum", Odds.REMOTE, "np.sum(A)"),
+    ("missing sum", Odds.LOW, "np.sum(A)"),
     ("missing sign", Odds.REMOTE, "np.sign(A)"),
     ("missing cut-off", Odds.REMOTE, "np.maximum(0, A)"),
-    ("missing factor", Odds.REMOTE, "A / 2"),
-    ("missing factor", Odds.REMOTE, "A * 2"),
+    ("missing factor", Odds.FAIR, "A / 2"),
+    ("missing factor", Odds.FAIR, "2 * A"),
 ]
 
 
-def call_edits(code: OwnDefinition) -> Iterator[Edit]:
-    for node in code.nodes:
-        if isinstance(node, ast.Call):
-            yield from _other_function(code, node, called_name(node))
-            yield from _arguments(node, called_name(node))
-        for odds, new in _in_other_order(code, node):
-            yield Edit("order of steps", odds, {node: new})
-        yield from _missing_steps(code, node)
+def call_edits(code: OwnDefinition, node: ast.AST) -> Iterator[Edit]:
+    if isinstance(node, ast.Call):
+        yield from _other_function(code, node, called_name(node))
+        yield from _arguments(node, called_name(node))
+    for odds, new in _in_other_order(code, node):
+        yield Edit("order of steps", odds, {node: new})
+    yield from _missing_steps(code, node)
 
 
 def _subject(code: OwnDefinition, node: ast.AST) -> ast.expr | None:
@@ -57,7 +56,7 @@ def _subject(code: OwnDefinition, node: ast.AST) -> ast.expr | None:
 def _other_function(code: OwnDefinition, node: ast.Call, name: str) -> Iterator[Edit]:
     others = [pair[name == pair[0]] for pair in _CONFUSED if name in pair]
     for other in ["mean"] if name == "sum" and isinstance(node.func, ast.Name) else others:
-        function = filled(other if other in ("min", "max") else f"np.{other}", code.numpy)
+        function = filled(other if other in ("min", "max", "list") else f"np.{other}", code.numpy)
         if isinstance(node.func, ast.Attribute):
             function = altered(node.func, attr=other)
         yield Edit(
@@ -66,13 +65,11 @@ def _other_function(code: OwnDefinition, node: ast.Call, name: str) -> Iterator[
     subject = _subject(code, node)
     if subject and name in ("sum", "mean", "max", "abs"):
         length = filled("np.linalg.norm(A)", code.numpy, A=subject)
-        reason = f"`{name}` does not give the length of a vector."
-        yield Edit(f"{name} for norm", Odds.FAIR, {node: length}, reason)
+        yield Edit(f"{name} for norm", Odds.FAIR, {node: length})
     if subject and name in _DROPPABLE:
         yield Edit(f"surplus {name}", Odds.GOOD, {node: subject})
     if name in ("eig", "eigh", "lstsq"):
-        reason = f"`{name}` returns several things."
-        yield Edit("several results", Odds.GOOD, {node: filled("A[0]", A=node)}, reason)
+        yield Edit("several results", Odds.GOOD, {node: filled("A[0]", A=node)})
 
 
 def _arguments(node: ast.Call, name: str) -> Iterator[Edit]:
@@ -91,8 +88,7 @@ def _arguments(node: ast.Call, name: str) -> Iterator[Edit]:
         yield Edit("integers", Odds.FAIR, {node: given("dtype", "float")})
     if len(arguments) == 2 and name.endswith(("stack", "concatenate", "zeros", "ones", "empty")):
         new = altered(node, args=[ast.Tuple(arguments, ast.Load())])
-        reason = f"`{name}` takes the two as one argument, in brackets of their own."
-        yield Edit("one argument", Odds.HIGH, {node: new}, reason, habit="brackets")
+        yield Edit("one argument", Odds.HIGH, {node: new}, habit="brackets")
     for index in range(len(arguments) - 1):
         pair = arguments[index + 1], arguments[index]
         new = altered(node, args=[*arguments[:index], *pair, *arguments[index + 2 :]])
@@ -127,7 +123,7 @@ def _missing_steps(code: OwnDefinition, node: ast.AST) -> Iterator[Edit]:
     match node:
         case ast.Compare(left, _, [right]) | ast.BinOp(left, ast.Div(), right):
             values = [left, right]
-        case ast.BinOp(_, ast.MatMult(), right):
+        case ast.BinOp(_, ast.MatMult() | ast.Sub(), right):
             values = [right]
         case ast.Assign(value=value) | ast.AugAssign(value=value) | ast.Return(ast.expr() as value):
             values = [] if isinstance(value, ast.Tuple | ast.List | ast.Compare) else [value]

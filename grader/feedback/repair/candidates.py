@@ -1,77 +1,88 @@
-"""The edits that are worth trying, the likeliest first, and each one in words."""
+"""The edits that are worth trying, the likeliest first."""
 
 import ast
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
-from grader.feedback.evidence.literals import capped
-from grader.feedback.evidence.student_code import OwnDefinition
+from grader.feedback.evidence.student_code import OwnDefinition, names_in
 from grader.feedback.repair.calls import call_edits
-from grader.feedback.repair.edit import (
-    Edit,
-    Odds,
-    edited,
-    heading,
-)
+from grader.feedback.repair.edit import Edit, Odds
 from grader.feedback.repair.expressions import expression_edits
-from grader.feedback.repair.reasons import REASONS
 from grader.feedback.repair.rewrites import rewrite_edits
-from grader.feedback.repair.statements import statement_edits
-from grader.feedback.repair.variables import variable_edits
+from grader.feedback.repair.statements import guards, statement_edits
+from grader.feedback.repair.variables import Scope
 
 _MOST_PLACES = 4
-_LONGEST_QUOTE = 80
+# How much less likely an edit is in a statement that seems to have no part in the failure.
+_FAR = 3
+
+
+class Trouble(NamedTuple):
+    """What is known of where a variant goes wrong."""
+
+    # That of its first exception, or 0.
+    line: int
+    undefined: str
+    right_items: set[int]
+    # It fails on an empty input.
+    is_empty: bool
 
 
 def candidates(
-    codes: list[OwnDefinition], raising: Collection[tuple[str, int]]
-) -> list[tuple[OwnDefinition, Edit]]:
-    """`raising` holds the cell and line of each place where an exception passed."""
+    codes: list[OwnDefinition], trouble: Trouble
+) -> Iterator[tuple[OwnDefinition, Edit]]:
+    """Edits to a statement are made only when their turn may have come."""
+    distances = {code: _distances(code, trouble, code is codes[0]) for code in codes}
+    scopes = {code: Scope(code) for code in codes}
+    ranked: dict[int, list[tuple[OwnDefinition, Edit]]] = defaultdict(list)
+    for code in codes:
+        ranked[-9] += ((code, edit) for edit in scopes[code].undefined(trouble.undefined))
+    if trouble.is_empty:
+        tests = (edit for node in codes[0].nodes for edit in rewrite_edits(codes[0], node))
+        edits = [*(edit for edit in tests if edit.kind == "emptiness"), *guards(codes[0])]
+        ranked[-9] += ((codes[0], edit) for edit in edits)
+    for rank in range(-9, _FAR + Odds.REMOTE + 1):
+        for code, far in distances.items():
+            nodes = [n for one in far if far[one] == rank for n in (one, *code.parts[one])]
+            kinds = statement_edits, rewrite_edits, call_edits, expression_edits
+            edits = [edit for kind in kinds for node in nodes for edit in kind(code, node)]
+            edits += (edit for node in nodes for edit in scopes[code].edits(node))
+            for edit in *edits, *_together(edits):
+                ranked[max(far.get(edit.place, rank), rank) + edit.odds].append((code, edit))
+        yield from ranked.pop(rank, ())
 
-    def rank(candidate: tuple[OwnDefinition, Edit]) -> int:
-        code, edit = candidate
-        return edit.odds - 2 * ((code.statement.code.co_filename, code.line(edit.place)) in raising)
 
-    kinds = statement_edits, rewrite_edits, call_edits, expression_edits, variable_edits
-    found = [(code, edit) for kind in kinds for code in codes for edit in kind(code)]
-    return sorted([*found, *_together(found)], key=rank)
+def _distances(code: OwnDefinition, trouble: Trouble, is_answer: bool) -> dict[ast.stmt, int]:
+    """For each statement, how far it is from the exception or from the wrong result."""
+    if raising := code.statement_at(trouble.line):
+        read = code.reads(raising)
+        feeding = dict.fromkeys(code.feeding(read), 1) | dict.fromkeys(code.writers(read), -1)
+        return dict.fromkeys(code.parts, 2) | {code.tree: 0} | feeding | {raising: -2}
+    found = dict.fromkeys(code.parts, 0 if is_answer else 1)
+    for item in trouble.right_items if is_answer else ():
+        if (result := code.result(item)) and result is not code.result(None):
+            found |= dict.fromkeys(code.feeding(name.id for name in names_in(result)), _FAR)
+    # A value that is replaced before anything reads it, as a handout's `cost = 0` is.
+    waiting: dict[str, ast.stmt] = {}
+    for statement in code.tree.body:
+        for name in names_in(statement):
+            waiting.pop(name.id, None)
+        match statement:
+            case ast.Assign([ast.Name(name_set)]):
+                if name_set in waiting:
+                    found[waiting[name_set]] = 99
+                waiting[name_set] = statement
+    return found
 
 
-def _together(found: list[tuple[OwnDefinition, Edit]]) -> Iterator[tuple[OwnDefinition, Edit]]:
-    habits: dict[tuple[OwnDefinition, str, str], list[Edit]] = defaultdict(list)
-    for code, edit in found:
+def _together(edits: list[Edit]) -> Iterator[Edit]:
+    habits: dict[tuple[str, str], list[Edit]] = defaultdict(list)
+    for edit in edits:
         if edit.habit:
-            habits[code, edit.kind, edit.habit].append(edit)
-    for (code, *_), edits in habits.items():
-        if 1 < len(edits) <= _MOST_PLACES:
-            changes = {node: new for edit in edits for node, new in edit.changes.items()}
-            yield code, replace(edits[0], changes=changes, odds=max(edits[0].odds, Odds.FAIR))
-
-
-def in_words(code: OwnDefinition, edit: Edit) -> str:
-    label = code.statement.code.co_filename
-    if edit.instruction:
-        quote = capped(heading(edit.place), _LONGEST_QUOTE)
-        advice = [
-            f"Look at `{quote}` in {label}, line {code.line(edit.place)}: {edit.instruction}."
-        ]
-    else:
-        advice = [
-            f"In {label}, line {code.line(quoted)}, change `{heading(quoted)}` to "
-            f"`{heading(edited(code, quoted, edit.changes))}`."
-            for quoted in dict.fromkeys(_quoted(code, node) for node in edit.changes)
-        ]
-    ending = "With that changed, your code passed the checks on other data."
-    return " ".join(filter(None, [*advice, edit.reason or REASONS.get(edit.kind), ending]))
-
-
-def _quoted(code: OwnDefinition, changed: ast.AST) -> Any:
-    """The statement, or as much of it around the change as is easy to read."""
-    quoted, *outer = code.around(changed)
-    for node in outer:
-        if isinstance(quoted, ast.stmt) or len(heading(node)) > _LONGEST_QUOTE:
-            break
-        quoted = node if isinstance(node, ast.stmt | ast.expr) else quoted
-    return quoted
+            habits[edit.kind, edit.habit].append(edit)
+    for alike in habits.values():
+        if 1 < len(alike) <= _MOST_PLACES:
+            changes = {node: new for edit in alike for node, new in edit.changes.items()}
+            yield replace(alike[0], changes=changes, odds=max(alike[0].odds, Odds.GOOD))

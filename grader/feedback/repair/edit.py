@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
+from grader.feedback.diagnosis import Line
 from grader.feedback.evidence.student_code import OwnDefinition, altered
 
 # What takes the place of each node. A statement's place may be taken by several, or by none.
 Changes = Mapping[Any, ast.AST | Sequence[ast.stmt]]
-Loop = ast.For | ast.While
 
 
 class Odds(IntEnum):
@@ -23,17 +23,18 @@ class Odds(IntEnum):
     REMOTE = 4
 
 
-@dataclass(frozen=True)
+@dataclass
 class Edit:
     kind: str
     odds: Odds
     # The student is sent to the first of them.
     changes: Changes
-    reason: str = ""
     # What to do with the statement, where "change this to that" cannot say it.
     instruction: str = ""
     # Edits of one kind and habit undo the same misunderstanding, so they are also tried together.
     habit: str = ""
+    # Where the slip is, if that is outside the definition.
+    line: Line | None = None
 
     @property
     def place(self) -> Any:
@@ -45,33 +46,35 @@ def edited(code: OwnDefinition, node: ast.AST, changes: Changes) -> Any:
     touched = {outer for changed in changes for outer in code.around(changed)}
 
     def rebuilt(item: Any) -> Any:
-        if isinstance(item, list):
-            parts = map(rebuilt, item)
+        if type(item) is list:
+            parts = (rebuilt(part) if part in touched else part for part in item)
             return [new for part in parts for new in (part if type(part) is list else [part])]
-        if not isinstance(item, ast.AST) or item not in touched:
+        if item not in touched:
             return item
-        if item not in changes:
-            return altered(item, **{key: rebuilt(old) for key, old in ast.iter_fields(item)})
-        new = changes[item]
-        for each in [new] if isinstance(new, ast.AST) else new:
-            ast.fix_missing_locations(each)
-        return new
+        if item in changes:
+            return _located(changes[item], item)
+        return altered(item, **{key: rebuilt(getattr(item, key, None)) for key in item._fields})
 
     return rebuilt(node)
+
+
+def _located(new: Any, old: Any) -> Any:
+    """New nodes stand on the line of the one that they replace."""
+    if type(new) is list:
+        for item in new:
+            _located(item, old)
+    elif isinstance(new, ast.AST):
+        if new._attributes and "lineno" not in vars(new):
+            vars(new).update(lineno=old.lineno, end_lineno=old.lineno)
+            vars(new).update(col_offset=0, end_col_offset=0)
+        for key in new._fields:
+            _located(getattr(new, key, None), old)
+    return new
 
 
 def variable(name: str) -> ast.Name:
     return ast.Name(name, ast.Load())
 
 
-def called_name(node: ast.AST | None) -> str:
-    """`sum` for each of `sum(x)`, `np.sum(x)` and `x.sum()`."""
-    match node:
-        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
-            return name
-    return ""
-
-
-def heading(node: ast.AST) -> str:
-    """As code. Of a compound statement, the first line."""
-    return ast.unparse(ast.fix_missing_locations(node)).partition("\n")[0].removesuffix(":")
+def assignment(name: str, value: ast.expr) -> ast.Assign:
+    return ast.Assign([ast.Name(name, ast.Store())], value)

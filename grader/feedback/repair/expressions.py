@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.evidence.student_code import OwnDefinition, altered
-from grader.feedback.repair.edit import Edit, Odds, called_name
+from grader.feedback.evidence.student_code import OwnDefinition, altered, called_name
+from grader.feedback.repair.edit import Edit, Odds
 from grader.feedback.repair.patterns import filled
 from grader.feedback.repair.swaps import number, swaps
 
@@ -17,17 +17,19 @@ _ASSOCIATING = {
 }
 
 
-def expression_edits(code: OwnDefinition) -> Iterator[Edit]:
-    for node in code.nodes:
-        for kind, new in swaps(node):
-            # `_numbers` knows more of what a number stands for.
-            if kind != "constant":
-                yield Edit(kind, Odds.GOOD, {node: new}, habit=kind * isinstance(node, ast.Call))
-        yield from _parts(node)
-        yield from _negations(node)
-        yield from _numbers(node, code.parents.get(node))
-        for grouped in _regrouped(node):
-            yield Edit("brackets", Odds.GOOD, {node: grouped})
+def expression_edits(code: OwnDefinition, node: ast.AST) -> Iterator[Edit]:
+    for kind, new in swaps(node):
+        # `_numbers` knows more of what a number stands for.
+        if kind != "constant":
+            is_habit = isinstance(node, ast.Call | ast.Compare | ast.Constant)
+            yield Edit(kind, Odds.GOOD, {node: new}, habit=kind * is_habit)
+    if isinstance(node, ast.Compare) and isinstance(code.parents[node], ast.Call | ast.BinOp):
+        yield Edit("surplus condition", Odds.HIGH, {node: ast.Constant(False)})
+    yield from _parts(node)
+    yield from _negations(node)
+    yield from _numbers(node, code.parents.get(node))
+    for grouped in _regrouped(node):
+        yield Edit("brackets", Odds.GOOD, {node: grouped})
 
 
 def _parts(node: ast.AST) -> Iterator[Edit]:
@@ -43,18 +45,19 @@ def _parts(node: ast.AST) -> Iterator[Edit]:
             for value in values:
                 rest = [each for each in values if each is not value]
                 shorter = altered(node, values=rest) if rest[1:] else rest[0]
-                yield Edit("surplus condition", Odds.LOW, {node: shorter})
+                yield Edit("surplus condition", Odds.HIGH, {node: shorter})
         case ast.Slice():
             for field in ("lower", "upper"):
                 if bound := getattr(node, field):
-                    yield Edit("index", Odds.FAIR, {node: altered(node, **{field: None})})
+                    whole = altered(node, **{field: None})
+                    yield Edit("surplus slice", Odds.HIGH, {node: whole}, habit=field)
                 for moved in (
                     ("A + 1", "A - 1") if bound and type(bound) is not ast.Constant else ()
                 ):
                     yield Edit("off by one", Odds.GOOD, {bound: filled(moved, A=bound)})
         case ast.Tuple([first, second, *rest], ast.Load()) | ast.List([first, second, *rest]):
             new = altered(node, elts=[second, first, *rest])
-            yield Edit("order of items", Odds.FAIR, {node: new}, "Two items are swapped.")
+            yield Edit("order of items", Odds.FAIR, {node: new})
 
 
 def _negations(node: ast.AST) -> Iterator[Edit]:
@@ -108,10 +111,11 @@ def _numbers(node: ast.AST, parent: ast.AST | None) -> Iterator[Edit]:
     kind = "axis" if isinstance(parent, ast.keyword) and parent.arg == "axis" else "constant"
     if isinstance(parent, ast.Subscript | ast.Slice) or called_name(parent) in ("range", "arange"):
         kind = "index"
+    kind = "threshold" if isinstance(parent, ast.Compare) else kind
     near = [value - 1, value + 1] if value % 1 == 0 else []
-    others = [0, 1, 2, 2 * value, -value] + ([0.5] if kind == "constant" else [-1, -2])
+    others = [0, 1, 2, 2 * value, -value] + ([-1, -2] if kind in ("index", "axis") else [0.5])
     for other in dict.fromkeys(near + others):
         if other != value:
-            odds = Odds.GOOD if other in near else Odds.LOW
+            odds = Odds.GOOD if other in near or kind == "threshold" else Odds.LOW
             habit = f"{value} for {other}" if kind == "axis" and other in (0, 1) else ""
             yield Edit(kind, odds, {node: number(other)}, habit=habit)

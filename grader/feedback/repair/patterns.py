@@ -7,7 +7,7 @@ from typing import Any
 from grader.feedback.evidence.student_code import altered
 
 
-@functools.cache
+@functools.lru_cache(maxsize=4096)
 def parsed(pattern: str) -> Any:
     node = ast.parse(pattern).body[0]
     return node.value if isinstance(node, ast.Expr) else node
@@ -38,7 +38,7 @@ def filled(pattern: str, numpy: str = "np", **holes: Any) -> Any:
     def build(part: Any) -> Any:
         if isinstance(part, list):
             return list(map(build, part))
-        if hole := _hole(part):
+        if (hole := _hole(part)) in holes:
             node = holes[hole]
             is_turned = type(getattr(node, "ctx", part.ctx)) is not type(part.ctx)
             return altered(node, ctx=part.ctx) if is_turned else node

@@ -13,6 +13,13 @@ HIGH, GOOD, FAIR, LOW = Odds.HIGH, Odds.GOOD, Odds.FAIR, Odds.LOW
 # By the kind and the odds: each pattern, and what may take its place.
 _REWRITES: dict[tuple[str, Odds], dict[str, list[str]]] = {
     ("products", GOOD): {"A * B": ["A @ B"]},
+    ("emptiness", HIGH): {
+        f"A {op} {empty}": [f"len(A) {op} 0"] for op in ("==", "!=") for empty in ("()", "[]")
+    },
+    ("call brackets", FAIR): {"A.append[B]": ["A.append(B)"], "V(A)": ["V[A]"]},
+    ("items for positions", FAIR): {"range(V)": ["range(len(V))"], "range(len(V))": ["V"]},
+    ("true, false", GOOD): {"'True'": ["True"], "'False'": ["False"]},
+    ("order of sorting", FAIR): {"sorted(A)": ["sorted(A, reverse=True)"]},
     ("power", GOOD): {"A ^ B": ["A ** B"]},
     ("operator", LOW): {
         "A + B": ["A * B"],
@@ -25,9 +32,11 @@ _REWRITES: dict[tuple[str, Odds], dict[str, list[str]]] = {
     ("order of operands", FAIR): {f"A {op} B": [f"B {op} A"] for op in ("-", "/", "@", "**")},
     ("comparison", FAIR): {
         "A < B": ["A >= B"],
-        "A <= B": ["A > B"],
-        "A > B": ["A <= B"],
-        "A >= B": ["A < B"],
+        "A <= B": ["A > B", "A == B"],
+        "A > B": ["A <= B", "A != B"],
+        "A >= B": ["A < B", "A == B"],
+        "A < 2": ["A == 1"],
+        "A >= 2": ["A != 1"],
         "A == B": ["A <= B", "A >= B"],
         "A != B": ["A < B", "A > B"],
         "A is B": ["A == B"],
@@ -47,6 +56,7 @@ _REWRITES: dict[tuple[str, Odds], dict[str, list[str]]] = {
         "np.arange(A)": ["np.arange(1, A + 1)"],
     },
     ("off by one", LOW): {
+        "return A": ["return A + 1", "return A - 1"],
         "A[V]": ["A[V + 1]", "A[V - 1]"],
         "A / V": ["A / (V + 1)", "A / (V - 1)"],
         "V / A": ["(V + 1) / A", "(V - 1) / A"],
@@ -82,9 +92,9 @@ for (_kind, _odds), _patterns in _REWRITES.items():
         _BY_TYPE[type(parsed(_old))].append((_kind, _odds, _old, _news))
 
 
-def rewrite_edits(code: OwnDefinition) -> Iterator[Edit]:
-    for node in code.nodes:
-        for kind, odds, old, news in _BY_TYPE[type(node)]:
-            holes: dict[str, ast.expr] = {}
-            for new in news if fits(parsed(old), node, holes) else ():
-                yield Edit(kind, odds, {node: filled(new, code.numpy, **holes)}, habit=new)
+def rewrite_edits(code: OwnDefinition, node: ast.AST) -> Iterator[Edit]:
+    is_read = type(getattr(node, "ctx", None)) is not ast.Store
+    for kind, odds, old, news in _BY_TYPE[type(node)] if is_read else ():
+        holes: dict[str, ast.expr] = {}
+        for new in news if fits(parsed(old), node, holes) else ():
+            yield Edit(kind, odds, {node: filled(new, code.numpy, **holes)}, habit=new)

@@ -6,8 +6,7 @@
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 
-from grader.feedback.evidence.student_code import altered
-from grader.feedback.repair.edit import called_name
+from grader.feedback.evidence.student_code import altered, called_name
 
 _OPERATORS: Mapping[type[ast.AST], Sequence[type[ast.operator]]] = {
     ast.Add: [ast.Sub],

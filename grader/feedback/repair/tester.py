@@ -1,154 +1,196 @@
-"""Runs the checks on edited code, in the sandbox, and keeps count of what that costs."""
+"""Says how edited code fares, in the sandbox, and keeps count of what that costs."""
 
 import __future__
 
 import ast
 import contextlib
-import dataclasses
 import functools
-import sys
+import itertools
+import marshal
 import time
-from types import CodeType, FrameType
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
 
 from grader.feedback.evidence import Evidence
-from grader.feedback.evidence.calls import RecordedCall, arguments_of
-from grader.feedback.evidence.student_code import OwnDefinition, altered
-from grader.feedback.evidence.values import count
-from grader.feedback.judged import SHORT_SHARE, Check, LoadedProgram, StudentError, TestFaultError
-from grader.feedback.repair.edit import (
-    Loop,
-)
+from grader.feedback.evidence.places import raising_line
+from grader.feedback.evidence.student_code import Loop, OwnDefinition, altered
+from grader.feedback.judged import NO_NAME, Check, NoAnswer, StudentError, TestFaultError, Verdict
+from grader.feedback.repair.probes import MOST_ITEMS, Probe, probes_among, wide_probes
 from grader.sandbox import Stopped
-from grader.source import Statement
 
-# Effort is counted in the reference's lines and the arguments' numbers, and not in seconds, so
-# that a busy machine gives the same diagnosis. Time only stops what that count cannot see.
-_MOST_EFFORT = 400_000
-_EFFORT_A_CALL = 100
-_LINES_A_ROUND = 3
-_MOST_STOPS = 3
-_LONGEST_SECONDS = 10
-# A round that was really run may have called a test's function, which is slow.
-_EFFORT_A_ROUND = 20
-# A check that the student fails is so much likelier to turn an edit down.
-_FAILED_WEIGHT = 8
+# Effort is counted in what an edit has to compile and run, at about a microsecond a unit, so that
+# a busy machine gives the same diagnosis. Time only stops what that count cannot see.
+_MOST_EFFORT = 110_000
+_AN_EDIT, _A_NODE, _AN_EXCHANGE = 120, 3, 300
+_MOST_STOPS = 2
+_LONGEST_SECONDS = 30
+# An edit must gain on the first wrong probes, as far as they have this many numbers together.
+_PATIENT_NUMBERS = 100
+_ROUNDS_A_CHECK = 200_000
+# A mark's lowest bit says that the call returned. Then each item of the result has three: its form
+# is right, it is finite, and it is right.
+RIGHT = sum(8 << 3 * item for item in range(MOST_ITEMS))
+_PASSED = 15
 
-_REFUEL, _BURN = ast.parse("__fuel__ = iter(range(__rounds__))\nnext(__fuel__)").body
+_BURN = ast.parse("next(__fuel__)").body[0]
+Trees = Sequence[ast.stmt]
+
+
+class Marks(NamedTuple):
+    """How a variant fares on each probe, or else each check. Empty if it was dropped early."""
+
+    each: list[int]
+    # The line of its first exception, and the name that this found undefined.
+    line: int = 0
+    undefined: str = ""
 
 
 class EditTester:
-    """Holds a process until it is closed."""
+    """It uses the session's guest, and leaves that unfit for anything else."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
-        self._loaded = evidence.judged.load(evidence.program)
-        self._effort = self._stops = 0
+    def __init__(self, evidence: Evidence, codes: list[OwnDefinition], share: float) -> None:
+        self._evidence, self._codes = evidence, codes
+        self._effort_left, self._stops = share * _MOST_EFFORT, 0
         self._deadline = time.monotonic() + _LONGEST_SECONDS
-        self._edited: OwnDefinition | None = None
-        calls = evidence.cache.calls(evidence.exercise, 0)
-        self._efforts = {check: list(map(_effort, calls)) for check, calls in calls.items()}
+        self._size = len(codes[0].nodes)
+        usual = evidence.cache.calls(evidence.exercise, 0)
         failed = {verdict.check for verdict in evidence.verdicts if verdict.error}
-        self._checks = sorted(
-            self._efforts,
-            key=lambda check: (
-                sum(self._efforts[check]) / (_FAILED_WEIGHT if check in failed else 1)
-            ),
+        self._checks = sorted(usual, key=lambda check: check not in failed)
+        failing = [each.recorded for each in evidence.failures.values() if each.recorded]
+        self.probes = probes_among(itertools.chain(failing, *usual.values()), evidence.subject)
+        self._own = [code.tree for code in codes]
+        self.start, self.full = (
+            self._screen([self._own], self.probes)[0],
+            [p.full for p in self.probes],
         )
-
-    def close(self) -> None:
-        self._loaded.close()
+        marked = zip(self.probes, self.start.each, strict=False)
+        wrong = [probe.recorded for probe, mark in marked if mark != probe.full]
+        # Where a check takes another result than the reference's, only the checks can judge.
+        self._is_screening = bool(wrong) and not any(map(evidence.is_accepted, wrong))
+        if not self._is_screening:
+            self.start, self.full = self._checked(self._own, Marks([])), [_PASSED] * len(usual)
+        self.batch_size = 16 if self._is_screening and not evidence.judged.stand_ins else 6
 
     @property
     def is_spent(self) -> bool:
         is_late = time.monotonic() > self._deadline
-        return is_late or self._effort > _MOST_EFFORT or self._stops >= _MOST_STOPS
+        return is_late or self._effort_left < 0 or self._stops >= _MOST_STOPS
 
-    def screens(self, code: OwnDefinition, tree: ast.stmt) -> bool:
-        """Whether the checks pass with `tree` in place of `code`, on the first feedback seed."""
-        # Back to the student's own definition, if the last edit was in another.
-        pending = [self._edited.tree] if self._edited and self._edited is not code else []
-        pending.append(_metered(tree))
-        program = self._evidence.program
-        for check in self._checks:
-            rounds = max(self._efforts[check], default=0)
-            try:
-                self._loaded.extend(program, _statement(code, [*pending, _allowance(rounds)]))
-            except SyntaxError:
-                return False
-            except Stopped:
-                self._stops += 1
-                return False
-            self._edited, pending, program = code, [], self._loaded.program
-            if not self._passes(check, self._loaded, 0, SHORT_SHARE):
-                return False
-        return True
+    def marks(self, variants: list[Trees], before: Marks) -> list[Marks]:
+        """A variant that does worse than `before`, or no better, may be dropped early."""
+        self._effort_left -= len(variants) * (_AN_EDIT + _A_NODE * self._size)
+        if self._is_screening:
+            return self._screen(variants, self.probes, before)
+        return [self._checked(trees, before) for trees in variants]
 
-    def confirms(self, code: OwnDefinition, tree: ast.stmt) -> bool:
-        """The same for the whole edited program, in a process of its own and on further seeds."""
-        program, edited = self._evidence.program, _statement(code, [tree])
-        statements = tuple(
-            edited if each is code.statement else each for each in program.statements
-        )
-        runs = [(check, 1) for check in self._checks if check.hidden]
-        failed_on = self._evidence.session.failed_on
-        runs += [(check, spare) for check, spare in failed_on.items() if spare > 1]
-        loaded = self._evidence.judged.load(dataclasses.replace(program, statements=statements))
-        with contextlib.closing(loaded):
-            return all(self._passes(check, loaded, spare, 1) for check, spare in runs)
+    def passes_checks(self, trees: Trees) -> bool:
+        """On a second seed, and on any other on which the student's code has failed."""
+        runs = [(check, int(check.hidden)) for check in self._checks]
+        runs += self._evidence.session.failed_on.items()
+        verdicts = (self._run(trees, *run, share=1) for run in dict.fromkeys(runs))
+        return all(verdict and not verdict.error for verdict in verdicts)
 
-    def _passes(self, check: Check, loaded: LoadedProgram, spare: int, share: float) -> bool:
+    def holds_widely(self, trees: Trees) -> bool:
+        """Whether each item that is the reference's on the checks' calls is so on wider ones."""
+        probes = self.probes + self._wide
+        marks = self._screen([trees], probes)[0].each
+        kept = functools.reduce(int.__and__, marks[: len(self.probes)], RIGHT)
+        # On such scales, right code may overflow where the reference does not.
+        excused = (mark | (mark << 2 & ~mark << 1 & RIGHT) for mark in marks)
+        is_right = (not kept & probe.full & ~m for probe, m in zip(probes, excused, strict=False))
+        return len(marks) == len(probes) and all(is_right)
+
+    def loses_nothing(self, trees: Trees) -> bool:
+        """Whether all that the student's code gets right on wider inputs stays right."""
+        own, new = self._screen([self._own, trees], self._wide)
+        pairs = itertools.zip_longest(own.each, new.each, fillvalue=0)
+        return self._is_screening and not any(old & RIGHT & ~mark for old, mark in pairs)
+
+    @property
+    def _wide(self) -> list[Probe]:
+        return wide_probes(self._evidence.cache, self._evidence.exercise, self._evidence.subject)
+
+    def _screen(
+        self, variants: list[Trees], probes: list[Probe], before: Any = None
+    ) -> list[Marks]:
+        earlier, line = (before.each, before.line) if before else ([0] * len(probes), 0)
+        order = sorted(range(len(probes)), key=lambda at: earlier[at] == probes[at].full)
+        wrong = [probes[at].size for at in order if earlier[at] != probes[at].full]
+        sums = itertools.accumulate(wrong[:-1], initial=0) if before else ()
+        patience = sum(size < _PATIENT_NUMBERS for size in sums)
+        sent = [(*probes[at].message, earlier[at], line) for at in order]
+        found = [Marks([])] * len(variants)
+        with self._guest(self._checks[0]) as check_run:
+            function = check_run.read(self._evidence.subject) if probes else None
+            codes = [*map(self._compiled, variants)]
+            reply = check_run.operate("screen", function, codes, sent, patience)
+            rows = msgspec.convert(reply, list[tuple[list[int], int, str, int]])
+            weight = 0.8 if any(probe.has_arrays for probe in probes) else 0.1
+            for at, (marks, line, undefined, rounds) in enumerate(rows[: len(found)]):
+                self._effort_left -= weight * (len(marks) * self._size + 9 * abs(rounds))
+                if len(marks) == len(probes):
+                    each = [mark for _, mark in sorted(zip(order, marks, strict=True))]
+                    found[at] = Marks(each, line, undefined)
+        return found
+
+    def _checked(self, trees: Trees, before: Marks) -> Marks:
+        each, line, undefined = [], 0, ""
+        for check, earlier in zip(self._checks, before.each or itertools.repeat(0), strict=False):
+            verdict = self._run(trees, check, 0, share=0.1)
+            error = verdict and verdict.error
+            each.append(
+                _PASSED if verdict and not error else int(isinstance(error, AssertionError))
+            )
+            if isinstance(error, StudentError) and not line:
+                at = raising_line(self._evidence.program, error.raised)
+                line, undefined = at.number if at else -1, "".join(NO_NAME.findall(str(error)))
+            is_stuck = each == before.each[:1] != [_PASSED] and not line > before.line > 0
+            if earlier & ~each[-1] or is_stuck:
+                return Marks([])
+        return Marks(each, line, undefined)
+
+    def _run(self, trees: Trees, check: Check, spare: int, share: float) -> Verdict | None:
+        evidence, verdict = self._evidence, None
+        with self._guest(check) as check_run:
+            check_run.operate("swap", self._compiled(trees), int(_ROUNDS_A_CHECK * share))
+            verdict = evidence.judged.checks.run(check, evidence.session.loaded, spare, share=share)
+            self._stops += isinstance(verdict.error, Stopped)
+        return verdict
+
+    @contextlib.contextmanager
+    def _guest(self, check: Check) -> Iterator[Any]:
+        """Each exchange with it is effort, such as a call of a stand-in."""
+        loaded = self._evidence.session.loaded
         try:
-            verdict = self._evidence.judged.checks.run(check, loaded, spare, share=share)
-        except TestFaultError:
+            with self._evidence.judged.checks.calling(check, loaded) as check_run:
+                process = loaded.process(check.memory_megabytes, check_run.operate)
+                before = process.exchanges
+                yield check_run
+                self._effort_left -= _AN_EXCHANGE * (process.exchanges - before)
+        except (Stopped, NoAnswer, TestFaultError, StudentError, AssertionError, ValueError):
             self._stops += 1
-            return False
-        self._effort += sum(self._efforts[check][: len(verdict.calls)])
-        if isinstance(verdict.error, StudentError) and verdict.error.raised.name == "StopIteration":
-            self._effort += _EFFORT_A_ROUND * max(self._efforts[check], default=0)
-        self._stops += isinstance(verdict.error, Stopped)
-        return verdict.error is None
+
+    def _compiled(self, trees: Trees) -> list[bytes]:
+        return [*map(_compiled, trees, (code.statement.label for code in self._codes))]
 
 
-@functools.lru_cache(maxsize=4096)
-def _effort(recorded: RecordedCall) -> int:
-    """More than the loops of a right answer are likely to need, in rounds."""
-    lines = 0
-
-    def trace(frame: FrameType, _event: str, _argument: Any) -> Any:
-        nonlocal lines
-        lines += 1
-        return None if "site-packages" in frame.f_code.co_filename else trace
-
-    assert recorded.reference
-    earlier = sys.gettrace()
-    sys.settrace(trace)
+@functools.lru_cache(maxsize=32)
+def _compiled(tree: ast.stmt, label: str) -> bytes:
+    module = ast.Module([altered(_metered(tree), decorator_list=[])], [])
+    flags = __future__.annotations.compiler_flag
     try:
-        with contextlib.suppress(Exception):
-            recorded.put(recorded.reference.lookup)
-    finally:
-        sys.settrace(earlier)
-    return _EFFORT_A_CALL + lines // _LINES_A_ROUND + count(arguments_of(recorded.call))
+        return marshal.dumps(compile(module, label, "exec", flags, dont_inherit=True))
+    except (SyntaxError, ValueError):
+        return marshal.dumps(compile("", label, "exec"))
 
 
 def _metered(node: Any) -> Any:
     """With loops that raise when a call has had its rounds: many edits make one endless."""
     if not hasattr(node, "body"):
         return node
-    first = [_BURN] * isinstance(node, Loop) + [_REFUEL] * isinstance(node, ast.FunctionDef)
-    blocks = {"body": [*first, *map(_metered, node.body)]}
+    blocks = {"body": [_BURN] * isinstance(node, Loop) + [*map(_metered, node.body)]}
     if getattr(node, "orelse", None):
         blocks["orelse"] = [*map(_metered, node.orelse)]
     return altered(node, **blocks)
-
-
-@functools.lru_cache(maxsize=256)
-def _allowance(rounds: int) -> ast.stmt:
-    return ast.parse(f"__rounds__ = {rounds}").body[0]
-
-
-def _statement(code: OwnDefinition, body: list[ast.stmt]) -> Statement:
-    label, flags = code.statement.code.co_filename, __future__.annotations.compiler_flag
-    compiled: CodeType = compile(ast.Module(body, []), label, "exec", flags, dont_inherit=True)
-    names = (node.name for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef))
-    return dataclasses.replace(code.statement, code=compiled, binds=frozenset(names))

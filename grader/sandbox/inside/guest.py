@@ -31,6 +31,7 @@ from grader.sandbox.crossing.wire import (
 )
 from grader.sandbox.inside import (
     endless,
+    experiments,
     loading,
     names,
     observing,
@@ -95,6 +96,7 @@ class Guest:
             "source": lambda value: names.source_of(value, self._sources()),
             "read_file": lambda path: np.fromfile(path, np.uint8),
             **OBJECT_OPERATIONS,
+            **experiments.Experiments(self._namespaces).operations,
         }
 
     def attach(self, connection: socket.socket, folder: str) -> None:
@@ -113,6 +115,9 @@ class Guest:
             if name not in self._watched:
                 observing.watch_calls(name, self._used)
                 self._watched.add(name)
+
+    def _namespaces(self) -> list[dict[str, Any]]:
+        return [self._namespace, *self._loader.namespaces]
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
         if event in tampering.EVENTS:
