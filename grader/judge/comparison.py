@@ -240,7 +240,7 @@ def _match_array(actual: Any, like: Array, what: str, tolerance: Tolerance | Non
         entries = "True and False" if kinds == "b" else "real numbers"
         raise _fail(what, f"should hold only {entries}, in rows of equal length")
     if array.shape != like.shape:
-        raise _wrong_kind(what, array, describe(like))
+        raise _wrong_kind(what, array if like.ndim else actual, describe(like))
     if tolerance:
         _match_values(array, like, what, *tolerance)
     elif not (np.isfinite(array) | ~np.isfinite(like)).all():

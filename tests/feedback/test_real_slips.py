@@ -93,6 +93,13 @@ ROWS = {
             "stop|does not belong",
             r"history\[0\]",
         ),
+        "logs_another": (
+            "gradientDescent",
+            descent(RECORD.replace("Cost", "MAE")),
+            "history.append",
+            "computeCost|MAE",
+            "None",
+        ),
         "set_again": ("computeCost", SET_AGAIN, "for k in", "`k` is set again", "is missing"),
         "never_appends": ("gradientDescent", descent("pass"), "history", "history|costs", "None"),
         "below_raise": (
@@ -119,7 +126,7 @@ ROWS = {
             "errors",
             "def errors(xs, ys):\n    return [(x - y) ** 2 for x, y in zip(xs, ys)]",
             "** 2",
-            r"abs\(x - y\)",
+            "is the square of the expected one",
             "array",
         ),
         "slightly_off": (
@@ -237,7 +244,7 @@ def results(tmp_path_factory):
                     one["student"]: one | {"exercises": {e["name"]: e for e in one["exercises"]}}
                     for one in json.loads(run.stdout)["submissions"]
                 }
-        assert not found[assignment][student]["flags"]
+        assert {flag["kind"] for flag in found[assignment][student]["flags"]} <= {"near_miss"}
         return found[assignment][student]["exercises"][ROWS[assignment][student][0]]
 
     return result

@@ -228,7 +228,7 @@ def test_one_slip_is_mended_after_another(results):
 def test_an_edit_that_only_removes_an_exception_is_the_first_of_several(results):
     diagnosis = results["first"]["diagnosis"]
     assert "Look at `for at in range(20)` in demo.py, line 3" in diagnosis
-    assert "first of several" in diagnosis
+    assert "one of several slips" in diagnosis
     assert "change" not in diagnosis.partition("Look at")[2]
 
 

@@ -19,6 +19,7 @@ _GENERAL: tuple[_Way, ...] = (
     exceptions.any_exception,
     paths.missing_return,
     paths.leaves_loop_at_once,
+    paths.unread_parameter,
     wrong_part.never_worked_out,
     results.constant_result,
     results.related_result,
@@ -36,7 +37,8 @@ def diagnose(evidence: Evidence, known: Diagnosis | None) -> tuple[Diagnosis | N
     found = known or _first(_GENERAL, evidence)
     last = None if found else _first(_LAST, evidence)
     line = next((one.line for one in (found, last) if one and one.line), None)
-    line = line or wrong_part.likeliest_line(evidence)
+    if not (line or evidence.session.is_elusive):
+        line = wrong_part.likeliest_line(evidence)
     repair = find_repair(evidence, is_for_place=known is not None)
     lines = lines_of(repair) if repair else []
     if repair and known:
@@ -45,8 +47,6 @@ def diagnose(evidence: Evidence, known: Diagnosis | None) -> tuple[Diagnosis | N
         found = found or last
         return (replace(found, line=line) if found else None), [line] if line else []
     slips = described(repair, may_dictate=not evidence.assignment.can_resubmit)
-    if not repair.is_whole:
-        found = found or last
     if found is None:
         return slips, lines
     # Where an exception is raised, a missing case shows better than at the function's start.

@@ -30,10 +30,7 @@ ADVICE = {
         "Indices run from 0 to the length minus 1, and sizes change from one input to the next."
     ),
     r"RecursionError ": "A function calls itself without end. Check the case that should stop it.",
-    r"UnboundLocalError ": (
-        "A variable is read before it has a value. A loop that makes no round sets none of its "
-        "variables, and neither does a branch that is not taken."
-    ),
+    r"UnboundLocalError ": "A variable is read before any line that ran has given it a value.",
     r"EOFError ": "Nobody can answer `input()` during grading. Use the function's arguments.",
     r"FileNotFoundError ": "That file is not there during grading. Use the function's arguments.",
 }

@@ -8,6 +8,7 @@ from grader.feedback.evidence.literals import capped, shown
 from grader.feedback.evidence.smallest import RunStep
 from grader.feedback.evidence.student_code import Loop, called_name, heading
 from grader.feedback.evidence.values import count
+from grader.feedback.evidence.variations import with_value
 from grader.feedback.judged import MismatchError
 
 _IN_PLACE = ("sort", "reverse", "append", "extend", "insert", "remove", "shuffle", "print")
@@ -23,6 +24,9 @@ def missing_return(evidence: Evidence) -> Diagnosis | None:
     if failure.output.value is not None or not recorded.call.is_called:
         return None
     if not (wants_value or isinstance(failure.verdict.error, MismatchError)):
+        return None
+    # None is then an answer like any other.
+    if any(each.expected and each.expected.equals(failure.output) for each in evidence.calls):
         return None
     outputs = map(evidence.output, evidence.like(recorded))
     is_always = all(output.has_value and output.value is None for output in outputs)
@@ -65,6 +69,26 @@ def leaves_loop_at_once(evidence: Evidence) -> Diagnosis | None:
     return None
 
 
+def unread_parameter(evidence: Evidence) -> Diagnosis | None:
+    """An argument that the reference cannot do without is never read, or replaced before."""
+    if not (evidence.several_wrong and evidence.definitions):
+        return None
+    code, first = evidence.definitions[0], evidence.several_wrong[0].filled
+    for index, name in enumerate(code.parameters(None)[: len(first.call.args)]):
+        uses = (one for one in code.parts if name in (*code.reads(one), *code.writes(one)))
+        use = next(uses, code.tree)
+        is_replaced = isinstance(use, ast.For) and use in code.tree.body and not use.orelse
+        is_unread = use is code.tree or (is_replaced and name not in code.reads(use))
+        if is_unread and not with_value(first, index, None).expected:
+            fact = f"Your code never reads the argument `{name}`, but the result depends on it."
+            if is_replaced:
+                fact = f"The loop of {code.line(use)} overwrites `{name}` before anything reads it."
+            return Diagnosis(
+                f"ignores argument {index}", fact, line=code.line(use) if is_replaced else None
+            )
+    return None
+
+
 def _always_returns(block: list[ast.stmt]) -> bool:
     for statement in block:
         if any(isinstance(node, ast.Continue) for node in ast.walk(statement)):
@@ -103,7 +127,8 @@ def way_to_the_result(evidence: Evidence) -> Diagnosis | None:
             cause = f"It gets there after the loop {at} has run through without returning."
         else:
             continue
-        return Diagnosis("", fact, cause.replace(", with .", "."), step.code.line(one))
+        at_fault = line if isinstance(one, ast.For) else step.code.line(one)
+        return Diagnosis("", fact, cause.replace(", with .", "."), at_fault)
     return Diagnosis("", fact, line=line)
 
 

@@ -124,10 +124,10 @@ def _by_argument(part: _Part) -> Iterator[Diagnosis]:
             changes = [_change(part, *pair) for pair in zip(calls, zeros, strict=True)]
             if all(pair and same(*pair) for pair in map(part.arrays, zeros)):
                 fact = f"is wrong, but right when `{name}` is 0"
-                advice = f"So the slip is in the term with `{name}`."
+                advice = f"Look at what your code does with `{name}`, and with what comes of it."
                 yield part.said(f"right without argument {index}", fact, advice, part.line(name))
             elif all(change and is_telling(change[1]) and same(*change) for change in changes):
-                advice = f"The term with `{name}` is right, so the slip is in another."
+                advice = f"What `{name}` adds to it is right, so look at the other terms."
                 yield part.said(f"wrong without argument {index}", "is wrong", advice)
 
 

@@ -4,8 +4,8 @@ Nobody has said which inputs a task allows. So each variation keeps what the inp
 have, such as its order, its signs and the sizes that its arguments share.
 """
 
-import contextlib
 import itertools
+import random
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
@@ -17,7 +17,8 @@ from grader.feedback.evidence.values import is_real, is_whole, leaves
 
 _SCALES = (1e-7, 1e-3, 1e4)
 _STRETCH = 3
-_MOST_BORROWED = 4
+_MOST_CUTS = 8
+_SAMPLE_SIZES = (1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 7) * 2
 
 
 def with_argument(
@@ -77,16 +78,15 @@ def rounded(recorded: RecordedCall, digits: int) -> RecordedCall:
 
 
 def shortened(recorded: RecordedCall) -> Iterator[RecordedCall]:
-    """With a part of one list left out, the largest parts first. No list becomes empty."""
-    for index, items in _lists(recorded):
-        for size in dict.fromkeys([len(items) // 2, 1]) if items[1:] else ():
-            for start in range(0, len(items), size)[-2 * _MOST_BORROWED :][::-1]:
-                rest = items[:start] + items[start + size :]
-                yield with_argument(recorded, index, f"without {start}:+{size}", _giving(rest))
+    """With a part of its lists left out, the largest parts first. No list becomes empty."""
+    for length in (n for n in _lengths(recorded) if n > 1):
+        for size in dict.fromkeys([length // 2, 1]):
+            for start in range(0, length, size)[-_MOST_CUTS:][::-1]:
+                yield _picked(recorded, length, [*range(start), *range(start + size, length)])
 
 
 def wider(recorded: RecordedCall) -> Iterator[RecordedCall]:
-    """On other scales, longer, shorter, and with a scalar that also stands in a list."""
+    """On other scales, with larger sizes and counts, and on other choices from its lists."""
     args = recorded.call.args
     for factor in _SCALES:
         yield recorded.varied(f"* {factor}", partial(_each_array, change=_spreading(factor)))
@@ -96,42 +96,69 @@ def wider(recorded: RecordedCall) -> Iterator[RecordedCall]:
     # A matrix whose rows and columns repeat has no inverse.
     for side in (side for side in sides(recorded)[-2:] if side not in squares):
         yield resized(recorded, side, _STRETCH * side)
-    yield from itertools.islice(shortened(recorded), _MOST_BORROWED)
-    for index, items in _lists(recorded):
-        longer = type(items)(item for item in items for _ in range(_STRETCH))
-        yield with_argument(recorded, index, "stretched", _giving(longer))
     for index, value in enumerate(args):
-        if type(value) in (int, str, float):
-            others = [leaf for leaf in _beside(value, args) if type(leaf) is type(value)]
-            others += [value + 1, _STRETCH * value] if is_whole(value) else []
-            yield from (with_value(recorded, index, other) for other in dict.fromkeys(others))
+        others = [value + 1, _STRETCH * value] if is_whole(value) else []
+        yield from (with_value(recorded, index, other) for other in others)
+    for length in _lengths(recorded):
+        yield _picked(recorded, length, sorted([*range(length)] * _STRETCH))
+        yield from _sampled(recorded, length)
 
 
-def _beside(value: Any, args: tuple[Any, ...]) -> list[Any]:
-    """Entries of the lists that could take a scalar's place: of records, those of its field."""
-    found = []
-    for items in (one for one in args if type(one) in (list, tuple)):
-        with contextlib.suppress(TypeError, ValueError):
-            is_table = all(type(item) in (list, tuple) for item in items)
-            columns = [c for c in zip(*items, strict=False) if value in c] if is_table else [items]
-            found += [x for column in columns for x in (*column[:_MOST_BORROWED], *column[-1:])]
-    return found
+def _sampled(recorded: RecordedCall, length: int) -> Iterator[RecordedCall]:
+    """A few of the items, some twice, and in a scalar's place values that the lists hold."""
+    args, rng = recorded.call.args, random.Random(recorded.digests[-1])
+    lists = [value for value in args if _is_list(value) and len(value) == length]
+    order = sorted if length < 3 or any(map(_is_sorted, lists)) else list
+    for size in _SAMPLE_SIZES:
+        other = _picked(recorded, length, order(rng.choices(range(length), k=size)))
+        for index, value in enumerate(args):
+            if held := [
+                x for items in lists for x in _field(items, value) if type(x) is type(value)
+            ]:
+                held += [x + step for x in held if is_whole(x) for step in (-1, 1)]
+                other = with_value(other, index, rng.choice([*held, value]))
+        yield other
 
 
-def _lists(recorded: RecordedCall) -> Iterator[tuple[int, Any]]:
-    """The arguments that are lists or tuples of like items, unless those are arrays."""
-    for index, value in enumerate(recorded.call.args):
-        kinds = set(map(type, value)) if type(value) in (list, tuple) else set()
-        if len(kinds) == 1 and np.ndarray not in kinds:
-            yield index, value
+def _field(items: Any, scalar: Any) -> list[Any]:
+    """The items, or of records the field that holds this scalar."""
+    if type(scalar) not in (int, float, str):
+        return []
+    if type(items[0]) not in (list, tuple):
+        return list(items)
+    columns = ([*column] for column in zip(*items, strict=False))
+    return next((one for one in columns if type(one[0]) is type(scalar) and scalar in one), [])
+
+
+def _picked(recorded: RecordedCall, length: int, picks: list[int]) -> RecordedCall:
+    """Lists of one length go together, so each gets the same items."""
+
+    def change(value: Any) -> Any:
+        is_meant = _is_list(value) and len(value) == length
+        return type(value)(value[at] for at in picks) if is_meant else value
+
+    return recorded.varied(f"{length} to {picks}", lambda args: [*map(change, args)])
+
+
+def _lengths(recorded: RecordedCall) -> list[int]:
+    return sorted({len(value) for value in recorded.call.args if _is_list(value)})
+
+
+def _is_list(value: Any) -> bool:
+    """Or a tuple, of like items that are not arrays."""
+    kinds = set(map(type, value)) if type(value) in (list, tuple) else set()
+    return len(kinds) == 1 and np.ndarray not in kinds
+
+
+def _is_sorted(items: Any) -> bool:
+    try:
+        return list(items) in (sorted(items), sorted(items, reverse=True))
+    except (TypeError, ValueError):
+        return True
 
 
 def _times(factor: float) -> Callable[[Any], Any]:
     return lambda value: value * factor
-
-
-def _giving(value: Any) -> Callable[[Any], Any]:
-    return lambda _: value
 
 
 def _spreading(factor: float) -> Callable[[Any], Any]:

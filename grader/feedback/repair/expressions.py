@@ -21,7 +21,8 @@ def expression_edits(code: OwnDefinition, node: ast.AST) -> Iterator[Edit]:
     for kind, new in swaps(node):
         # `_numbers` knows more of what a number stands for.
         if kind != "constant":
-            is_habit = isinstance(node, ast.Call | ast.Compare | ast.Constant)
+            is_whole = isinstance(getattr(new, "op", None), ast.FloorDiv)
+            is_habit = is_whole or isinstance(node, ast.Call | ast.Compare | ast.Constant)
             yield Edit(kind, Odds.GOOD, {node: new}, habit=kind * is_habit)
     if isinstance(node, ast.Compare) and isinstance(code.parents[node], ast.Call | ast.BinOp):
         yield Edit("surplus condition", Odds.HIGH, {node: ast.Constant(False)})
@@ -41,6 +42,8 @@ def _parts(node: ast.AST) -> Iterator[Edit]:
                 if dropped is right or isinstance(op, ast.Add | ast.Mult):
                     odds = Odds.GOOD if isinstance(dropped, ast.Constant) else Odds.LOW
                     yield Edit("surplus term", odds, {node: kept})
+        case ast.Compare(left, [ast.Lt() | ast.LtE()], [ast.Constant(float())]):
+            yield Edit("threshold", Odds.GOOD, {node: filled("A == 0", A=left)})
         case ast.BoolOp(_, values):
             for value in values:
                 rest = [each for each in values if each is not value]

@@ -39,7 +39,7 @@ def probes_among(calls: Iterable[RecordedCall], name: str) -> list[Probe]:
 def wide_probes(cache: FeedbackCache, exercise: str, name: str) -> list[Probe]:
     """On fresh data, and on variations of it that go beyond what the checks try."""
     fresh = probes_among(itertools.chain(*cache.calls(exercise, 1).values()), name)
-    spread = fresh[:: len(fresh) // _WIDENED_CALLS + 1]
+    spread = fresh[::-1][:: len(fresh) // _WIDENED_CALLS + 1]
     varied = filter(_is_sound, (other for each in spread for other in wider(each.recorded)))
     return [*fresh, *filter(None, map(_probe, varied))]
 

@@ -21,7 +21,7 @@ _MOST_SLIPS = 4
 _HEAD_START = 3
 
 # Edits that do not make code better by chance, as turning a condition round does.
-_PLAIN_SLIPS = ("empty input", "emptiness", "equality", "call brackets", "fixed size")
+_PLAIN_SLIPS = {"empty input", "emptiness", "equality", "call brackets", "fixed size"}
 
 Slip = tuple[OwnDefinition, Edit]
 
@@ -31,6 +31,7 @@ class Repair:
     slips: tuple[Slip, ...]
     # With all of them mended, the code agrees with the reference. Otherwise it only does better.
     is_whole: bool
+    passes_checks: bool = True
 
 
 @dataclass(eq=False)
@@ -89,7 +90,7 @@ class _Search:
             return Repair(self._shortest(whole).slips, is_whole=True)
         gains = sorted(filter(self._is_plain_gain, self._gains), key=_merit, reverse=True)
         best = next((each for each in gains[:2] if tester.loses_nothing(each.trees)), None)
-        return Repair(best.slips, is_whole=False) if best else None
+        return best and Repair(best.slips, False, passes_checks=best.marks.each == tester.full)
 
     def _advance(self, parent: _Variant) -> _Variant | None:
         """Try its next edits. Gives the first with which the code is right."""
@@ -110,9 +111,8 @@ class _Search:
                 continue
             if self._right_items(marks) & ~self._right_items(before) and self._is_right(child):
                 return child
-            if marks.each != tester.full:
-                gains.append(child)
-        self._gains += gains
+            self._gains.append(child)
+            gains += [child] * (marks.each != tester.full)
         for child in sorted(gains, key=_merit, reverse=True)[
             : 2 * (len(parent.slips) + 1 < _MOST_SLIPS)
         ]:
@@ -162,11 +162,16 @@ class _Search:
     def _is_plain_gain(self, variant: _Variant) -> bool:
         """Whether chance cannot explain it. Chance often makes a few yes/no answers right."""
         tester, start, marks = self._tester, self._root.marks, variant.marks
-        if self._right_items(marks) & ~self._right_items(start):
-            return marks.each != tester.full and tester.holds_widely(variant.trees)
-        is_cured = start.line and not marks.line
+        kinds = {edit.kind for _, edit in variant.slips}
+        # Anything that gets past an exception may make an item right that the slip never touched.
+        is_new = self._right_items(marks) & ~self._right_items(start) and not start.line
+        if is_new and marks.each != tester.full:
+            return tester.holds_widely(variant.trees)
+        if "empty input" in kinds and not any(mark & RIGHT for mark in start.each):
+            return False
+        is_cured = (start.line and not marks.line) or marks.each == tester.full
         is_better = is_cured or _merit(variant)[0] - _merit(self._root)[0] >= 2
-        return bool(is_better) and all(edit.kind in _PLAIN_SLIPS for _, edit in variant.slips)
+        return bool(is_better) and kinds <= _PLAIN_SLIPS
 
 
 def _merit(variant: _Variant) -> tuple[int, int, int]:

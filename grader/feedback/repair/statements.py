@@ -66,6 +66,9 @@ def _control(node: ast.stmt) -> Iterator[Edit]:
 
 def _surplus(code: OwnDefinition, node: ast.AST) -> Iterator[Edit]:
     """These go first. Where one passes, so do edits that only switch the same code off."""
+    outer = code.parents.get(node)
+    if isinstance(outer, Loop) and outer.body == [node] and not getattr(node, "orelse", None):
+        yield Edit("surplus statement", Odds.HIGH, {outer: ast.Pass()}, "take the whole loop out")
     match node:
         case ast.If(_, body, orelse):
             instruction = "take out this condition and the code under it"

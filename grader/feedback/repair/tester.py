@@ -16,7 +16,15 @@ import msgspec
 from grader.feedback.evidence import Evidence
 from grader.feedback.evidence.places import raising_line
 from grader.feedback.evidence.student_code import Loop, OwnDefinition, altered
-from grader.feedback.judged import NO_NAME, Check, NoAnswer, StudentError, TestFaultError, Verdict
+from grader.feedback.judged import (
+    NO_NAME,
+    Check,
+    MismatchError,
+    NoAnswer,
+    StudentError,
+    TestFaultError,
+    Verdict,
+)
 from grader.feedback.repair.probes import MOST_ITEMS, Probe, probes_among, wide_probes
 from grader.sandbox import Stopped
 
@@ -68,7 +76,9 @@ class EditTester:
         marked = zip(self.probes, self.start.each, strict=False)
         wrong = [probe.recorded for probe, mark in marked if mark != probe.full]
         # Where a check takes another result than the reference's, only the checks can judge.
-        self._is_screening = bool(wrong) and not any(map(evidence.is_accepted, wrong))
+        errors = (verdict.error for verdict in evidence.verdicts)
+        is_compared = any(isinstance(x, MismatchError | StudentError | Stopped) for x in errors)
+        self._is_screening = is_compared and wrong and not any(map(evidence.is_accepted, wrong))
         if not self._is_screening:
             self.start, self.full = self._checked(self._own, Marks([])), [_PASSED] * len(usual)
         self.batch_size = 16 if self._is_screening and not evidence.judged.stand_ins else 6
@@ -106,7 +116,7 @@ class EditTester:
         """Whether all that the student's code gets right on wider inputs stays right."""
         own, new = self._screen([self._own, trees], self._wide)
         pairs = itertools.zip_longest(own.each, new.each, fillvalue=0)
-        return self._is_screening and not any(old & RIGHT & ~mark for old, mark in pairs)
+        return bool(self._is_screening) and not any(old & RIGHT & ~mark for old, mark in pairs)
 
     @property
     def _wide(self) -> list[Probe]:

@@ -133,7 +133,8 @@ class Scope:
 
     def _results(self, node: ast.AST) -> Iterator[Edit]:
         """A plain value, at an end without a `return` or in the place of a fixed one."""
-        counts = [f"{name} == 1" for name in self.names if name not in self.parameters][:4]
+        own = [name for name in self.names if name not in self.parameters][:3]
+        counts = [form.format(name) for name in own for form in ("{} == 1", "len({}) == 1")]
         values = [*self.lengths, "0", "False", "True", *counts]
         match node:
             case ast.FunctionDef(body=[*_, _]):

@@ -63,8 +63,9 @@ _SLIPS = {
     "size": "`len` and `shape[0]` count the rows, `shape[1]` the columns, `size` all entries.",
     "start value": "The start value must lie beyond every value that it is compared with.",
     "sum for mean": "The mean is the sum divided by the number of terms.",
-    "surplus case": "This special case does not belong there.",
+    "surplus case": "This condition does not belong there.",
     "surplus condition": "One of its conditions does not belong there.",
+    "surplus statement": "It does not belong there.",
     "surplus slice": "The slice leaves out entries that count.",
     "swapped variables": "Two variables have changed places.",
     "threshold": "The number that it compares with is not the right one.",
@@ -88,13 +89,12 @@ def described(repair: Repair, *, may_dictate: bool) -> Diagnosis:
     """Only a whole repair has been shown to be right, so only its edits are spelt out."""
     slips = repair.slips
     texts = [_slip(*slip, may_dictate and repair.is_whole) for slip in slips]
-    if repair.is_whole:
-        opening = f"There are {len(slips)} slips." * (len(slips) > 1)
-        them = "these" if slips[1:] else "that"
-        ending = f"With {them} mended, your code was right on fresh inputs."
-    else:
-        opening, ending = "", "That is the first of several slips: mending it leaves some failures."
-        ending = "These are the first of several slips." if slips[1:] else ending
+    opening = f"There are {len(slips)} slips." * (repair.is_whole and len(slips) > 1)
+    them = "these" if slips[1:] else "that"
+    ending = f"With {them} mended, your code was right on all further inputs that we tried."
+    if not repair.is_whole:
+        left = "goes wrong on rarer inputs" if repair.passes_checks else "still fails"
+        ending = f"Mend {them} first: it is one of several slips, since your code then {left}."
     kinds = " and ".join(sorted({edit.kind for _, edit in slips}))
     key = f"edit: {kinds}{', and more' * (not repair.is_whole)}"
     return Diagnosis(key, " ".join([opening, *texts, ending]).strip(), line=lines_of(repair)[0])
