@@ -182,7 +182,10 @@ WRONG = {
     "ignores": (*define("decay", "rate = 0.17\n" + loop()), "take it out"),
     "constant": (*define("error", "return 1.5"), "same result for every input"),
     "always_no": (*define("exceeds", "return False"), "same result for every input"),
-    "other": (*define("error", "return y - X @ w"), "array of shape (3,), but should be a number"),
+    "other": (
+        *define("error", "return y - X @ w"),
+        "should be a number. It is an array of shape (3,)",
+    ),
     "global": (
         *define("error", "return np.sum((y - X @ w) ** 2) / N", above="N = 3"),
         "/ len(y)`. It reads a variable from elsewhere in your file",

@@ -12,7 +12,8 @@ from grader.feedback.evidence import Evidence
 from grader.feedback.evidence.calls import RecordedCall
 from grader.feedback.evidence.values import is_sequence, is_telling, numbers, same
 from grader.feedback.evidence.variations import with_argument
-from grader.feedback.judged import MismatchError, describe
+from grader.feedback.examples.messages import full_message
+from grader.feedback.judged import MismatchError
 
 # Chance can give a relation on fewer round values than this.
 _FEWEST_ROUND = 4
@@ -94,14 +95,9 @@ def other_form(evidence: Evidence) -> Diagnosis | None:
     """What can still be said of a shape or a length when the entries are wrong too."""
     failure = evidence.smallest
     error = failure.verdict.error if failure and evidence.may_show(failure) else None
-    if not (failure and failure.recorded and isinstance(error, MismatchError)):
+    if not (failure and isinstance(error, MismatchError) and error.is_about_form):
         return None
-    for item in (*evidence.wrong_items, None) if error.is_about_form else ():
-        own, right = map(describe, evidence.pair(failure.recorded, item) or (None, None))
-        if own != right:
-            fact = f"On the failing call, {subject(item)} is {own}, but should be {right}."
-            return Diagnosis("", fact)
-    return None
+    return Diagnosis("", f"On the failing call: {full_message(error, failure.output)}")
 
 
 def keeps_state(evidence: Evidence) -> Diagnosis | None:

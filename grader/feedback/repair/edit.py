@@ -52,23 +52,22 @@ def edited(code: OwnDefinition, node: ast.AST, changes: Changes) -> Any:
         if item not in touched:
             return item
         if item in changes:
-            return _located(changes[item], item)
+            return _located(changes[item], item, code)
         return altered(item, **{key: rebuilt(getattr(item, key, None)) for key in item._fields})
 
     return rebuilt(node)
 
 
-def _located(new: Any, old: Any) -> Any:
+def _located(new: Any, old: Any, code: OwnDefinition) -> Any:
     """New nodes stand on the line of the one that they replace."""
     if type(new) is list:
-        for item in new:
-            _located(item, old)
-    elif isinstance(new, ast.AST):
+        return [_located(item, old, code) for item in new]
+    if isinstance(new, ast.AST) and new not in code.parents:
         if new._attributes and "lineno" not in vars(new):
             vars(new).update(lineno=old.lineno, end_lineno=old.lineno)
             vars(new).update(col_offset=0, end_col_offset=0)
         for key in new._fields:
-            _located(getattr(new, key, None), old)
+            _located(getattr(new, key, None), old, code)
     return new
 
 

@@ -82,7 +82,7 @@ class _Search:
         if root.marks.each in ([], tester.full):
             return None
         whole = None
-        while self._open and not (whole or tester.is_spent):
+        while self._open and not (whole or tester.is_spent or self._has_enough):
             whole = self._advance(min(self._open, key=lambda variant: variant.turn))
         while whole and whole.slips[1:] and root in self._open and root.turn < _HEAD_START:
             whole = self._advance(root) or whole
@@ -90,7 +90,13 @@ class _Search:
             return Repair(self._shortest(whole).slips, is_whole=True)
         gains = sorted(filter(self._is_plain_gain, self._gains), key=_merit, reverse=True)
         best = next((each for each in gains[:2] if tester.loses_nothing(each.trees)), None)
-        return best and Repair(best.slips, False, passes_checks=best.marks.each == tester.full)
+        return Repair(best.slips, False, best.marks.each == tester.full) if best else None
+
+    @property
+    def _has_enough(self) -> bool:
+        """A plain slip explains all that the checks found, and the likeliest edits are tried."""
+        passing = (each for each in self._gains if each.marks.each == self._tester.full)
+        return self._root.turn >= _HEAD_START and any(map(self._is_plain_gain, passing))
 
     def _advance(self, parent: _Variant) -> _Variant | None:
         """Try its next edits. Gives the first with which the code is right."""

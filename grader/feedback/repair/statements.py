@@ -66,19 +66,18 @@ def _control(node: ast.stmt) -> Iterator[Edit]:
 
 def _surplus(code: OwnDefinition, node: ast.AST) -> Iterator[Edit]:
     """These go first. Where one passes, so do edits that only switch the same code off."""
-    outer = code.parents.get(node)
-    if isinstance(outer, Loop) and outer.body == [node] and not getattr(node, "orelse", None):
-        yield Edit("surplus statement", Odds.HIGH, {outer: ast.Pass()}, "take the whole loop out")
+    is_alone = getattr(code.parents.get(node), "body", None) == [node]
+    rest = ", and leave `pass` in its place" * (is_alone and not getattr(node, "orelse", None))
     match node:
         case ast.If(_, body, orelse):
-            instruction = "take out this condition and the code under it"
+            instruction = f"take out this condition and the code under it{rest}"
             yield Edit("surplus case", Odds.HIGH, {node: orelse or [ast.Pass()]}, instruction)
             instruction = "do what stands under it in every case"
             yield Edit("surplus case", Odds.GOOD, {node: body}, instruction)
         case ast.Assign([ast.Name(name)]) if code.bindings[name] == 1:
             pass
         case ast.Assign() | ast.AugAssign() | ast.Expr() | ast.Break():
-            yield Edit("surplus statement", Odds.HIGH, {node: ast.Pass()}, "take it out")
+            yield Edit("surplus statement", Odds.HIGH, {node: ast.Pass()}, f"take it out{rest}")
 
 
 def _named(block: _Block) -> str:

@@ -30,7 +30,7 @@ from grader.sandbox import Stopped
 
 # Effort is counted in what an edit has to compile and run, at about a microsecond a unit, so that
 # a busy machine gives the same diagnosis. Time only stops what that count cannot see.
-_MOST_EFFORT = 110_000
+_MOST_EFFORT = 90_000
 _AN_EDIT, _A_NODE, _AN_EXCHANGE = 120, 3, 300
 _MOST_STOPS = 2
 _LONGEST_SECONDS = 30
