@@ -133,7 +133,7 @@ ROWS = {
             "errors",
             "def errors(xs, ys):\n    return [abs(x - y) + 1e-6 * x for x, y in zip(xs, ys)]",
             "1e-6",
-            "is off by up to|does not belong",
+            "is off by about|does not belong",
             "order",
         ),
         "sorts": (

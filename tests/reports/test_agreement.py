@@ -75,8 +75,8 @@ def test_a_plot_shows_the_call_above_it(guesses):
     call = {"isConvex": lambda *_: None}
     exec(exercise.select_one(".example .code").get_text(), call)
     for figure in exercise.select("figure"):
-        ticks = [numbers(words(g).replace("−", " -")) for g in figure.select("g[text-anchor]")]
-        low, high = min(ticks[0]), max(ticks[0])
+        labels = figure.select_one("g[text-anchor=end]").select("text")
+        low, *_, high = sorted(float(words(label).replace("−", "-")) for label in labels)
         assert all(low <= call["f"](x) <= high for x in call["points"])
 
 

@@ -2,13 +2,14 @@
 
 # By a pattern for the exception's class and text, followed by the forms of its line's variables.
 ADVICE = {
-    r"\w+ .*NoneType": "A value there is None. Methods such as `append` and `sort` return None.",
+    r"\w+ .*NoneType": "A value there is None.",
     r"\w+ .*'ellipsis'": "It uses a value that is still `...`. Fill that in first.",
-    r"\w+ .*(out of range|empty).* is an empty": "An empty input has no items to look at.",
+    r"\w+ .*(out of range|empty).* is an empty": "An empty sequence has no items.",
     r"TypeError .*(for \^|bitwise_xor)": "In Python `^` is not a power.",
     r"TypeError .*(function|method)' object is not subs": "A call needs round brackets.",
     r"TypeError .*(operand|supported between).*(function|method)'": "A function is not called.",
     r"TypeError '(list|tuple|str)' object cannot be": "A whole sequence stands for a number.",
+    r"TypeError '\S*float\d*' object cannot be": "A size or a count there must be an integer.",
     r"TypeError \w+ indices must be": "What stands in the square brackets is no position.",
     r"TypeError .*(is not iterable|has no len)": "A single value is used as a sequence.",
     r"TypeError .*(multiply sequence|only concatenate|operand type|not supported between)": (

@@ -155,7 +155,7 @@ def _undefined(evidence: Evidence, name: str, line: Line) -> Diagnosis:
     known = {bound for statement in program.statements for bound in statement.binds}
     known.update(["True", "False", "None"], *(own.bindings for own in evidence.definitions[:1]))
     spellings = {each.casefold(): each for each in sorted(known - {name})}
-    advice = "It is no parameter, and nothing in what you handed in gives it a value."
+    advice = "It is no parameter of that function, and has no value there."
     for close in difflib.get_close_matches(name.casefold(), spellings, n=1, cutoff=0.85):
         advice = f"Do you mean `{spellings[close]}`?"
     return Diagnosis("undefined name", f"{opening}.", advice, line)

@@ -10,7 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.feedback.evidence.values import is_sequence, is_truth, near, numbers, resembles, same
+from grader.feedback.evidence.values import (
+    is_sequence,
+    is_truth,
+    near,
+    numbers,
+    outline,
+    resembles,
+    same,
+)
 from grader.sandbox import Handle
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
@@ -70,13 +78,14 @@ def _reduces(larger: Any, smaller: Any, reduce: Callable[..., Any]) -> bool:
 def _is_reordered(actual: Any, expected: Any) -> bool:
     if not (is_sequence(actual) and is_sequence(expected)) or len(actual) != len(expected):
         return False
-    is_close = near(actual, expected) and not same(actual, expected)
-    return not is_close and all(any(same(a, e) for a in actual[:50]) for e in expected[:50])
+    own, right = (sorted(ascii(outline(item)) for item in one) for one in (actual, expected))
+    return own == right and (same(actual, expected) or not near(actual, expected))
 
 
 _ALL, _TAIL, _HEAD = slice(None), slice(1, None), slice(-1)
 _FORMS = [
-    ("is a function or an iterator", "Return its values.", lambda a, _: type(a) is Handle),
+    ("is an object, not plain data", "Is it a function or an iterator?",
+     lambda a, _: type(a) is Handle),
     ("is a string", "Return the value itself.", lambda a, e: type(a) is str is not type(e)),
     ("is a set, not a list", "A set has no order.", lambda a, e: (type(a), type(e)) == (set, list)),
     ("is a number, not True or False", "", lambda a, e: is_truth(e) and type(a) in (int, float)),

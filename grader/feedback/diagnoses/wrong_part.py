@@ -92,8 +92,8 @@ def narrowed_down(evidence: Evidence) -> Diagnosis | None:
 
 def _by_entry(evidence: Evidence, part: _Part, pairs: list[tuple[Any, Any]]) -> Iterator[Diagnosis]:
     if all(abs(own - right).max() < _NEARLY * abs(right).max() for own, right in pairs):
-        gap = max(abs(own - right).max() for own, right in pairs)
-        size = f"by up to {gap:.1g}" if evidence.is_clean(part.calls[0]) else "only slightly"
+        gap = abs(pairs[0][0] - pairs[0][1]).max()
+        size = f"by about {gap:.1g}" if evidence.is_clean(part.calls[0]) else "only slightly"
         yield part.said("nearly", f"is off {size}", "Look for a small extra term or an early stop.")
     wrongs = [~np.isclose(own, right, 1e-7, 0) for own, right in pairs if np.ndim(right)]
     for at, word in ((0, "first"), (-1, "last")) if any(len(one) > 1 for one in wrongs) else ():
