@@ -110,9 +110,11 @@ def _by_argument(part: _Part) -> Iterator[Diagnosis]:
     calls = [each.filled for each in part.calls[:2]]
     names = part.code.parameters(None)
     arguments = [*enumerate(zip(names, calls[0].call.args, calls[1].call.args, strict=False))]
+    tests = [one for one in part.code.parts if isinstance(one, ast.If | ast.While)]
     for index, (name, value, _) in arguments:
         is_table = isinstance(value, np.ndarray) and value.ndim == 2 and value.shape[1] > 1
-        for what in ("", "the last column of ")[: 1 + is_table] if is_real(value) else ():
+        is_read = any(name in part.code.reads(one) for one in (*part.statements, *tests))
+        for what in ("", "the last column of ")[is_read : 1 + is_table] if is_real(value) else ():
             moved = with_argument(calls[0], index, what, _last_moved if what else _moved)
             if (change := _change(part, calls[0], moved)) and not change[0].any():
                 fact = f"stays the same when {what}`{name}` changes, but it should not"
