@@ -94,10 +94,12 @@ class UnscoredChecks:
         return self._runner.run(check, loaded, seed, cache=self._reference_results, **options)
 
     @contextlib.contextmanager
-    def calling(self, check: Check, loaded: LoadedProgram) -> Iterator[CheckRun]:
+    def calling(
+        self, check: Check, loaded: LoadedProgram, share: float = SHORT_SHARE
+    ) -> Iterator[CheckRun]:
         """For a few calls of our own, with a share of the check's limits."""
         seed = self._seed, "feedback", 0
-        check_run = self._runner.start_check(check, loaded, seed, observes=True, share=SHORT_SHARE)
+        check_run = self._runner.start_check(check, loaded, seed, observes=True, share=share)
         with running(check_run):
             yield check_run
 

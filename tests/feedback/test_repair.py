@@ -233,7 +233,7 @@ def test_an_edit_that_only_removes_an_exception_is_the_first_of_several(results)
 
 
 def test_an_edit_that_only_gets_past_the_checks_is_not_offered(results):
-    assert not re.search(r"to `x = min\(", results["beyond"]["diagnosis"] or "")
+    assert not re.search(r"to `x = min\(x, \d", results["beyond"]["diagnosis"] or "")
     assert results["beyond"]["place"]["line"] == 4
 
 

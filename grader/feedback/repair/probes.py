@@ -10,7 +10,7 @@ import numpy as np
 
 from grader.feedback.evidence.cache import FeedbackCache
 from grader.feedback.evidence.calls import RecordedCall, arguments_of
-from grader.feedback.evidence.values import count, is_real, leaves, numbers, slack_for
+from grader.feedback.evidence.values import count, is_callback, is_real, leaves, numbers, slack_for
 from grader.feedback.evidence.variations import wider
 
 _MOST_PROBES = 16
@@ -39,6 +39,9 @@ def probes_among(calls: Iterable[RecordedCall], name: str) -> list[Probe]:
 def wide_probes(cache: FeedbackCache, exercise: str, name: str) -> list[Probe]:
     """On fresh data, and on variations of it that go beyond what the checks try."""
     fresh = probes_among(itertools.chain(*cache.calls(exercise, 1).values()), name)
+    # Each call of a check's function is an exchange with the guest.
+    if any(is_callback(one) for probe in fresh for one in arguments_of(probe.recorded.call)):
+        fresh = fresh[:2]
     spread = fresh[::-1][:: len(fresh) // _WIDENED_CALLS + 1]
     varied = filter(_is_sound, (other for each in spread for other in wider(each.recorded)))
     return [*fresh, *filter(None, map(_probe, varied))]

@@ -32,11 +32,14 @@ from grader.sandbox import Stopped
 # a busy machine gives the same diagnosis. Time only stops what that count cannot see.
 _MOST_EFFORT = 90_000
 _AN_EDIT, _A_NODE, _AN_EXCHANGE = 120, 3, 300
+# Where one check alone is that much effort, the likeliest edits are tried all the same.
+_FEWEST_EDITS = 12
 _MOST_STOPS = 2
 _LONGEST_SECONDS = 30
 # An edit must gain on the first wrong probes, as far as they have this many numbers together.
 _PATIENT_NUMBERS = 100
-_ROUNDS_A_CHECK = 200_000
+_ROUNDS_A_CHECK = 50_000
+_TIME_SHARE = 0.5
 # A mark's lowest bit says that the call returned. Then each item of the result has three: its form
 # is right, it is finite, and it is right.
 RIGHT = sum(8 << 3 * item for item in range(MOST_ITEMS))
@@ -61,6 +64,7 @@ class EditTester:
     def __init__(self, evidence: Evidence, codes: list[OwnDefinition], share: float) -> None:
         self._evidence, self._codes = evidence, codes
         self._effort_left, self._stops = share * _MOST_EFFORT, 0
+        self._edits_owed = _FEWEST_EDITS * (share == 1)
         self._deadline = time.monotonic() + _LONGEST_SECONDS
         self._size = len(codes[0].nodes)
         usual = evidence.cache.calls(evidence.exercise, 0)
@@ -86,20 +90,22 @@ class EditTester:
     @property
     def is_spent(self) -> bool:
         is_late = time.monotonic() > self._deadline
-        return is_late or self._effort_left < 0 or self._stops >= _MOST_STOPS
+        is_tired = self._effort_left < 0 and self._edits_owed <= 0
+        return is_late or is_tired or self._stops >= _MOST_STOPS
 
     def marks(self, variants: list[Trees], before: Marks) -> list[Marks]:
         """A variant that does worse than `before`, or no better, may be dropped early."""
+        self._edits_owed -= len(variants)
         self._effort_left -= len(variants) * (_AN_EDIT + _A_NODE * self._size)
         if self._is_screening:
             return self._screen(variants, self.probes, before)
-        return [self._checked(trees, before) for trees in variants]
+        return [Marks([]) if self._stops else self._checked(trees, before) for trees in variants]
 
     def passes_checks(self, trees: Trees) -> bool:
         """On a second seed, and on any other on which the student's code has failed."""
         runs = [(check, int(check.hidden)) for check in self._checks]
         runs += self._evidence.session.failed_on.items()
-        verdicts = (self._run(trees, *run, share=1) for run in dict.fromkeys(runs))
+        verdicts = (self._run(trees, *run) for run in dict.fromkeys(runs))
         return all(verdict and not verdict.error for verdict in verdicts)
 
     def holds_widely(self, trees: Trees) -> bool:
@@ -148,7 +154,7 @@ class EditTester:
     def _checked(self, trees: Trees, before: Marks) -> Marks:
         each, line, undefined = [], 0, ""
         for check, earlier in zip(self._checks, before.each or itertools.repeat(0), strict=False):
-            verdict = self._run(trees, check, 0, share=0.1)
+            verdict = self._run(trees, check, 0)
             error = verdict and verdict.error
             each.append(
                 _PASSED if verdict and not error else int(isinstance(error, AssertionError))
@@ -161,11 +167,11 @@ class EditTester:
                 return Marks([])
         return Marks(each, line, undefined)
 
-    def _run(self, trees: Trees, check: Check, spare: int, share: float) -> Verdict | None:
+    def _run(self, trees: Trees, check: Check, spare: int) -> Verdict | None:
         evidence, verdict = self._evidence, None
         with self._guest(check) as check_run:
-            check_run.operate("swap", self._compiled(trees), int(_ROUNDS_A_CHECK * share))
-            verdict = evidence.judged.checks.run(check, evidence.session.loaded, spare, share=share)
+            check_run.operate("swap", self._compiled(trees), _ROUNDS_A_CHECK)
+            verdict = evidence.judged.checks.run(check, evidence.session.loaded, spare)
             self._stops += isinstance(verdict.error, Stopped)
         return verdict
 
@@ -174,7 +180,7 @@ class EditTester:
         """Each exchange with it is effort, such as a call of a stand-in."""
         loaded = self._evidence.session.loaded
         try:
-            with self._evidence.judged.checks.calling(check, loaded) as check_run:
+            with self._evidence.judged.checks.calling(check, loaded, _TIME_SHARE) as check_run:
                 process = loaded.process(check.memory_megabytes, check_run.operate)
                 before = process.exchanges
                 yield check_run
