@@ -120,6 +120,8 @@ class EditTester:
 
     def loses_nothing(self, trees: Trees) -> bool:
         """Whether all that the student's code gets right on wider inputs stays right."""
+        if not any(self.start.each):
+            return bool(self._is_screening)
         own, new = self._screen([self._own, trees], self._wide)
         pairs = itertools.zip_longest(own.each, new.each, fillvalue=0)
         return bool(self._is_screening) and not any(old & RIGHT & ~mark for old, mark in pairs)

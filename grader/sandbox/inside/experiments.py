@@ -103,7 +103,7 @@ class Experiments:
                     marks.append(0)
                     if not line:
                         line = _line_of(error, self._originals)
-                        undefined = str(error.name) if isinstance(error, NameError) else ""
+                        undefined = (error.name or "") if isinstance(error, NameError) else ""
                         has_gained |= line > earlier_line > 0
                 spent += rounds - fuel.__length_hint__()
                 has_gained |= marks[-1] != earlier
