@@ -14,8 +14,9 @@ from grader.source import Candidate, Statement
 
 _DRAWING_MODULES = ("matplotlib.pyplot", "seaborn")
 _MAKES_AXES = {"figure", "subplots", "subplot", "axes", "gca", "gcf", "add_subplot", "twinx"}
-# These outlast the cell's figures.
-_LASTING = re.compile(r"savefig|imsave|rc\w*|use|xkcd|set|set_(?:theme|style|context|palette|cmap)")
+# These outlast the cell's figures: a file, and a module's settings.
+_SAVING = ("savefig", "imsave")
+_SETTING = re.compile(r"rc\w*|style|use|xkcd|set(?:_\w+)?")
 
 
 class Arranged(NamedTuple):
@@ -54,6 +55,7 @@ def undrawn(cell: list[Statement], earlier: Iterable[Statement]) -> Undrawn | No
 
 class _Eraser(ast.NodeTransformer):
     def __init__(self, modules: set[str]) -> None:
+        self._modules = modules
         self.names = set(modules)
 
     def visit(self, node: ast.AST) -> ast.AST:
@@ -72,16 +74,15 @@ class _Eraser(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def _draws(self, call: ast.Call) -> bool:
-        part = call.func
-        if not isinstance(part, ast.Attribute) or _LASTING.fullmatch(part.attr):
-            return False
+        part, attributes = call.func, []
         if any(isinstance(inner, ast.Call) for inner in ast.walk(part)):
             return False
         while isinstance(part, ast.Attribute | ast.Subscript):
-            part = part.value
-            if getattr(part, "attr", "") == "rcParams":
-                return False
-        return isinstance(part, ast.Name) and part.id in self.names
+            part, attributes = part.value, [getattr(part, "attr", ""), *attributes]
+        root = getattr(part, "id", "")
+        if root not in self.names or not attributes or attributes[-1] in _SAVING:
+            return False
+        return not (root in self._modules and _SETTING.fullmatch(attributes[0]))
 
 
 def _only_arguments(call: ast.Call) -> ast.stmt:
