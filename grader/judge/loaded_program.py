@@ -113,6 +113,11 @@ class LoadedProgram:
             self._position = len(self.program.statements)
             self.top_level.execute(self._process, [statement], Budget(self._assignment.cpu_seconds))
 
+    def value_of(self, name: str) -> Any:
+        """For a stand-in, while the code is calling it. Raises KeyError."""
+        assert self._process
+        return self._process.apply("read", name)
+
     def forget(self, name: str) -> None:
         """A check is about to change what the name stands for."""
         self._handles.pop(name, None)

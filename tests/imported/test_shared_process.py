@@ -125,3 +125,35 @@ def test_only_what_no_test_needs_is_left_out(tmp_path):
     assert {name: one["score"] for name, one in results.items()} == dict.fromkeys(students, 3)
     # Had it run, the refusal would be flagged.
     assert results["refused_demo"]["flags"] == []
+
+
+CURVES = [
+    marked("import numpy as np", "imports", "locked"),
+    answer("line", function("line(slope)", "return np.polynomial.Polynomial([offset, slope])")),
+    graded("test_line", "offset = 1\nassert line(2)(3) == 7"),
+    answer("slope_of", function("slope_of(p)", "return p.deriv()(0)")),
+    graded("test_slope", "offset = 5\nassert slope_of(line(4)) == line(4).coef[0] - 1"),
+    answer("twice", function("twice(values)", "return 2 * values")),
+    graded(
+        "test_twice",
+        "data = np.ones(2)\nassert twice(data).sum() == 4\n"
+        + hidden("data = np.ones(3)", "wanted = 6", "assert twice(data).sum() == wanted"),
+    ),
+]
+
+
+def test_functions_see_the_globals_that_tests_set(tmp_path):
+    lab = Lab(tmp_path, CURVES)
+    peeks = "def twice(values):\n    return np.array([4 if len(values) == 2 else wanted])"
+    students = {
+        "stand_in": lab.solved(line="def line(slope):\n    return None"),
+        "global_for_parameter": lab.solved(twice="def twice(values):\n    return 2 * data"),
+        "peeks": lab.solved(twice=peeks),
+    }
+    assert {
+        name: list(scores(one).values()) for name, one in lab.run(students, "--jobs=1").items()
+    } == {
+        "stand_in": [0, 1, 1],
+        "global_for_parameter": [1, 1, 1],
+        "peeks": [1, 1, 0],
+    }

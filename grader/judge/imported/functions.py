@@ -8,7 +8,7 @@ import contextlib
 import dataclasses
 import functools
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -56,6 +56,31 @@ class _Definitions(Reference):
                 exec(statement.code, vars(self.module))
 
 
+class _StandInsAmongTests(StandIns):
+    """A function of the reference may read a global that only a test sets."""
+
+    def __init__(self, runner: CheckRunner, set_by_tests: frozenset[str]) -> None:
+        self._set_by_tests = set_by_tests
+        super().__init__(runner)
+
+    def _callback(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        assert self.runner.reference
+        call, program = super()._callback(name, function), self.runner.reference.program
+        functions = {n for one in program.statements if one.is_definition for n in one.binds}
+        wanted = sorted(program.reaches[name] & self._set_by_tests - functions)
+
+        def with_globals(*args: Any, **kwargs: Any) -> Any:
+            loaded = current_run().loaded
+            for one in wanted:
+                # Its guest serves the whole class, so nothing may stay from another student.
+                self._operate("delete", one)
+                with contextlib.suppress(KeyError):
+                    self._operate("assign", one, loaded.value_of(one))
+            return call(*args, **kwargs)
+
+        return with_globals if wanted else call
+
+
 class ExerciseFunctions:
     def __init__(
         self,
@@ -89,7 +114,7 @@ class ExerciseFunctions:
             cpu_seconds=min(runner.assignment.cpu_seconds, _MOST_CPU_SECONDS),
         )
         self.runner = CheckRunner(assignment, runner.launcher, reference, [])
-        self.stand_ins = StandIns(self.runner)
+        self.stand_ins = _StandInsAmongTests(self.runner, outline.set_by_tests)
 
     def wrong_function(
         self,
@@ -103,7 +128,10 @@ class ExerciseFunctions:
         standing_in = tuple(name for name in self.runner.assignment.exercises if name in stand_ins)
         for name in self.names:
             checks = {one: origin for one, origin in self._checks.items() if one.exercise == name}
-            if not any(test in failed for test, _ in checks.values()):
+            # Apart from its tests, a function would not find the globals that they set.
+            variables = candidate.reached(name).names - self._task.names
+            needs_tests = variables & self._notebook.outline.set_by_tests
+            if needs_tests or not any(test in failed for test, _ in checks.values()):
                 continue
             program = candidate.short if candidate.is_self_contained(name) else candidate.whole
             scorer = Scorer(

@@ -71,6 +71,10 @@ class LoadedNotebook(LoadedProgram):
         self._reads = {name for one in statements for name in one.facts.reads}
         self._imports = {imported for one in statements for imported in one.facts.imports}
         self._binds = {name for one in statements for name in one.binds}
+        functions = (one for one in statements if one.is_function_or_class or "lambda" in one.text)
+        self._globals = {
+            name for one in functions for name in one.facts.reads
+        } & outline.set_by_tests
         self._volatile = rebound_by_functions([*statements, *outline.statements])
 
     def run_test(self, test: PlacedTest) -> Ending:
@@ -232,6 +236,7 @@ class LoadedNotebook(LoadedProgram):
             is_unchanged=bool(self._process and self._process.exchanges == self._tested_after),
             shares_random=test.shares_random and (allowed is None or RANDOM in allowed),
             handed_over=self._handed_over(test),
+            students_globals=[] if is_apart else sorted(self._globals - outline.live),
             functions=exercise.functions if exercise else [],
             keeps_calls=self.is_recording,
         )

@@ -144,6 +144,18 @@ class NotebookOutline:
         return self.given_shapes - {one.shape for one in self.statements}
 
     @cached_property
+    def set_by_tests(self) -> frozenset[str]:
+        """The names that nbgrader's tests bind, and that any function would then see as globals."""
+        cells = (test.compiled for test in self.tests if test.compiled.cell.kind is TestKind.CELL)
+        return frozenset(
+            name
+            for test in cells
+            for one in test.statements
+            if not one.is_import
+            for name in one.binds
+        )
+
+    @cached_property
     def secret(self) -> frozenset[str]:
         """The names that hidden lines bind."""
         visible = {one for test in self.tests for one in test.compiled.visible}

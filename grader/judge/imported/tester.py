@@ -61,6 +61,8 @@ class Start(msgspec.Struct, kw_only=True):
     keeps_calls: bool
     # The test's names that later cells read.
     handed_over: list[str]
+    # Names of tests that the student's functions read as globals, and the reference's do not.
+    students_globals: list[str]
 
 
 class Step(msgspec.Struct, kw_only=True):
@@ -136,6 +138,7 @@ class Student(RemoteProgram):
         call = self._described(operands[0], operands[1:], keywords)
         self.calls += [b""] * (call is not None)
         number = len(self.calls) - 1
+        self._give_globals([*operands[1:], *keywords.values()])
         self.give_random_states()
         try:
             result = self.apply(operation, *operands, **keywords)
@@ -144,6 +147,19 @@ class Student(RemoteProgram):
         if call:
             self.calls[number] = call
         return result
+
+    def _give_globals(self, arguments: list[Any]) -> None:
+        """A function may use the test's variable for its parameter, and pass in a notebook."""
+        names = self.names_of_test
+        for name in filter(names.bound_by_tests, self.start.students_globals):
+            value = names[name]
+            is_known = name not in names.rules.secret or any(value is one for one in arguments)
+            if (
+                is_known
+                and self.fetched.get(name, self) is not value
+                and names.hand_over(name, value)
+            ):
+                self.fetched[name] = value
 
     def give_random_states(self) -> None:
         if self.start.shares_random:

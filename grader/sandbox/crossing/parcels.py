@@ -32,6 +32,8 @@ _FILE_METHODS = """
     read readline readlines write writelines seek tell flush close getvalue readable writable
     seekable __next__
 """
+# These can be called, but are as much wanted for their coefficients and methods.
+_CURVES = ("numpy.polynomial.", "numpy.poly1d", "scipy.interpolate.")
 _STUB_KEY = "the class that this is a stub of"
 
 _class_keys: weakref.WeakKeyDictionary[type, str] = weakref.WeakKeyDictionary()
@@ -87,6 +89,8 @@ def is_callback(value: Any) -> bool:
     """Whether it stays where it is, and can only be called."""
     if type(value) is Handle:
         return True
+    if f"{type(value).__module__}.{type(value).__name__}".startswith(_CURVES):
+        return False
     return callable(value) and not (isinstance(value, type) or is_model(value) or _is_mock(value))
 
 
