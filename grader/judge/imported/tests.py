@@ -48,6 +48,7 @@ class CompiledTest:
         self.variables = {n for one in self.statements if not one.is_definition for n in one.binds}
         # The expressions whose values a failure shows. The guest knows each by its position.
         self._operands: list[ast.expr] = []
+        self._inner_statements: dict[Statement, list[ast.stmt]] = {}
         self.function = ""
         if cell.kind is TestKind.FUNCTION:
             *_, node = (
@@ -135,7 +136,10 @@ class CompiledTest:
     def _innermost(self, line: int) -> ast.stmt | None:
         if (statement := self._statement_at(line)) is None:
             return None
-        nodes = [node for node in ast.walk(_placed(statement)) if isinstance(node, ast.stmt)]
+        if statement not in self._inner_statements:
+            walked = ast.walk(_placed(statement))
+            self._inner_statements[statement] = [one for one in walked if isinstance(one, ast.stmt)]
+        nodes = self._inner_statements[statement]
         return [node for node in nodes if first_line(node) <= line <= last_line(node)][-1]
 
     def _compiled(self, is_hidden: bool, statements: list[Statement]) -> Part:
