@@ -96,7 +96,7 @@ def test_a_library_stays_patched(results):
 PLOTS = [
     marked("import matplotlib.pyplot as plt\nimport numpy as np\nasked = []", "imports", "locked"),
     answer("square", function("square(x)", "asked.append(x)", "return x * x")),
-    "fig, ax = plt.subplots()\nfor x in 1, 2:\n    ax.plot(x, square(x))\nax.set(title='a')\nplt.show()",
+    "fig, ax = plt.subplots()\nfor x in 1, 2:\n    ax.plot(x, square(x))\nax.set(title='a')",
     "figure, kept = plt.subplots()\nkept.set_title('given')",
     answer("line", "kept.plot([1, 2])"),
     graded("test_square", "assert asked == [1, 2] and square(3) == 9"),

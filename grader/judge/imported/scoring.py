@@ -182,7 +182,8 @@ class NotebookScorer(Scorer):
 
     def _used_by(self, exercise: str, earlier: list[str]) -> list[str]:
         """Those of the earlier exercises whose results its code or its tests lead to."""
-        if not earlier:
+        # A handout has no reference to stand in.
+        if not (earlier and isinstance(self.cache, NotebookCache)):
             return []
         known = self._exercises[exercise]
         names = known.names.union(*(test.compiled.reads for test in known.tests))
@@ -195,8 +196,6 @@ class NotebookScorer(Scorer):
 
     def _results_of(self, exercises: list[str]) -> set[str]:
         """The names under which the reference can stand in for them."""
-        if not isinstance(self.cache, NotebookCache):
-            return set()
         functions = (name for one in exercises for name in self._exercises[one].functions)
         return set(functions).union(*map(self._variables_of, exercises))
 
