@@ -1,11 +1,10 @@
 """Whatever is done to a notebook around its answers, each test runs after its own and no later."""
 
 import json
+import random
 
 import pytest
 from foreign import marked
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from labs import answer, graded, id_of, text_of
 from notebooks import code, markdown, notebook
 from support import write_tree
@@ -45,17 +44,17 @@ def assignment(tmp_path_factory):
     return load_folder(write_tree(tmp_path_factory.mktemp("course") / "solutions/lab", files))
 
 
-@settings(max_examples=300)
-@given(st.lists(st.tuples(st.sampled_from(sorted(EDITS)), st.integers(0, 30)), max_size=12))
-def test_each_test_follows_its_own_answer(assignment, edits):
-    cells = json.loads(assignment.stub["lab.ipynb"])["cells"]
-    cells = [cell | {"source": ANSWERS.get(id_of(cell), text_of(cell))} for cell in cells]
-    for edit, number in edits:
-        at = number % len(cells)
-        cells[at : at + 1] = EDITS[edit](cells[at])
-    (entry,) = SubmissionCode({"lab.ipynb": notebook(*cells)}, assignment.task).entries
-    outline = NotebookOutline(assignment.notebooks[0], assignment)
-    candidate, places = Layout(outline, entry).arranged()
-    for count, name in enumerate(ANSWERS, 1):
-        before = candidate.script.statements[: places[f"test_{name}"]]
-        assert [one.text for one in before if "result" in one.binds] == [*ANSWERS.values()][:count]
+def test_each_test_follows_its_own_answer(assignment):
+    chance, outline = random.Random(0), NotebookOutline(assignment.notebooks[0], assignment)
+    blank = json.loads(assignment.stub["lab.ipynb"])["cells"]
+    for _ in range(500):
+        cells = [cell | {"source": ANSWERS.get(id_of(cell), text_of(cell))} for cell in blank]
+        for edit in chance.choices(list(EDITS.values()), k=chance.randrange(15)):
+            at = chance.randrange(len(cells))
+            cells[at : at + 1] = edit(cells[at])
+        (entry,) = SubmissionCode({"lab.ipynb": notebook(*cells)}, assignment.task).entries
+        candidate, places = Layout(outline, entry).arranged()
+        for count, name in enumerate(ANSWERS, 1):
+            before = candidate.script.statements[: places[f"test_{name}"]]
+            answers = [one.text for one in before if "result" in one.binds]
+            assert answers == [*ANSWERS.values()][:count], [(id_of(c), text_of(c)) for c in cells]

@@ -4,7 +4,7 @@ import bisect
 import difflib
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -100,23 +100,30 @@ class Alignment:
         later = (own for n, own in self.positions.items() if n > number and own > earlier)
         return min(later, default=len(self.sections))
 
-    def _edited(self, numbers: list[int], own: list[int]) -> Iterator[tuple[int, int]]:
-        """Between two cells that are known, pair the others off in order."""
+    def _edited(self, numbers: list[int], own: list[int]) -> tuple[tuple[int, int], ...]:
+        """Between two cells that are known, pair the others off in order, as alike as can be."""
+        # For each count of the student's cells, the best pairs among them and their likeness.
+        best: list[tuple[float, tuple[tuple[int, int], ...]]] = [(0, ())] * (len(own) + 1)
         for number in numbers:
-            for index, position in enumerate(own):
-                if self._resembles(number, self.sections[position]):
-                    yield number, position
-                    own = own[index + 1 :]
-                    break
+            row = [best[0]]
+            for count, position in enumerate(own):
+                options = [row[-1], best[count + 1]]
+                if likeness := self._likeness(number, self.sections[position]):
+                    total, pairs = best[count]
+                    options.append((total + likeness, (*pairs, (number, position))))
+                row.append(max(options, key=lambda option: option[0]))
+            best = row
+        return best[-1][1]
 
-    def _resembles(self, number: int, section: Section) -> bool:
+    def _likeness(self, number: int, section: Section) -> float:
         cell = self._handout[number]
         if cell.kind != section.cell.kind:
-            return False
+            return 0
         if names := self._answers[number]:
             return any(statement.binds & names for statement in section.statements)
         ours, theirs = _words(cell.text), _words(section.cell.text)
-        return 2 * len(ours & theirs) > len(ours | theirs)
+        shared = len(ours & theirs) / max(len(ours | theirs), 1)
+        return shared if shared > 0.5 else 0
 
 
 def _text(text: str) -> str:
