@@ -8,7 +8,7 @@ from functools import cached_property
 from grader.assignment.notebooks import MasterCell, TestKind
 from grader.judge.imported.outline import NotebookOutline, PlacedTest, is_tools_own
 from grader.judge.imported.shortcuts import Arranged
-from grader.source import Alignment, Broken, Candidate, Statement, parse_cell, sections_of
+from grader.source import Alignment, Broken, Candidate, Cell, Statement, parse_cell, sections_of
 
 
 class Layout:
@@ -97,11 +97,14 @@ class Layout:
         is_in_cell = any(self._work[position] for position in own if position is not None)
         return is_in_cell or any(one.binds & known.answers for one in self.work_on(exercise))
 
-    def text_of(self, exercise: str) -> str:
-        """The cells that hold the student's work on it."""
+    def cells_of(self, exercise: str) -> list[Cell]:
+        """Those that hold the student's work on it, be it valid Python or not."""
         work = set(self.work_on(exercise))
-        sections = (one for one in self.alignment.sections if not work.isdisjoint(one.statements))
-        return "\n\n".join(section.cell.text.strip("\n") for section in sections)
+        broken = {one.label for one in self.broken_in(exercise) if one.label != self.entry.path}
+        sections = self.alignment.sections
+        return [
+            s.cell for s in sections if s.cell.label in broken or work.intersection(s.statements)
+        ]
 
     def _names_of_others(self, exercise: str) -> set[str]:
         others = (one for name, one in self.outline.exercises.items() if name != exercise)
