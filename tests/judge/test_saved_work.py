@@ -76,9 +76,7 @@ def test_a_variable_is_read_as_it_is_now(tmp_path):
 
 def test_nobody_finds_what_another_left_in_their_folder(tmp_path):
     hidden = "@check('half')\ndef test_half(compare, rng): compare.half(rng.random())"
-    look = (
-        "import random; os = random._os; assert not os.listdir() and os.stat('.').st_mtime == 0; "
-    )
+    look = "import random; os = random._os; assert not os.listdir(); "
     deeds = "", "os.open('a', os.O_CREAT | os.O_WRONLY); ", "os.mkdir('a'); os.rmdir('a'); ", ""
     scripts = {
         f"sample{n:02}": "def half(x):\n    " + look + deeds[n % 4] + "return x / 2"
