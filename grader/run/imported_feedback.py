@@ -101,11 +101,13 @@ class Explanation:
 
     def _undefined(self) -> set[str]:
         """The answers that failed tests have asked for, and that the file never binds."""
-        script = self._scorer.layout.entry.script
-        if self._is_blank or script.is_opaque or "*" in script.binders:
-            return set()
         lacking = (one for one in self._endings.values() if one.error == "NameError")
         asked = {name for ending in lacking for name in ending.names_read}
+        if self._is_blank or not asked:
+            return set()
+        script = self._scorer.layout.arranged().candidate.script
+        if script.is_opaque or "*" in script.binders:
+            return set()
         meant = {name for _, broken in script.broken for name in broken.binds}
         return asked & self._exercise.answers - script.binders.keys() - meant
 

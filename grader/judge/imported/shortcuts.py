@@ -74,7 +74,8 @@ class _Eraser(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def _draws(self, call: ast.Call) -> bool:
-        part, attributes = call.func, []
+        part = call.func
+        attributes: list[str] = []
         if any(isinstance(inner, ast.Call) for inner in ast.walk(part)):
             return False
         while isinstance(part, ast.Attribute | ast.Subscript):
