@@ -1,5 +1,6 @@
 """Finds the library that a value belongs to, and acts on all the libraries that are loaded."""
 
+import contextlib
 import functools
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -86,6 +87,24 @@ def seed_generators(seed: int) -> None:
     for one in _SUPPORTED:
         if one.seed and one.module in sys.modules:
             one.seed(seed)
+
+
+def generator_states() -> dict[str, Any]:
+    """Of the global generators, by their names."""
+    return {name: form.parts(one) for name, one, form in _global_generators()}
+
+
+def set_generator_states(states: Any) -> None:
+    """A state that is missing, or that its library cannot safely take, is left out."""
+    for name, generator, form in _global_generators():
+        assert form.overwrite
+        with contextlib.suppress(Exception):
+            form.overwrite(generator, form.build(*states[name]))
+
+
+def _global_generators() -> list[tuple[str, Any, Form]]:
+    found = ((name, loaded(name)) for name in _GENERATORS)
+    return [(name, one, form) for name, one in found if (form := form_of(one))]
 
 
 def prepare_libraries() -> None:

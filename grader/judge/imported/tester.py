@@ -4,15 +4,13 @@ It makes the two look like the one process for which the tests were written.
 """
 
 import contextlib
-import functools
 import os
-import random
+import pickle
 import sys
 from typing import Any
 
 import cloudpickle
 import msgspec
-import numpy as np
 
 from grader.judge.imported.clocks import CallClock
 from grader.judge.imported.ending import Ending, Recorder
@@ -20,15 +18,11 @@ from grader.judge.imported.formulas import pickled_formula
 from grader.judge.imported.modules import pass_patches_on, share_modules
 from grader.judge.imported.namespace import OBJECTS, RANDOM, NameRules, Namespace
 from grader.libraries.numpy import restore_old_aliases
+from grader.libraries.support import generator_states, set_generator_states
 from grader.sandbox import Handle, RemoteProgram
 
 _MOST_RECORDED_CALLS = 24
 _MOST_RECORDED_BYTES = 2**20
-# Made in the student's guest: it sets the global generators, or with None gives their states.
-_GENERATORS = """lambda states: (
-    (__import__("random").getstate(), __import__("numpy").random.get_state()) if states is None
-    else (__import__("random").setstate(states[0]), __import__("numpy").random.set_state(states[1]))
-)"""
 
 
 class Surroundings(msgspec.Struct, kw_only=True):
@@ -163,25 +157,15 @@ class Student(RemoteProgram):
 
     def give_random_states(self) -> None:
         if self.start.shares_random:
-            states = random.getstate(), np.random.get_state()
-            if _comparable(states) != self._states:
+            states = generator_states()
+            if pickle.dumps(states) != self._states:
                 self.names_of_test.needed.add(RANDOM)
-                self.apply("call", self._generators, states)
+                self.apply("set_generator_states", states)
 
     def take_random_states(self) -> None:
         if self.start.shares_random:
-            states = self.apply("call", self._generators, None)
-            own: Any = np.random.get_state()
-            # numpy would follow a position past the end of its state unchecked.
-            if 0 <= states[1][2] <= len(own[1]):
-                random.setstate(states[0])
-                np.random.set_state(states[1])
-            self._states = _comparable(states)
-
-    @functools.cached_property
-    def _generators(self) -> Any:
-        evaluate = self.apply("getattr", self.module("builtins"), "eval")
-        return self.apply("call", evaluate, _GENERATORS, {})
+            set_generator_states(self.apply("generator_states"))
+            self._states = pickle.dumps(generator_states())
 
     def _described(self, function: Handle, args: Any, kwargs: dict[str, Any]) -> bytes | None:
         """None unless it is a function of the exercise. Empty unless the call is to be kept."""
@@ -261,8 +245,3 @@ def run_tests(exchange: Any, encoded: bytes) -> bytes:
     if step.surroundings:
         _testers.append(Tester(exchange, step.surroundings))
     return msgspec.msgpack.encode(_testers[0].run(step))
-
-
-def _comparable(states: Any) -> Any:
-    python, (_, key, *rest) = states
-    return python, key.tobytes(), rest

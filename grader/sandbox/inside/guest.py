@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from grader.libraries.numpy import restore_old_aliases
-from grader.libraries.support import form_of
+from grader.libraries.support import form_of, generator_states, set_generator_states
 from grader.sandbox.crossing.codec import CodecError, Encoder, Parts
 from grader.sandbox.crossing.exceptions import describe_error, sendable
 from grader.sandbox.crossing.operations import OBJECT_OPERATIONS
@@ -92,6 +92,8 @@ class Guest:
             "delete": lambda name: self._names.delete(name),
             "stand_in": self._stand_in,
             "run_tests": self._run_tests,
+            "generator_states": generator_states,
+            "set_generator_states": set_generator_states,
             "import": importlib.import_module,
             "source": lambda value: names.source_of(value, self._sources()),
             "read_file": lambda path: np.fromfile(path, np.uint8),
