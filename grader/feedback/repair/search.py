@@ -66,12 +66,13 @@ def find_repair(evidence: Evidence, *, is_for_place: bool) -> Repair | None:
     has_choice = sum(len(code.parts) - 1 for code in codes) > 1
     if not (codes and _is_allowed(evidence)) or (is_for_place and not has_choice):
         return None
-    return _Search(EditTester(evidence, codes, 0.3 if is_for_place else 1), codes).run()
+    tester = EditTester(evidence, codes, 0.3 if is_for_place else 1)
+    return _Search(tester, codes, is_for_place).run()
 
 
 class _Search:
-    def __init__(self, tester: EditTester, codes: list[OwnDefinition]) -> None:
-        self._tester = tester
+    def __init__(self, tester: EditTester, codes: list[OwnDefinition], is_for_place: bool) -> None:
+        self._tester, self._is_for_place = tester, is_for_place
         self._root = _Variant(codes, (), self._tester.start)
         self._open = [self._root]
         self._gains: list[_Variant] = []
@@ -130,7 +131,11 @@ class _Search:
 
     def _is_right(self, variant: _Variant) -> bool:
         tester = self._tester
-        return tester.passes_checks(variant.trees) and tester.holds_widely(variant.trees)
+        # An edit that is never shown need not run the checks too, which costs most of the search.
+        is_enough = self._is_for_place and variant.marks.each == tester.full
+        return (is_enough or tester.passes_checks(variant.trees)) and tester.holds_widely(
+            variant.trees
+        )
 
     def _right_items(self, marks: Marks) -> int:
         """The bits of the items that are right on every probe."""
