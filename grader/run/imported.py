@@ -82,4 +82,7 @@ def _errors(loaded: LoadedNotebook, *, but: str = "") -> dict[str, str]:
     """The first of each cell, by the cell's place."""
     found = [(one, f"It {cause.value}.") for one, cause in loaded.stopped.items()]
     found += ((one, f"{e.name}: {e.text}") for one, e in loaded.raised.items() if e.name != but)
-    return {f"{loaded.outline.notebook.path}, {one.label}": text for one, text in reversed(found)}
+    errors: dict[str, str] = {}
+    for one, text in found:
+        errors.setdefault(f"{loaded.outline.notebook.path}, {one.label}", text)
+    return errors
