@@ -8,35 +8,36 @@ from grader.result import ExerciseResult
 # The comparison takes quadratic time.
 _MOST_WORDS = 600
 _LEAST_RESEMBLANCE = 0.7
-_MOST_CHANGES = 6
-_CONTEXT_WORDS = 3
+_CONTEXT_WORDS = 4
 
 
-class Change(NamedTuple):
-    before: str
-    removed: str
-    added: str
-    after: str
+class Stretch(NamedTuple):
+    """Words that both answers have, or words of the earlier that the later replaces."""
+
+    shared: str = ""
+    removed: str = ""
+    added: str = ""
 
 
-def differences(earlier: ExerciseResult, later: ExerciseResult) -> list[Change]:
-    """Empty unless the list is short enough to save the marker some reading."""
+def differences(earlier: ExerciseResult, later: ExerciseResult) -> list[Stretch]:
+    """Empty unless the answers are so near that this saves the marker some reading."""
     old, new = _words(earlier), _words(later)
-    if max(len(old), len(new)) > _MOST_WORDS:
+    if old == new or max(len(old), len(new)) > _MOST_WORDS:
         return []
     matcher = SequenceMatcher(None, old, new)
-    changes = [
-        Change(
-            " ".join(new[max(start - _CONTEXT_WORDS, 0) : start]),
-            " ".join(old[old_start:old_end]),
-            " ".join(new[start:end]),
-            " ".join(new[end : end + _CONTEXT_WORDS]),
-        )
+    if matcher.ratio() < _LEAST_RESEMBLANCE:
+        return []
+    return [
+        Stretch(shared=_ends(new[start:end]))
+        if tag == "equal"
+        else Stretch(removed=" ".join(old[old_start:old_end]), added=" ".join(new[start:end]))
         for tag, old_start, old_end, start, end in matcher.get_opcodes()
-        if tag != "equal"
     ]
-    is_near = matcher.ratio() >= _LEAST_RESEMBLANCE and len(changes) <= _MOST_CHANGES
-    return changes if is_near else []
+
+
+def _ends(words: list[str]) -> str:
+    is_long = len(words) > 3 * _CONTEXT_WORDS
+    return " ".join([*words[:_CONTEXT_WORDS], "…", *words[-_CONTEXT_WORDS:]] if is_long else words)
 
 
 def _words(exercise: ExerciseResult) -> list[str]:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from grader.errors import GraderError
 from grader.gradebook import Gradebook
 from grader.marking import groups
-from grader.marking.differences import Change, differences
+from grader.marking.differences import Stretch, differences
 from grader.marking.groups import AnswerGroup, Member
 from grader.marking.history import last_marked
 from grader.marking.lines import commentable_lines
@@ -122,7 +122,7 @@ def _result(book: Gradebook, group: AnswerGroup, member: Member) -> ExerciseResu
     return replace(found, answer=found.answer and book.with_pictures(found.answer))
 
 
-def _differences(book: Gradebook, last: AnswerGroup, result: ExerciseResult) -> list[Change]:
+def _differences(book: Gradebook, last: AnswerGroup, result: ExerciseResult) -> list[Stretch]:
     """From the answer that the marker marked last, if this one is nearly the same."""
     members = groups.members(book.store.database, last.id)
     return differences(_result(book, last, members[0]), result) if members else []

@@ -104,7 +104,8 @@ def test_a_comment_is_offered_again_and_the_last_mark_can_be_repeated(server):
     page = server.answer("ada")
     page.mark(reuse=page.one(".offer")["value"], whole="none")
     page = server.answer("fay")
-    assert (page.text("#differences"), page.text("ins")) == ("plus as well. Or zero.", "Or zero.")
+    assert page.text("#differences") == "Minus times minus is … is plus as well. Or zero."
+    assert page.text("ins") == "Or zero."
     page = page.mark(same=page.one("#same")["value"])
     assert not server.answer("eli").all("#differences")
     for name in ("ada", "fay"):
