@@ -17,6 +17,7 @@ def caller_warnings(evidence: Evidence) -> Iterator[str]:
         one
         for one in later
         if name in program.reaches.get(one, ()) and one not in program.untouched
+        if not judged.is_right_once_mended(one)
     ]
     if not (callers and evidence.reference and evidence.definitions and evidence.failures):
         return

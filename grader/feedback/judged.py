@@ -139,6 +139,10 @@ class JudgedExercise:
     def load_unaided(self) -> LoadedProgram:
         return self._scorer.load_afresh((), False)
 
+    def is_right_once_mended(self, caller: str) -> bool:
+        """Whether scoring has shown that this later exercise passes when this one is right."""
+        return self.name in self._scorer.passes_with.get(caller, ())
+
     def load_mended(self) -> LoadedProgram:
         """With the reference standing in for this exercise too."""
         return self._scorer.load_afresh((*self._scored.stand_ins, self.name), False)

@@ -82,6 +82,8 @@ class Scorer:
         self.cache = cache
         self.own = self.runner.load_program(program)
         self.is_variable = stand_ins.is_variable
+        # For each exercise that has passed all its checks with plain stand-ins, their names.
+        self.passes_with: dict[str, tuple[str, ...]] = {}
         self._stand_ins = stand_ins
         # By their stand-ins, and whether these are fitted. The next exercise often needs the same.
         self._aided: dict[tuple[tuple[str, ...], bool], LoadedProgram] = {}
@@ -172,6 +174,8 @@ class Scorer:
         # What cannot be seen counts as used: a variable, and a call made while the guest loaded.
         is_unseen = self.program.is_whole and not loaded.called
         used = (n for n in names if n in loaded.called or self.is_variable(n) or is_unseen)
+        if not (is_fitted or any(verdict.error for verdict in verdicts)):
+            self.passes_with[exercise] = names
         return Scored(exercise, verdicts, tuple(used), is_fitted)
 
     def _verdicts(
