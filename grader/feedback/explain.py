@@ -44,14 +44,17 @@ def unexplained(scored: Scored) -> ExerciseResult:
     )
 
 
-def explain(scorer: Scorer, scored: Scored) -> tuple[ExerciseResult, list[Flag]]:
+def explain(
+    scorer: Scorer, scored: Scored, *, has_one_answer: bool = True
+) -> tuple[ExerciseResult, list[Flag]]:
     """The record with its feedback, and what the instructor should know. Call it after scoring."""
     result = unexplained(scored)
     judged = JudgedExercise(scorer, scored)
     with _gathered(judged) as evidence:
         example = find_example(evidence)
         warnings = [*caller_warnings(evidence)]
-        diagnosis, lines = diagnose(evidence, _known_mistake_of(judged.with_stand_ins))
+        known = _known_mistake_of(judged.with_stand_ins)
+        diagnosis, lines = diagnose(evidence, known, has_one_answer=has_one_answer)
     checks = [
         replace(check, message=message_for(evidence, verdict))
         for check, verdict in zip(result.checks, scored.verdicts, strict=True)

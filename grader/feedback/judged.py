@@ -33,38 +33,6 @@ from grader.judge.scoring import Scored, Scorer
 from grader.judge.suite import Check
 from grader.judge.top_level import SHORT_SHARE
 
-__all__ = [
-    "ABSOLUTE_TOLERANCE",
-    "NO_MODULE",
-    "NO_NAME",
-    "PRINTED_CHARACTERS",
-    "RELATIVE_TOLERANCE",
-    "SHORT_SHARE",
-    "Array",
-    "Call",
-    "ChangedArgumentError",
-    "Check",
-    "CheckFailedError",
-    "InvalidSyntax",
-    "JudgedExercise",
-    "LoadedProgram",
-    "MismatchError",
-    "Misplaced",
-    "NeedsBlank",
-    "NoAnswer",
-    "Reference",
-    "Scored",
-    "Scorer",
-    "StudentError",
-    "TestFaultError",
-    "UnscoredChecks",
-    "Verdict",
-    "as_numbers",
-    "describe",
-    "digest_of",
-    "expect",
-]
-
 
 def digest_of(call: Call) -> bytes:
     """Equal for calls of the same name with the same arguments."""

@@ -1,6 +1,5 @@
 """One program at work in a guest, which is started afresh whenever it has been stopped."""
 
-import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -56,20 +55,16 @@ class LoadedProgram:
         self._variables: dict[str, Any] = {}
         self._surveyed_after = -1
 
-    def varied(
-        self, stand_ins: Mapping[str, Any], is_fitted: bool, edited: Program | None = None
-    ) -> "LoadedProgram":
-        """The same program, or an edited one, in a guest of its own."""
+    def varied(self, stand_ins: Mapping[str, Any], is_fitted: bool) -> "LoadedProgram":
+        """The same program in a guest of its own."""
         stopped = self.stopped
-        if stand_ins or edited:
+        if stand_ins:
             # A variable that was worked out with an endless function gets another chance.
-            stopped = {
-                one: why for one, why in stopped.items() if not (stand_ins and one.is_reached)
-            }
+            stopped = {one: why for one, why in stopped.items() if not one.is_reached}
         other = LoadedProgram(
             self._launcher,
             self._assignment,
-            edited or self.program,
+            self.program,
             stand_ins=stand_ins,
             is_fitted=is_fitted,
             stopped=stopped,
@@ -100,18 +95,6 @@ class LoadedProgram:
             self.top_level.run(process, statements)
             if process.is_alive and (self.program.is_whole or self.program.modules):
                 self.top_level.finish(process, self.program)
-
-    def extend(self, program: Program, statement: Statement) -> None:
-        """Go on as `program` and then `statement`, without the cost of a new guest."""
-        had_loops = bool(self.program.loops)
-        self.program = dataclasses.replace(program, statements=(*program.statements, statement))
-        if self._process and self._process.is_alive:
-            if had_loops or self.program.loops:
-                self._watch_loops(self._process)
-            for name in statement.binds:
-                self._handles.pop(name, None)
-            self._position = len(self.program.statements)
-            self.top_level.execute(self._process, [statement], Budget(self._assignment.cpu_seconds))
 
     def value_of(self, name: str) -> Any:
         """For a stand-in, while the code is calling it. Raises KeyError."""

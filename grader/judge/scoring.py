@@ -92,12 +92,10 @@ class Scorer:
         for loaded in self.own, *self._aided.values():
             loaded.close()
 
-    def load_afresh(
-        self, stand_ins: tuple[str, ...], is_fitted: bool, edited: Program | None = None
-    ) -> LoadedProgram:
+    def load_afresh(self, stand_ins: tuple[str, ...], is_fitted: bool) -> LoadedProgram:
         """In a guest that has seen no hidden data. The caller closes it."""
         values = self._stand_ins.of(stand_ins, is_fitted=is_fitted)
-        return self.own.varied(values, is_fitted, edited)
+        return self.own.varied(values, is_fitted)
 
     def best(self, exercise: str, lost: Mapping[str, Scored], stop_early: bool) -> Scored:
         """`lost` has the earlier exercises that may need a stand-in. Raises NeedsWholeRun."""

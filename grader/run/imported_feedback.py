@@ -136,7 +136,7 @@ class Explanation:
         wrong = functions.wrong_function(scorer.arranged, self._endings, standing_in, scorer.seed)
         if wrong is None:
             return None
-        found = explain(wrong.scorer, wrong.scored)[0]
+        found = explain(wrong.scorer, wrong.scored, has_one_answer=wrong.has_one_answer)[0]
         result = self._saying(found.diagnosis, found.mistake, found.place)
         if wrong.has_one_answer:
             return replace(result, example=found.example, plots=found.plots)

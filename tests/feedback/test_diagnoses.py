@@ -174,7 +174,7 @@ WRONG = {
     "one_more": (*define("decay", loop(steps="steps + 1")), "to `for _ in range(steps)`"),
     "rounded": (*define("error", f"return round({ERROR}, 2)"), "is rounded"),
     "truncated": (*define("residuals", "return (y - X @ w).astype(int)"), "fractional part"),
-    "nan": (*define("residuals", "return np.sqrt(-y * y)"), "NaN"),
+    "nan": (*define("residuals", "return np.sqrt(-abs(y - X @ w))"), "NaN"),
     "overflow": (*define("error", f"return np.exp(1e9 * {ERROR})"), "infinity"),
     "no_return": (*define("error", ERROR), "returns None"),
     "prints": (*define("error", f"print({ERROR})"), "printing is not returning"),

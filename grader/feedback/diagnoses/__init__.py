@@ -6,36 +6,43 @@ from dataclasses import replace
 from grader.feedback.diagnoses import exceptions, hints, paths, results, wrong_part
 from grader.feedback.diagnosis import Diagnosis, Line
 from grader.feedback.evidence import Evidence
+from grader.feedback.judged import MismatchError
 from grader.feedback.repair import find_repair
 from grader.feedback.repair.words import described, lines_of
 
 _Way = Callable[[Evidence], Diagnosis | None]
 
 _AUTHORS: tuple[_Way, ...] = hints.known_mistake, hints.hint_of_a_check
-# From the most particular explanation to the most general.
-_GENERAL: tuple[_Way, ...] = (
+# From the most particular explanation to the most general. The first hold whatever is expected.
+_OF_THE_CODE: tuple[_Way, ...] = (
     exceptions.no_answer,
     exceptions.cannot_be_called,
     exceptions.any_exception,
     paths.missing_return,
+)
+_OF_THE_RESULT: tuple[_Way, ...] = (
     paths.leaves_loop_at_once,
-    paths.unread_parameter,
     wrong_part.never_worked_out,
     results.constant_result,
+    paths.unread_parameter,
     results.related_result,
     results.keeps_state,
     results.right_on_other_input,
-    exceptions.stopped,
 )
 # These only narrow the cause down, so they give way to edits that mend the code.
 _LAST: tuple[_Way, ...] = results.other_form, wrong_part.narrowed_down, paths.way_to_the_result
 
 
-def diagnose(evidence: Evidence, known: Diagnosis | None) -> tuple[Diagnosis | None, list[Line]]:
+def diagnose(
+    evidence: Evidence, known: Diagnosis | None, *, has_one_answer: bool
+) -> tuple[Diagnosis | None, list[Line]]:
     """The diagnosis, with its line, and the lines of any further slips."""
     known = known or _first(_AUTHORS, evidence)
-    found = known or _first(_GENERAL, evidence)
-    last = None if found else _first(_LAST, evidence)
+    ways = (*_OF_THE_CODE, *_OF_THE_RESULT * has_one_answer, exceptions.stopped)
+    found = known or _first(ways, evidence)
+    # Where a check asks for a property, to differ from the reference is no mistake.
+    is_compared = any(isinstance(verdict.error, MismatchError) for verdict in evidence.verdicts)
+    last = _first(_LAST, evidence) if has_one_answer and is_compared and not found else None
     line = next((one.line for one in (found, last) if one and one.line), None)
     if not (line or evidence.session.is_elusive):
         line = wrong_part.likeliest_line(evidence)

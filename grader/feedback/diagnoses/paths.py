@@ -30,7 +30,8 @@ def missing_return(evidence: Evidence) -> Diagnosis | None:
         return None
     outputs = map(evidence.output, evidence.like(recorded))
     is_always = all(output.has_value and output.value is None for output in outputs)
-    fact = f"{recorded.call.name} returns None{'' if is_always else ' for some inputs'}"
+    name = recorded.call.name or evidence.subject
+    fact = f"{name} returns None{'' if is_always else ' for some inputs'}"
     line = steps[-1].code.line(steps[-1].statement) if steps else None
     match steps[-1].statement if steps else None:
         case ast.Return(None):

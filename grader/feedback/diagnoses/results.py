@@ -32,7 +32,7 @@ def constant_result(evidence: Evidence) -> Diagnosis | None:
         return None
     if all(each.expected and each.expected.equals(first.expected) for each in related):
         return None
-    fact = f"{first.call.name} gave the same result for every input, though they call for others."
+    fact = f"{first.call.name or evidence.subject} gave the same result for every input."
     advice = "Check that it is worked out from the arguments, and that each condition can fail."
     return Diagnosis("constant", fact, advice)
 

@@ -50,7 +50,7 @@ _SLIPS = {
     "off by one": "It is off by one.",
     "one argument": "The function takes the two as one argument, in brackets of their own.",
     "operator": "One of its operators is wrong.",
-    "overwrites": "`=` overwrites the value in each round, so only the last counts.",
+    "overwrites": "It overwrites the value in each round, so only the last counts.",
     "power": "In Python `^` is not a power.",
     "products": "`*` multiplies entry by entry, and `@` is the matrix or dot product.",
     "result not kept": "The result is worked out, but not kept.",
