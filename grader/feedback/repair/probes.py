@@ -12,6 +12,7 @@ from grader.feedback.evidence.cache import FeedbackCache
 from grader.feedback.evidence.calls import RecordedCall, arguments_of
 from grader.feedback.evidence.values import count, is_callback, is_real, leaves, numbers, slack_for
 from grader.feedback.evidence.variations import wider
+from grader.feedback.judged import as_numbers
 
 _MOST_PROBES = 16
 _LARGEST_PROBE = 3000
@@ -64,7 +65,8 @@ def _probe(recorded: RecordedCall) -> Probe | None:
 
 def _with_slack(right: Any) -> tuple[Any, float | None]:
     array = None if isinstance(right, tuple) else numbers(right)
-    if array is None or not any(np.asarray(leaf).dtype.kind == "f" for leaf in leaves(right)):
+    arrays = (as_numbers(leaf) for leaf in leaves(right))
+    if array is None or not any(one is not None and one.dtype.kind == "f" for one in arrays):
         return right, None
     size = float(abs(array).max(initial=0))
     return array, slack_for(size) + 1e-6 * size
