@@ -26,7 +26,7 @@ NOT_RUN_HERE = {
     ("performance.md", "benchmarks/similar.py"): "it installs the peers, and takes minutes",
     ("marking.md", "grade serve"): "it does not end; tests/serve/ runs both commands",
 }
-NOT_CODE = {"text", "toml"}
+NOT_CODE = {"json", "text", "toml"}
 RUN_HERE = set()
 
 SAMPLES = "solutions/gradient_descent/samples"
@@ -85,7 +85,8 @@ def full_marks(results):
 def test_bringing_a_course(shown, tmp_path):
     solved = NBGRADER["source/lab/averages.ipynb"]
     write_tree(tmp_path / "old-course", NBGRADER | {"submitted/sample/lab/averages.ipynb": solved})
-    said = shell(shown[0], tmp_path)
+    # The written answers are not marked yet.
+    said = shell(f"{shown[0].rstrip()} || test $? = 1", tmp_path)
     [printed] = (text for kind, text in blocks("migrating.md") if kind == "text")
     assert [line for line in printed.splitlines() if line not in said and "time" not in line] == []
     assert (tmp_path / "results/lab/index.html").exists()
@@ -191,6 +192,12 @@ def test_the_checks_tell_right_from_wrong(shown, tmp_path):
     assert "nearest point" in wrong["exercises"]["farthest"]["diagnosis"]
     assert "Squaring" in wrong["exercises"]["questions"]["diagnosis"]
     assert "Running mean" in (tmp_path / "out/reports/sample_wrong.html").read_text("utf-8")
+
+
+@runs("similar.md", "sh")
+def test_looking_for_copies(shown, course):
+    said = shell(f"grade run gradient_descent {SAMPLES}\n{''.join(shown)}", course)
+    assert "Compared 2 submissions" in said
 
 
 @runs("students.md", "sh")

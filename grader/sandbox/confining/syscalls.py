@@ -96,6 +96,8 @@ def compile_filter(*, for_grading: bool = False) -> bytes:
         answer(ERRNO(0), _PRETENDED_IN_GRADING)
         allow("clone", Arg(0, MASKED_EQ, _CLONE_NAMESPACES, 0))
         allow("prlimit64", Arg(0, EQ, 0))
+        for timeout in socket.SO_RCVTIMEO, socket.SO_SNDTIMEO:
+            allow("setsockopt", Arg(1, EQ, socket.SOL_SOCKET), Arg(2, EQ, timeout))
         packets = Arg(1, MASKED_EQ, 0xF, socket.SOCK_SEQPACKET)
         allow("socketpair", Arg(0, EQ, socket.AF_UNIX), packets)
     else:
