@@ -1,5 +1,6 @@
 """Compares a student's value with an expected one: type, then shape, then values."""
 
+import contextlib
 import math
 import sys
 from collections import Counter
@@ -171,9 +172,10 @@ def _match_equal(actual: Any, like: Any, what: str, tolerance: Tolerance | None)
     is_comparable = form_of(actual) or isinstance(actual, np.datetime64 | np.timedelta64)
     if not is_comparable or is_array_like(actual):
         raise _wrong_kind(what, actual, describe(like))
-    is_equal = actual == like
-    if isinstance(is_equal, _TRUTHS) and is_equal:
-        return like
+    # A slice may hold arrays, which are neither equal nor unequal.
+    with contextlib.suppress(ValueError):
+        if isinstance(is_equal := actual == like, _TRUTHS) and is_equal:
+            return like
     if tolerance:
         raise _fail(what, "is not the expected one", _contrast(actual, like))
     if not (isinstance(actual, type(like)) or isinstance(like, type(actual))):
