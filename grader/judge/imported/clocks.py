@@ -15,8 +15,9 @@ from typing import Any
 from grader.sandbox import RemoteProgram
 
 # The student's guest says how much of its time was copying. It is believed up to this multiple of
-# what the same copying costs here.
-_MOST_COPYING = 8
+# what the same copying costs here. To receive large arrays, into new memory, costs far more than to
+# send them.
+_MOST_COPYING = 100
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
 _own_seconds = time.process_time
 
