@@ -83,7 +83,10 @@ class Layout:
         is_notebook = self.entry.script.document.is_notebook
         labels = {sections[n].cell.label for n in own if n is not None and is_notebook}
         names = known.answers - self._names_of_others(exercise)
-        broken = (one for _, one in self.entry.script.broken)
+        # A blank may itself be invalid, such as a function without a body.
+        blanks = {self.outline.handout[number].text for number in known.cells}
+        untouched = {one.cell.label for one in sections if is_notebook and one.cell.text in blanks}
+        broken = (one for _, one in self.entry.script.broken if one.label not in untouched)
         return [one for one in broken if one.label in labels or one.binds & names]
 
     def is_blank(self, exercise: str) -> bool:
