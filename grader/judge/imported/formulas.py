@@ -5,6 +5,7 @@ Only code that students have been handed goes there, and only if it keeps and se
 
 import builtins
 import dis
+import functools
 import hashlib
 from collections.abc import Collection, Iterator
 from types import CodeType, FunctionType, ModuleType
@@ -29,18 +30,31 @@ def pickled_formula(function: Any, public: Collection[bytes]) -> bytes:
         return b""
     if function.__closure__ or function.__defaults__ or function.__kwdefaults__ or vars(function):
         return b""
-    names: dict[str, Any] = {"__name__": "__main__"}
-    for step in (step for inner in _nested(code) for step in dis.get_instructions(inner)):
-        if step.opname in _STATEFUL or step.argval == "random":
+    if (names := _globals_read(code)) is None:
+        return b""
+    values = []
+    for name in names:
+        try:
+            values.append(function.__globals__[name])
+        except KeyError:
+            values.append(vars(builtins).get(name))
+        if not _is_fixed(name, values[-1]):
             return b""
-        if step.opname == "LOAD_GLOBAL" and step.argval not in names:
-            try:
-                names[step.argval] = function.__globals__[step.argval]
-            except KeyError:
-                names[step.argval] = vars(builtins).get(step.argval)
-            if not _is_fixed(step.argval, names[step.argval]):
-                return b""
-    pickled: bytes = cloudpickle.dumps(FunctionType(code, names))
+    return _pickled(code, tuple(zip(names, values, strict=True)))
+
+
+@functools.cache
+def _globals_read(code: CodeType) -> list[str] | None:
+    """None if it may keep or change state."""
+    steps = [step for inner in _nested(code) for step in dis.get_instructions(inner)]
+    if any(step.opname in _STATEFUL or step.argval == "random" for step in steps):
+        return None
+    return sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"})
+
+
+@functools.cache
+def _pickled(code: CodeType, names: tuple[tuple[str, Any], ...]) -> bytes:
+    pickled: bytes = cloudpickle.dumps(FunctionType(code, dict(names, __name__="__main__")))
     return pickled
 
 
