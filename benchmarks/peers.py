@@ -105,7 +105,7 @@ def show(race, theirs, part):
 
 @click.command(help=__doc__)
 @click.option("--size", type=click.IntRange(2), default=300, show_default=True)
-@click.option("--part", type=click.IntRange(2), default=20, help="How many the peers grade.")
+@click.option("--part", type=click.IntRange(2), default=10, help="How many the peers grade.")
 @click.option("--peer", "peers", type=click.Choice(PEERS), multiple=True, default=PEERS)
 @click.option("--demos", is_flag=True, help="Leave the handout's demo cells in the notebooks.")
 @click.option("--seed", default=0, help="Of the class.")
