@@ -1,5 +1,6 @@
 """Diagnoses from comparing what the student's function returns with what it should."""
 
+import ast
 import itertools
 from collections.abc import Callable
 from typing import Any
@@ -33,8 +34,10 @@ def constant_result(evidence: Evidence) -> Diagnosis | None:
     if all(each.expected and each.expected.equals(first.expected) for each in related):
         return None
     fact = f"{first.call.name or evidence.subject} gave the same result for every input."
-    advice = "Check that it is worked out from the arguments, and that each condition can fail."
-    return Diagnosis("constant", fact, advice)
+    tests = (c.line(x) for c in evidence.definitions for x in c.parts if isinstance(x, ast.If))
+    line = next(tests, None)
+    advice = "Can each of its conditions be both true and false?" * bool(line)
+    return Diagnosis("constant", fact, advice, line)
 
 
 def related_result(evidence: Evidence) -> Diagnosis | None:

@@ -47,7 +47,9 @@ class _Part:
 
     def said(self, key: str, fact: str, advice: str = "", line: Line | None = None) -> Diagnosis:
         name = subject(self.item).capitalize() + f", `{self.variable}`," * bool(self.variable)
-        aside = " The rest is right." * (len(self._evidence.wrong_items) == 1)
+        aside = " On the inputs that we tried, the rest is right." * (
+            len(self._evidence.wrong_items) == 1
+        )
         key = key and (key if self.item is None else f"{key} in item {self.item}")
         return Diagnosis(key, f"{name} {fact}.{aside}", advice, line or self.line())
 

@@ -19,8 +19,8 @@ _ASSOCIATING = {
 
 def expression_edits(code: OwnDefinition, node: ast.AST) -> Iterator[Edit]:
     for kind, new in swaps(node):
-        # `_numbers` knows more of what a number stands for.
-        if kind != "constant":
+        # `_numbers` knows more of a number, and a dropped copy would change the caller's data.
+        if kind not in ("constant", "surplus copy", "surplus deepcopy"):
             is_whole = isinstance(getattr(new, "op", None), ast.FloorDiv)
             is_habit = is_whole or isinstance(node, ast.Call | ast.Compare | ast.Constant)
             yield Edit(kind, Odds.GOOD, {node: new}, habit=kind * is_habit)

@@ -119,7 +119,9 @@ class _Search:
             if self._right_items(marks) & ~self._right_items(before) and self._is_right(child):
                 return child
             self._gains.append(child)
-            gains += [child] * (marks.each != tester.full)
+            # To take out what raises makes new slips, which are not the student's.
+            is_evasive = before.line and child.slips[-1][1].kind.startswith("surplus")
+            gains += [child] * (marks.each != tester.full and not is_evasive)
         for child in sorted(gains, key=_merit, reverse=True)[
             : 2 * (len(parent.slips) + 1 < _MOST_SLIPS)
         ]:
@@ -178,7 +180,10 @@ class _Search:
         is_new = self._right_items(marks) & ~self._right_items(start) and not start.line
         if is_new and marks.each != tester.full:
             return tester.holds_widely(variant.trees)
-        if "empty input" in kinds and not any(mark & RIGHT for mark in start.each):
+        # A case of its own would also hide any other slip that shows on an empty input.
+        marked = zip(tester.probes, start.each, strict=False)
+        raises = any(has_empty_argument(probe.recorded.call) for probe, mark in marked if not mark)
+        if "empty input" in kinds and not (raises and any(mark & RIGHT for mark in start.each)):
             return False
         is_cured = (start.line and not marks.line) or marks.each == tester.full
         is_better = is_cured or _merit(variant)[0] - _merit(self._root)[0] >= 2
