@@ -32,8 +32,8 @@ from grader.sandbox import Stopped
 # a busy machine gives the same diagnosis. Time only stops what that count cannot see.
 _MOST_EFFORT = 90_000
 _AN_EDIT, _A_NODE, _AN_EXCHANGE = 120, 3, 300
-# Where one check alone is that much effort, the likeliest edits are tried all the same.
-_FEWEST_EDITS = 12
+# Where calls are costly, the likeliest edits are tried all the same. Unscreened ones count more.
+_FEWEST_EDITS, _A_CHECKED_EDIT = 48, 4
 _MOST_STOPS = 2
 _LONGEST_SECONDS = 30
 # An edit must gain on the first wrong probes, as far as they have this many numbers together.
@@ -95,7 +95,7 @@ class EditTester:
 
     def marks(self, variants: list[Trees], before: Marks) -> list[Marks]:
         """A variant that does worse than `before`, or no better, may be dropped early."""
-        self._edits_owed -= len(variants)
+        self._edits_owed -= len(variants) * (1 if self._is_screening else _A_CHECKED_EDIT)
         self._effort_left -= len(variants) * (_AN_EDIT + _A_NODE * self._size)
         if self._is_screening:
             return self._screen(variants, self.probes, before)
@@ -137,7 +137,8 @@ class EditTester:
         order = sorted(range(len(probes)), key=lambda at: earlier[at] == probes[at].full)
         wrong = [probes[at].size for at in order if earlier[at] != probes[at].full]
         sums = itertools.accumulate(wrong[:-1], initial=0) if before else ()
-        patience = sum(size < _PATIENT_NUMBERS for size in sums)
+        most = 1 if self._evidence.judged.stand_ins else _PATIENT_NUMBERS
+        patience = sum(size < most for size in sums)
         sent = [(*probes[at].message, earlier[at], line) for at in order]
         found = [Marks([])] * len(variants)
         with self._guest(self._checks[0]) as check_run:
