@@ -244,6 +244,7 @@ WRONG = {
 }
 BLANK = "def exceeds(x, limit):\n    raise NotImplementedError"
 OTHERS = {
+    "departs": define("decay", loop(second=f"{RECORD}; rate = np.tanh(rate)")),
     "twins": define("residuals", "return np.cos(y)"),
     "same_exception": define("error", "raise ValueError('mine')"),
     "needs_blank": define("error", "return exceeds(y, 0)", above=BLANK),
@@ -290,6 +291,11 @@ def test_diagnosis(results, student):
 @pytest.mark.parametrize("student", ["twins", "same_exception"])
 def test_thin_evidence_gives_no_known_hint(results, student):
     assert "Known" not in (exercise(results, student)["diagnosis"] or "")
+
+
+def test_an_iteration_is_shown_up_to_the_first_step_that_departs(results):
+    example = exercise(results, "departs")["example"]
+    assert "steps = 2\n" in example["code"]
 
 
 def test_same_wrong_answers_share_a_key(results):
