@@ -4,8 +4,9 @@ from pathlib import Path
 
 import msgspec
 
-from grader.assignment.author_files import read_text
+from grader.assignment.author_files import read_text, suggest
 from grader.assignment.course import HINTS
+from grader.assignment.model import Assignment
 from grader.errors import GraderError
 from grader.result import KeptHint
 
@@ -26,6 +27,14 @@ def read_hints(folder: Path) -> tuple[KeptHint, ...]:
         return msgspec.toml.decode(read_text(path), type=_HintsFile).hint if path.exists() else ()
     except msgspec.DecodeError as error:
         raise GraderError(f"{path}: {error}.") from error
+
+
+def refuse_unknown_exercises(assignment: Assignment) -> None:
+    """A hint for an exercise that has been renamed would never be shown."""
+    for hint in assignment.hints:
+        if hint.exercise not in assignment.all_exercises:
+            fix = suggest(hint.exercise, assignment.all_exercises)
+            raise GraderError(f"{assignment.folder / HINTS}: no exercise {hint.exercise!r}. {fix}")
 
 
 def write_hints(hints: list[KeptHint]) -> str:

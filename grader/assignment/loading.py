@@ -16,7 +16,7 @@ from grader.assignment.course import (
     find_course,
 )
 from grader.assignment.given import given_paths, refuse_outside_files, refuse_private_files
-from grader.assignment.hints import read_hints
+from grader.assignment.hints import read_hints, refuse_unknown_exercises
 from grader.assignment.imported.loading import with_notebooks
 from grader.assignment.model import Assignment
 from grader.assignment.native.loading import with_master
@@ -70,6 +70,7 @@ def load_folder(folder: Path) -> Assignment:
     else:
         refuse_private_files(file, given, folder.parent.parent)
         assignment = with_master(_from_settings(folder, settings, given), file, settings, given)
+    refuse_unknown_exercises(assignment)
     return replace(assignment, has_old_aliases=needs_old_aliases(assignment))
 
 

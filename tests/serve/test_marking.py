@@ -7,6 +7,7 @@ import pytest
 from by_hand.report import work
 from gradebook.classroom import Course
 from serve.staff import fetch
+from support import grade
 
 FIRST = "mark/find?exercise=why"
 NOBODY = dict.fromkeys(["ada", "ben", "cy", "dee", "eli", "fay"])
@@ -160,6 +161,9 @@ def test_a_kept_hint_serves_next_years_class_and_holds_no_code(start, course):
     course.run("next", "--seed", 2028, status=1)
     assert "Count the factors." in course.report("ivo")
     assert "Count the factors." not in course.report("jo")
+
+    course.write({"solutions/lab/hints.toml": hints.replace('"square"', '"sqare"')})
+    assert "Did you mean 'square'?" in grade("build", cwd=course.folder).stderr
 
 
 def test_two_markers_never_get_the_same_answer(server):
