@@ -115,6 +115,7 @@ def _by_argument(part: _Part) -> Iterator[Diagnosis]:
     tests = [one for one in part.code.parts if isinstance(one, ast.If | ast.While)]
     for index, (name, value, _) in arguments:
         is_table = isinstance(value, np.ndarray) and value.ndim == 2 and value.shape[1] > 1
+        is_table = is_table and _fixed_index(part) is not None
         is_read = any(name in part.code.reads(one) for one in (*part.statements, *tests))
         for what in ("", "the last column of ")[is_read : 1 + is_table] if is_real(value) else ():
             moved = with_argument(calls[0], index, what, _last_moved if what else _moved)
@@ -126,7 +127,11 @@ def _by_argument(part: _Part) -> Iterator[Diagnosis]:
         if all(isinstance(value, float) and value for value in values):
             zeros = [with_value(each, index, 0.0) for each in calls]
             changes = [_change(part, *pair) for pair in zip(calls, zeros, strict=True)]
-            if all(pair and same(*pair) for pair in map(part.arrays, zeros)):
+            pairs = [*map(part.arrays, zeros)]
+            # A step of size 0 leaves the start as it is, whatever the slip.
+            if pairs[0] and any(same(pairs[0][1], one) for one in calls[0].call.args):
+                continue
+            if all(pair and same(*pair) for pair in pairs):
                 fact = f"is wrong, but right when `{name}` is 0"
                 advice = f"Look at what your code does with `{name}`, and with what comes of it."
                 yield part.said(f"right without argument {index}", fact, advice, part.line(name))
@@ -155,6 +160,6 @@ def _change(part: _Part, one: RecordedCall, other: RecordedCall) -> tuple[Any, A
 def _fixed_index(part: _Part) -> Line | None:
     for node in (node for one in part.statements for node in part.code.parts[one]):
         is_index = isinstance(node, ast.Subscript) and "shape" not in heading(node.value)
-        if is_index and any(getattr(n, "value", 0) in (1, 2, 3) for n in ast.walk(node)):
+        if is_index and any(getattr(n, "value", None) in (0, 1, 2, 3) for n in ast.walk(node)):
             return part.code.line(node)
     return None

@@ -31,7 +31,6 @@ class Repair:
     slips: tuple[Slip, ...]
     # With all of them mended, the code agrees with the reference. Otherwise it only does better.
     is_whole: bool
-    passes_checks: bool = True
 
 
 @dataclass(eq=False)
@@ -91,7 +90,7 @@ class _Search:
             return Repair(self._shortest(whole).slips, is_whole=True)
         gains = sorted(filter(self._is_plain_gain, self._gains), key=_merit, reverse=True)
         best = next((each for each in gains[:2] if tester.loses_nothing(each.trees)), None)
-        return Repair(best.slips, False, best.marks.each == tester.full) if best else None
+        return Repair(best.slips, is_whole=False) if best else None
 
     @property
     def _has_enough(self) -> bool:

@@ -55,8 +55,9 @@ class Scope:
 
     def undefined(self, name: str) -> Iterator[Edit]:
         """Each name that may be meant, the most similar first."""
-        reads = [read for read in self.reads if read.id == name]
-        others = [*self.names, *self.functions, "True", "False", "None", "len", "range"]
+        used = (read for read in self.reads if not isinstance(self.code.parents[read], ast.Expr))
+        reads = [read for read in used if read.id == name]
+        others = [*self.names, *self.functions, "True", "False", "None"]
         others.sort(key=lambda x: -difflib.SequenceMatcher(a=x.lower(), b=name.lower()).ratio())
         others.sort(key=lambda other: other not in self.unused.intersection(self.parameters))
         numpy = f"{self.code.numpy}.{name}"

@@ -54,7 +54,7 @@ _SLIPS = {
     "power": "In Python `^` is not a power.",
     "products": "`*` multiplies entry by entry, and `@` is the matrix or dot product.",
     "result not kept": "The result is worked out, but not kept.",
-    "returned value": "It returns the wrong value for the inputs that get there.",
+    "returned value": "What it returns is not right for every input that gets there.",
     "row for column": "A single index picks a row, not a column.",
     "set again": "It gives a new value to a variable that your function reads.",
     "several results": "The function returns several things.",
@@ -93,8 +93,7 @@ def described(repair: Repair, *, may_dictate: bool) -> Diagnosis:
     them = "these" if slips[1:] else "that"
     ending = f"With {them} mended, your code was right on all further inputs that we tried."
     if not repair.is_whole:
-        left = "goes wrong on rarer inputs" if repair.passes_checks else "still fails"
-        ending = f"Mend {them} first: it is one of several slips, since your code then {left}."
+        ending = f"Mend {them} first: it may be one of several slips."
     kinds = " and ".join(sorted({edit.kind for _, edit in slips}))
     key = f"edit: {kinds}{', and more' * (not repair.is_whole)}"
     return Diagnosis(key, " ".join([opening, *texts, ending]).strip(), line=lines_of(repair)[0])
