@@ -24,6 +24,7 @@ MOST_ITEMS = 8
 class Probe:
     recorded: RecordedCall
     size: int
+    result_size: int
     has_arrays: bool
     # The arguments, each expected item with its tolerance, and the rounds that loops may take.
     message: tuple[Any, ...]
@@ -60,7 +61,7 @@ def _probe(recorded: RecordedCall) -> Probe | None:
     rounds = 200 + (20 + wholes) * min(size, 100) + 10 * count(value)
     message = call.args, call.kwargs, [*map(_with_slack, items)], rounds
     has_arrays = any(isinstance(leaf, np.ndarray) for leaf in leaves(arguments))
-    return Probe(recorded, size, has_arrays, message, (2 << 3 * len(items)) - 1)
+    return Probe(recorded, size, count(value), has_arrays, message, (2 << 3 * len(items)) - 1)
 
 
 def _with_slack(right: Any) -> tuple[Any, float | None]:

@@ -17,6 +17,8 @@ from grader.feedback.repair.tester import RIGHT, EditTester, Marks
 
 _MOST_NODES = 900
 _MOST_SLIPS = 4
+# The share of the effort for the line of a known mistake, by the statements to choose from.
+_PLACE_SHARES = (0, 0, 0.03, 0.3)
 # The student's own code gets this many batches of edits, before several slips count as its story.
 _HEAD_START = 3
 
@@ -62,10 +64,11 @@ def find_repair(evidence: Evidence, *, is_for_place: bool) -> Repair | None:
     """Call it last: it spoils the session's guest. To find a line only, it tries less hard."""
     sizes = itertools.accumulate(len(code.nodes) for code in evidence.definitions)
     codes = evidence.definitions[: sum(size <= _MOST_NODES for size in sizes)]
-    has_choice = sum(len(code.parts) - 1 for code in codes) > 1
-    if not (codes and _is_allowed(evidence)) or (is_for_place and not has_choice):
+    statements = min(sum(len(code.parts) - 1 for code in codes), len(_PLACE_SHARES) - 1)
+    share = _PLACE_SHARES[statements] if is_for_place else 1
+    if not (codes and share and _is_allowed(evidence)):
         return None
-    tester = EditTester(evidence, codes, 0.3 if is_for_place else 1)
+    tester = EditTester(evidence, codes, share)
     return _Search(tester, codes, is_for_place).run()
 
 
@@ -87,7 +90,10 @@ class _Search:
         while whole and whole.slips[1:] and root in self._open and root.turn < _HEAD_START:
             whole = self._advance(root) or whole
         if whole:
-            return Repair(self._shortest(whole).slips, is_whole=True)
+            shortest = whole if self._is_for_place else self._shortest(whole)
+            return Repair(shortest.slips, is_whole=True)
+        if self._is_for_place:
+            return None
         gains = sorted(filter(self._is_plain_gain, self._gains), key=_merit, reverse=True)
         best = next((each for each in gains[:2] if tester.loses_nothing(each.trees)), None)
         return Repair(best.slips, is_whole=False) if best else None
@@ -132,11 +138,10 @@ class _Search:
 
     def _is_right(self, variant: _Variant) -> bool:
         tester = self._tester
-        # An edit that is never shown need not run the checks too, which costs most of the search.
-        is_enough = self._is_for_place and variant.marks.each == tester.full
-        return (is_enough or tester.passes_checks(variant.trees)) and tester.holds_widely(
-            variant.trees
-        )
+        # An edit that is never shown only has to point at the line.
+        if self._is_for_place:
+            return variant.marks.each == tester.full
+        return tester.passes_checks(variant.trees) and tester.holds_widely(variant.trees)
 
     def _right_items(self, marks: Marks) -> int:
         """The bits of the items that are right on every probe."""

@@ -34,6 +34,7 @@ _MOST_EFFORT = 90_000
 _AN_EDIT, _A_NODE, _AN_EXCHANGE = 120, 3, 300
 # Where calls are costly, the likeliest edits are tried all the same. Unscreened ones count more.
 _FEWEST_EDITS, _A_CHECKED_EDIT = 48, 4
+_PROBES_WITH_STAND_INS = 3
 _MOST_STOPS = 2
 _LONGEST_SECONDS = 30
 # An edit must gain on the first wrong probes, as far as they have this many numbers together.
@@ -64,7 +65,6 @@ class EditTester:
     def __init__(self, evidence: Evidence, codes: list[OwnDefinition], share: float) -> None:
         self._evidence, self._codes = evidence, codes
         self._effort_left, self._stops = share * _MOST_EFFORT, 0
-        self._edits_owed = _FEWEST_EDITS * (share == 1)
         self._deadline = time.monotonic() + _LONGEST_SECONDS
         self._size = len(codes[0].nodes)
         usual = evidence.cache.calls(evidence.exercise, 0)
@@ -72,6 +72,10 @@ class EditTester:
         self._checks = sorted(usual, key=lambda check: check not in failed)
         failing = [each.recorded for each in evidence.failures.values() if each.recorded]
         self.probes = probes_among(itertools.chain(failing, *usual.values()), evidence.subject)
+        if evidence.judged.stand_ins:
+            # Each call of a stand-in is an exchange, and a long result takes many.
+            self.probes.sort(key=lambda probe: (probe.recorded not in failing, probe.result_size))
+            del self.probes[_PROBES_WITH_STAND_INS:]
         self._own = [code.tree for code in codes]
         self.start, self.full = (
             self._screen([self._own], self.probes)[0],
@@ -85,7 +89,9 @@ class EditTester:
         self._is_screening = is_compared and wrong and not any(map(evidence.is_accepted, wrong))
         if not self._is_screening:
             self.start, self.full = self._checked(self._own, Marks([])), [_PASSED] * len(usual)
-        self.batch_size = 16 if self._is_screening and not evidence.judged.stand_ins else 6
+        # An exception comes with its line, so the student has something to go on without edits.
+        self._edits_owed = _FEWEST_EDITS * (share == 1 and not self.start.line)
+        self.batch_size = 16 if self._is_screening and not evidence.judged.stand_ins else 4
 
     @property
     def is_spent(self) -> bool:
