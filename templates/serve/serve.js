@@ -124,21 +124,31 @@ function pressLate(key) {
   const focused = document.activeElement;
   if (press(key)) return;
   if (key === "Enter") focused.click();
+  else if (key === "Tab") focusAfter(focused);
   else if (focused.matches("textarea, input[type=text]") && (key.length === 1 || key === "Backspace")) {
     document.execCommand(key === "Backspace" ? "delete" : "insertText", false, key);
   }
+}
+
+function focusAfter(element) {
+  const stops = [...document.querySelectorAll("a, button, input, select, summary, textarea")].filter((stop) => stop.checkVisibility());
+  const next = stops[stops.indexOf(element) + 1];
+  next?.focus();
+  if (next?.type === "text") next.select();
 }
 
 addEventListener("keydown", (event) => {
   const isCommand = event.ctrlKey || event.metaKey || event.altKey, inField = isField(event.target);
   let key = event.key;
   if (isCommand && key === "z" && !event.shiftKey && !inField) key = "u";
-  else if (isCommand || event.isComposing || key === "Tab" || (key === "Enter" && event.shiftKey)) return;
+  else if (isCommand || event.isComposing || (/^(Enter|Tab)$/.test(key) && event.shiftKey)) return;
+  // Tab waits only behind other keys, so that the focus can always be moved.
+  if (key === "Tab" && !waiting.length) return;
   // Some keyboards, such as the French, have their digits on Shift.
   if (!inField && /^Digit\d$/.test(event.code) && key !== "?") key = event.code.at(-1);
   // A key that is held down must not run through the class.
   if (event.repeat && !inField && !key.startsWith("Arrow") && !key.startsWith("Page")) return event.preventDefault();
-  if (isBusy && (key.length === 1 || /^(Enter|Escape|Backspace|Arrow)/.test(key))) {
+  if (isBusy && (key.length === 1 || /^(Enter|Escape|Backspace|Tab|Arrow)/.test(key))) {
     if (!isCutOff && !event.repeat) waiting.push(() => pressLate(key));
     event.preventDefault();
   } else if (press(key)) {

@@ -27,6 +27,7 @@ from grader.result import (
     Plot,
     Series,
     Status,
+    Step,
     SubmissionResult,
 )
 
@@ -181,7 +182,10 @@ def test_every_text_stays_text_and_fits_a_phone(report, hostile):
             max_score=2,
             checks=(check,),
             diagnosis=text(),
-            example=Example(**{name: text() for name in Example.__struct_fields__}),
+            example=Example(
+                **{name: text() for name in Example.__struct_fields__ if name != "steps"},
+                steps=(Step(line=1, code=text(), outcome=text()),),
+            ),
             plots=(Plot(title=text(), x_label=text(), y_label=text(), series=(series,)),),
             stand_ins=(text(),),
             notes=(text(),),

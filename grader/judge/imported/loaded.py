@@ -87,7 +87,8 @@ class LoadedNotebook(LoadedProgram):
         ending = self._run(test, check_run.budget, check_run.seed)
         if self.endings.setdefault(test, ending) is ending and not self.has_seen_secret:
             self.showable.add(test)
-        if test.compiled.cell.kind is TestKind.CELL:
+        # A test that has filled the folder would fill the next guest's too.
+        if test.compiled.cell.kind is TestKind.CELL and not self.is_overfull():
             seconds, seed = check_run.cpu_seconds, check_run.seed
             self._history.append((place, lambda: self._run(test, Budget(seconds), seed)))
         return ending
