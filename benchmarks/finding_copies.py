@@ -35,12 +35,24 @@ def install_peers(home):
     }
 
 
-def run_ours(folder, assignment):
-    """The class is graded first, which is not timed."""
+def course_without_checks(folder, assignment):
+    place = folder / "course/solutions" / assignment
+    place.mkdir(parents=True)
+    (place / "assignment.toml").write_text('seed = 4839201756123984\nexercises = ["work"]\n')
+    master = (
+        "# %% [markdown]\n# Hand in.\n\n# %% [markdown]\n# BY HAND work: submission, 1 points\n"
+    )
+    (place / f"{assignment}.py").write_text(master)
+    return folder / "course"
+
+
+def run_ours(folder, assignment, course):
+    """The class is put into a gradebook first, which is not timed."""
     out = folder / "results"
-    measure([*GRADE, "run", assignment, folder / "class", "--out", out], cwd=ROOT)
+    measure([*GRADE, "run", assignment, folder / "class", "--out", out], cwd=course)
     printed = folder / "ours.json"
     command = [*GRADE, "similar", "--out", out, "--json"]
+    command += ["--starter", ROOT / "assignments" / assignment] * (course != ROOT)
     measured = measure(["sh", "-c", 'exec "$@" > "$0"', printed, *command])
     return measured, json.loads(printed.read_text("utf-8"))["pairs"]
 
@@ -86,8 +98,9 @@ def among_the_top(pairs, planted):
 @click.option("--peer", "peers", multiple=True, default=["Dolos", "copydetect"])
 @click.option("--peers-up-to", default=3000, help="The peers' time grows with the square.")
 @click.option("--home", type=Path, default=ROOT / ".venv-copies", help="The peers' environment.")
+@click.option("--unchecked", is_flag=True, help="Run no checks first, so no mistakes are known.")
 @click.option("--seed", default=0)
-def main(sizes, assignments, peers, peers_up_to, home, seed):
+def main(sizes, assignments, peers, peers_up_to, home, unchecked, seed):
     commands = install_peers(home.absolute())
     print(machine())
     misses = f"Missed at {', '.join(map(str, FALSE_ALARMS))} false alarms"
@@ -100,7 +113,8 @@ def main(sizes, assignments, peers, peers_up_to, home, seed):
                 folder / "class", assignment, size=size, copies=size // 10, seed=seed
             )
             starter = ROOT / f"assignments/{assignment}/{assignment}.py"
-            found = {"grader": run_ours(folder, assignment)}
+            course = course_without_checks(folder, assignment) if unchecked else ROOT
+            found = {"grader": run_ours(folder, assignment, course)}
             for peer in peers if size <= peers_up_to else ():
                 found[peer] = run_peer(commands[peer], folder, starter)
         involved = {student for pair in planted for student in pair.students}
