@@ -22,13 +22,19 @@ _CLASSES = {
 # Pygments takes quadratic time on a long stretch of white space. Such code stays uncoloured.
 _LONG_SPACE = re.compile(r"\s{400}")
 _LINE = re.compile(".+")
+# A line, with the further ones that a string in triple quotes or a backslash joins to it.
+_STRETCH = re.compile(r"""(?:"{3}(?s:.*?)(?:"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z)|\\\n|.)+\n?|\n""")
 
 
-# Most of a class is shown the same few failing calls.
-@lru_cache(maxsize=128)
 def highlight(code: str) -> Markup:
+    return Markup("".join(map(_coloured, _STRETCH.findall(code))))
+
+
+# Most lines stand in many students' reports, and to colour one takes longer than all else about it.
+@lru_cache(maxsize=4096)
+def _coloured(code: str) -> str:
     if _LONG_SPACE.search(code):
-        return Markup.escape(code)
+        return html.escape(code, quote=False)
     pieces = []
     tokens = _lexer().get_tokens_unprocessed(code)
     for name, run in groupby(tokens, key=lambda token: _css_class(token[1])):
@@ -40,7 +46,7 @@ def highlight(code: str) -> Markup:
         pieces.append(
             _LINE.sub(rf'<span class="{name}">\g<0></span>', escaped) if name else escaped
         )
-    return Markup("".join(pieces))
+    return "".join(pieces)
 
 
 def listing(
