@@ -18,7 +18,7 @@ from grader.feedback.repair.tester import RIGHT, EditTester, Marks
 _MOST_NODES = 900
 _MOST_SLIPS = 4
 # The share of the effort for the line of a known mistake, by the statements to choose from.
-_PLACE_SHARES = (0, 0, 0.03, 0.08)
+_PLACE_SHARES = (0, 0, 0.03, 0.3)
 # The student's own code gets this many batches of edits, before several slips count as its story.
 _HEAD_START = 3
 
