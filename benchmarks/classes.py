@@ -66,7 +66,8 @@ class Author:
     def cells(self, number, *, demos=False, loop=None):
         functions = [node.name for node in self.solution if isinstance(node, ast.FunctionDef)]
         slips = self.random.choice([1, 1, 2]) * (self.random.random() < WRONG_SHARE)
-        wrong = self.random.sample([name for name in functions if name in self.wrong], slips)
+        fallible = [name for name in functions if name in self.wrong]
+        wrong = self.random.sample(fallible, min(slips, len(fallible)))
         # Not by chance, so that the class is otherwise the same with and without loops.
         looping = functions[number // LOOP_EVERY % len(functions)] if loop else None
         for node in self.solution:

@@ -20,7 +20,7 @@ NOT_RUN_HERE = {
     ("README.md", 'pip install -e ".[dev]"'): "`.ci/run` runs it, and it starts these tests",
     ("README.md", 'pip install -e ".[course]"'): "it installs from the network; run by hand",
     ("performance.md", "benchmarks/peers.py"): "it installs the peers, and takes minutes",
-    ("performance.md", "benchmarks/interfaces.py"): "it takes 8 minutes; a small run is below",
+    ("performance.md", "benchmarks/interfaces.py"): "it takes minutes; a small run is below",
     ("performance.md", "benchmarks/whole_notebooks.py"): "it installs nbgrader, and takes minutes",
     ("performance.md", "benchmarks/serving.py"): "it makes a class of 3,000",
     ("performance.md", "benchmarks/finding_copies.py"): "it installs the peers, and takes minutes",
