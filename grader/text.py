@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import hashlib
 import re
 from collections.abc import Collection
 from typing import NamedTuple
@@ -68,3 +69,7 @@ def listing(items: Collection[str], most: int = 5) -> str:
 
 def with_name(student: str, name: str) -> str:
     return f"{student} ({name})" if name not in ("", student) else student
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()

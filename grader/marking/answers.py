@@ -5,12 +5,12 @@ when the student resubmits or the tests change. Replaced answers stay on record,
 back has its mark again.
 """
 
-import hashlib
 from sqlite3 import Connection
 
 from grader.marking.lines import numbered_lines
 from grader.marking.order import place_group
 from grader.result import AnswerState, ExerciseResult, Outcome, SubmissionResult
+from grader.text import text_digest
 
 _SUMMARY_CHARACTERS = 160
 
@@ -34,7 +34,7 @@ def recorded_students(database: Connection) -> set[str]:
 def _record(database: Connection, student: str, work: str, exercise: ExerciseResult) -> None:
     code = "\n".join(text.rstrip() for _, text in numbered_lines(exercise) if text.strip())
     mistake = exercise.mistake_digest
-    digest = exercise.answer.digest if exercise.answer else _digest(code or mistake or work)
+    digest = exercise.answer.digest if exercise.answer else text_digest(code or mistake or work)
     row = {
         "student": student,
         "exercise": exercise.name,
@@ -65,7 +65,7 @@ def _record(database: Connection, student: str, work: str, exercise: ExerciseRes
         text = code + (exercise.answer.text if exercise.answer else "")
         is_blank = exercise.answer and exercise.answer.state is AnswerState.BLANK
         # An empty position sorts first: the blanks are out of the way with one key.
-        shuffle = "" if is_blank else _digest(exercise.name + digest)
+        shuffle = "" if is_blank else text_digest(exercise.name + digest)
         place_group(database, exercise.name, group, text, shuffle)
     database.execute(
         """REPLACE INTO answers VALUES (:id, :student, :exercise, :work, :digest, :mistake,
@@ -94,7 +94,3 @@ def _summary(exercise: ExerciseResult) -> str:
         return answer.text or answer.code or "A picture"
     failed = (check.message or check.name for check in exercise.checks if not check.score)
     return exercise.diagnosis or next(failed, "Failed code")
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()

@@ -1,11 +1,11 @@
 """The markers and their secret links. The gradebook keeps only a hash of each secret."""
 
-import hashlib
 import secrets
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from grader.errors import GraderError
+from grader.text import text_digest
 
 _INSTRUCTOR = 1
 _LONGEST_NAME = 60
@@ -29,7 +29,7 @@ def markers(database: Connection) -> list[Marker]:
 
 def marker_with(database: Connection, secret: str) -> Marker | None:
     query = f"{_SELECT} WHERE id = (SELECT marker FROM links WHERE digest = ?)"
-    row = database.execute(query, (_digest(secret),)).fetchone()
+    row = database.execute(query, (text_digest(secret),)).fetchone()
     return row and Marker(*row)
 
 
@@ -45,19 +45,17 @@ def add_marker(database: Connection, name: str) -> int:
 def add_link(database: Connection, marker: int = _INSTRUCTOR) -> str:
     """Returns the link's secret. The marker's earlier links still work."""
     secret = secrets.token_hex(16)
-    database.execute("INSERT INTO links VALUES (?, ?)", (_digest(secret), marker))
+    database.execute("INSERT INTO links VALUES (?, ?)", (text_digest(secret), marker))
     return secret
 
 
 def withdraw_links(database: Connection, marker: int, *, but: str) -> None:
     """The marker's marks stay. `but` is the secret in use, so that nobody locks themselves out."""
-    database.execute("DELETE FROM links WHERE marker = ? AND digest != ?", (marker, _digest(but)))
+    database.execute(
+        "DELETE FROM links WHERE marker = ? AND digest != ?", (marker, text_digest(but))
+    )
     database.execute("UPDATE markers SET open_group = NULL WHERE id = ?", (marker,))
 
 
 def show_names(database: Connection, marker: int, shown: bool) -> None:
     database.execute("UPDATE markers SET shows_names = ? WHERE id = ?", (shown, marker))
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -77,7 +77,11 @@ class Outputs:
                 cases = Cases(book, students)
                 facts = [source, book.strays, shown, book.settled(), cases.source]
                 source = digest(json.encode(facts))
-                update(CLASS_PAGE, source, lambda: class_page(book).render(shown=shown))
+                update(
+                    CLASS_PAGE,
+                    source,
+                    lambda: _class_page(book, students, cases).render(shown=shown),
+                )
                 if cases.is_searched:
                     update(SIMILAR_PAGE, source, cases.page)
             wanted = {_page(REPORTS_FOLDER, student.student) for student in students}
@@ -118,13 +122,17 @@ def _to_be_read(students: Sequence[Student], standings: Sequence[Standing]) -> l
 
 
 def class_page(book: Gradebook) -> reports.ClassPage:
-    """For the results folder and for `grade serve`."""
+    """As `grade serve` shows it."""
     students = book.students()
+    return _class_page(book, students, Cases(book, students))
+
+
+def _class_page(book: Gradebook, students: Sequence[Student], cases: Cases) -> reports.ClassPage:
     return reports.ClassPage(
         book.outline,
         map(book.result, students),
         strays=book.strays,
-        more=Cases(book, students).todos(),
+        more=cases.todos(),
         settled=book.settled(),
         works={student.student: student.work for student in students},
     )

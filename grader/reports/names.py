@@ -3,6 +3,8 @@
 import hashlib
 import re
 
+from grader.text import text_digest
+
 REPORTS_FOLDER = "reports"
 
 # File systems allow 255, and a file has a longer name while it is being written.
@@ -30,7 +32,7 @@ def page_name(student: str) -> str:
 
 def place_anchor(file: str, cell: int | None = None, line: int | None = None) -> str:
     """The id of a file, a cell or a line on the page of a submission."""
-    name = "file-" + hashlib.sha256(file.encode(errors="replace")).hexdigest()[:10]
+    name = "file-" + text_digest(file)[:10]
     return "-".join(str(part) for part in (name, cell and f"cell{cell}", line) if part)
 
 

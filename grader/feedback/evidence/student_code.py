@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+from grader import source
 from grader.feedback.diagnosis import Line
 from grader.source import Program, Statement
 
@@ -170,8 +171,7 @@ def _tree_of(statement: Statement) -> ast.FunctionDef | ast.ClassDef | None:
 
 def first_line(statement: Statement) -> int:
     """That of its first decorator, if it has one."""
-    first = [*getattr(statement.node, "decorator_list", []), statement.node][0]
-    return first.lineno + statement.offset
+    return source.first_line(statement.node) + statement.offset
 
 
 def _is_stored(node: ast.expr) -> bool:
